@@ -1,0 +1,16 @@
+//! What a caller can say about a listing.
+
+/// How to read and treat a listing. Start from `Options::default()` and set what you need.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The processor, such as `gfx90a`, where the listing does not state it.
+    pub mcpu: Option<String>,
+    /// 32 or 64, where the listing neither states nor implies it.
+    pub wavefront_size: Option<u32>,
+    /// The registers that are live at the end of the text, such as `s0-s7,v0`. By default, all
+    /// but `scc`.
+    pub live_out: Option<String>,
+    /// The passes to run. By default, all.
+    pub passes: Option<Vec<String>>,
+}
