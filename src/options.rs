@@ -13,4 +13,8 @@ pub struct Options {
     pub live_out: Option<String>,
     /// The passes to run. By default, all.
     pub passes: Option<Vec<String>>,
+    /// The check prefix to read from an LLVM test file, such as `GFX10`. By default, each in turn.
+    pub prefix: Option<String>,
+    /// The result is only to be looked at, so code that cannot be assembled again is rewritten too.
+    pub preview: bool,
 }
