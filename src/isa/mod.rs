@@ -3,6 +3,7 @@
 mod flow;
 mod inst;
 mod meaning;
+mod occupancy;
 mod opcode;
 mod reg;
 mod target;
@@ -10,6 +11,7 @@ mod target;
 pub use flow::{BlockId, Flow};
 pub use inst::{Access, Inst, LabelId, Marks, Mods, Operand, Source, Type, Value};
 pub use meaning::{Meaning, Operation, Relation};
+pub use occupancy::{Limit, Usage};
 pub use opcode::{Class, Format, Opcode};
 pub use reg::{Reg, Registers, Unit, UnitSet};
 pub use target::{Generation, Os, Target};
