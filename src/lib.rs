@@ -1,6 +1,9 @@
 //! A peephole optimizer for AMD GPU assembly that proves every change.
 #![allow(dead_code, unused_imports)]
 
+#[doc(hidden)]
+pub mod cli;
+
 mod error;
 
 mod hazard;

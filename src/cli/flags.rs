@@ -1,0 +1,64 @@
+//! Flags that several commands share.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::Failure;
+use crate::Options;
+
+/// What a listing may leave unsaid.
+#[derive(clap::Args)]
+pub struct TargetFlags {
+    /// The processor, where the listing does not state it; see `gcnpeep targets`
+    #[arg(long, value_name = "gfxNNN")]
+    pub mcpu: Option<String>,
+    /// The wave size, where the listing neither states nor implies it
+    #[arg(long, value_name = "LANES", value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|lanes| lanes.parse::<u32>()))]
+    pub wavefront_size: Option<u32>,
+}
+
+impl TargetFlags {
+    pub fn options(&self) -> Options {
+        Options { mcpu: self.mcpu.clone(), wavefront_size: self.wavefront_size, ..Options::default() }
+    }
+}
+
+/// The target, and what a rewrite must preserve.
+#[derive(clap::Args)]
+pub struct ContractFlags {
+    #[command(flatten)]
+    pub target: TargetFlags,
+    /// The registers that are live where the text ends without a return, such as s0-s7,v0 [default: all but scc]
+    #[arg(long, value_name = "REGISTERS")]
+    pub live_out: Option<String>,
+}
+
+impl ContractFlags {
+    pub fn options(&self) -> Options {
+        Options { live_out: self.live_out.clone(), ..self.target.options() }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct PassFlags {
+    /// The passes to run, or `none`; see `gcnpeep passes` [default: all]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub passes: Option<Vec<String>>,
+}
+
+impl PassFlags {
+    /// The value for [`Options::passes`]. A wrong name is refused here, before any file is read.
+    pub fn selected(&self) -> Result<Option<Vec<String>>, Failure> {
+        let Some(names) = &self.passes else { return Ok(None) };
+        if names == &["none"] {
+            return Ok(Some(Vec::new()));
+        }
+        let known: Vec<&str> = crate::optimize::passes().into_iter().map(|(name, _)| name).collect();
+        match names.iter().find(|name| !known.contains(&name.as_str())) {
+            None => Ok(Some(names.clone())),
+            Some(name) => Err(Failure::new(format_args!(
+                "there is no pass `{name}`: --passes takes `none` alone, or some of {}",
+                known.join(", ")
+            ))),
+        }
+    }
+}

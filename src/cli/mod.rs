@@ -1,0 +1,67 @@
+//! The command line: flags, files, processes and exit codes. Nothing else in the crate prints.
+
+mod about;
+mod failure;
+mod flags;
+mod input;
+mod opt;
+mod output;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use failure::Failure;
+
+/// A peephole optimizer for AMD GPU assembly that proves every change
+#[derive(Parser)]
+#[command(name = "gcnpeep", version)]
+#[command(after_help = "Exit status: 0 done, 1 a difference or a broken limit, 2 bad input or usage.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Optimize listings, and prove each change
+    Opt(opt::Args),
+    /// Prove that one listing may replace another
+    Verify(verify::Args),
+    /// List the processors that --mcpu takes
+    Targets,
+    /// List the passes that --passes takes, in the order in which they run
+    Passes,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+}
+
+/// How a command that ran to its end came out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    /// A difference, a missing proof or a broken limit.
+    Found = 1,
+    /// Some input was bad, and the command has said which.
+    Trouble = 2,
+}
+
+/// Runs the program on the arguments of this process.
+pub fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Opt(args) => opt::run(&args),
+        Command::Verify(args) => verify::run(&args),
+        Command::Targets => about::targets(),
+        Command::Passes => about::passes(),
+        Command::Completions { shell } => about::completions(shell),
+        Command::Man => about::man(),
+    };
+    let exit = result.unwrap_or_else(|failure| {
+        failure.print();
+        Exit::Trouble
+    });
+    ExitCode::from(exit as u8)
+}
