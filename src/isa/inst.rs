@@ -1,5 +1,6 @@
 //! One instruction, with its operands resolved.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -190,6 +191,44 @@ impl Inst {
 
     /// The scalar units that it reads, and those that it writes, without an operand for them.
     pub fn implicit(&self, _target: Target) -> (UnitSet, UnitSet) {
+        todo!()
+    }
+
+    /// Whether the assembler would accept these operands together.
+    pub fn is_legal(&self, _target: Target) -> bool {
+        todo!()
+    }
+
+    /// The place where a branch lands.
+    pub fn label(id: LabelId) -> Inst {
+        Inst { label: Some(id), ..Inst::bare(Opcode::label()) }
+    }
+
+    /// Code or data of which nothing is known, not even the size.
+    pub fn unknown(text: &str) -> Inst {
+        let modifiers = text.split_whitespace().collect::<Vec<_>>().join(" ").into();
+        let texts = Some(Arc::new(Texts { operands: Vec::new(), modifiers }));
+        Inst { texts, reads: UnitSet::ALL, writes: UnitSet::ALL, ..Inst::bare(Opcode::unknown()) }
+    }
+
+    /// An instruction that has no operands yet.
+    pub fn bare(op: &'static Opcode) -> Inst {
+        Inst {
+            op,
+            operands: SmallVec::new(),
+            texts: None,
+            reads: UnitSet::EMPTY,
+            writes: UnitSet::EMPTY,
+            label: None,
+            origin: 0,
+            line: 0,
+            size: 0,
+            marks: Marks::empty(),
+        }
+    }
+
+    /// Of a dual issue, the opcode of each half (named as when it is alone) and its operands.
+    pub fn halves(&self) -> Option<[(&'static Opcode, Range<usize>); 2]> {
         todo!()
     }
 

@@ -4,6 +4,7 @@ mod flow;
 mod inst;
 mod meaning;
 mod occupancy;
+mod names;
 mod opcode;
 mod reg;
 mod target;

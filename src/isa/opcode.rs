@@ -88,3 +88,13 @@ pub struct Opcode {
     /// [`crate::hazard::Traits::of`] its name, class and format.
     pub hazard: crate::hazard::Traits,
 }
+
+impl Opcode {
+    pub fn label() -> &'static Opcode {
+        todo!()
+    }
+
+    pub fn unknown() -> &'static Opcode {
+        todo!()
+    }
+}

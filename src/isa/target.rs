@@ -43,15 +43,90 @@ pub struct Target {
     pub os: Os,
 }
 
+/// Each generation's processors, and whether they can replay memory instructions.
+const PROCESSORS: [(Generation, bool, &[&str]); 15] = [
+    (Generation::Gfx6, false, &["gfx600", "gfx601", "gfx602"]),
+    (Generation::Gfx7, false, &["gfx700", "gfx701", "gfx702", "gfx703", "gfx704", "gfx705"]),
+    (Generation::Gfx8, false, &["gfx802", "gfx803", "gfx805"]),
+    (Generation::Gfx8, true, &["gfx801", "gfx810"]),
+    (Generation::Gfx9, true, &["gfx900", "gfx902", "gfx904", "gfx906", "gfx909", "gfx90c", "gfx9-generic"]),
+    (Generation::Gfx908, true, &["gfx908"]),
+    (Generation::Gfx90a, true, &["gfx90a"]),
+    (Generation::Gfx942, true, &["gfx942", "gfx9-4-generic"]),
+    (Generation::Gfx950, true, &["gfx950"]),
+    (Generation::Gfx101, true, &["gfx1010", "gfx1011", "gfx1012", "gfx1013", "gfx10-1-generic"]),
+    (
+        Generation::Gfx103,
+        false,
+        &["gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036", "gfx10-3-generic"],
+    ),
+    (Generation::Gfx11, false, &["gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx11-generic"]),
+    (Generation::Gfx115, false, &["gfx1150", "gfx1151", "gfx1152", "gfx1153"]),
+    (Generation::Gfx12, false, &["gfx1200", "gfx1201", "gfx12-generic"]),
+    (Generation::Gfx125, true, &["gfx1250", "gfx1251"]),
+];
+
+/// Other names that LLVM has for a processor.
+const OTHER_NAMES: [(&str, &str); 18] = [
+    ("tahiti", "gfx600"),
+    ("pitcairn", "gfx601"),
+    ("verde", "gfx601"),
+    ("hainan", "gfx602"),
+    ("oland", "gfx602"),
+    ("kaveri", "gfx700"),
+    ("hawaii", "gfx701"),
+    ("kabini", "gfx703"),
+    ("mullins", "gfx703"),
+    ("bonaire", "gfx704"),
+    ("carrizo", "gfx801"),
+    ("iceland", "gfx802"),
+    ("tonga", "gfx802"),
+    ("fiji", "gfx803"),
+    ("polaris10", "gfx803"),
+    ("polaris11", "gfx803"),
+    ("tongapro", "gfx805"),
+    ("stoney", "gfx810"),
+];
+
+fn processors() -> impl Iterator<Item = Target> {
+    PROCESSORS.iter().flat_map(|&(generation, xnack, names)| {
+        let lanes = if generation < Generation::Gfx101 { 64 } else { 32 };
+        names.iter().map(move |&name| Target { name, generation, lanes, xnack, os: Os::Unknown })
+    })
+}
+
 impl Target {
     /// The processor `gfx900` or `gfx90a:xnack-` in its default wave size, with no OS.
-    pub fn named(_id: &str) -> Option<Target> {
-        todo!()
+    pub fn named(id: &str) -> Option<Target> {
+        let id = id.to_ascii_lowercase();
+        let mut parts = id.split(':');
+        let name = parts.next()?;
+        let name = OTHER_NAMES.iter().find(|other| other.0 == name).map_or(name, |other| other.1);
+        let mut target = processors().find(|target| target.name == name)?;
+        for feature in parts {
+            match feature {
+                "xnack-" => target.xnack = false,
+                "xnack+" | "sramecc+" | "sramecc-" => {}
+                _ => return None,
+            }
+        }
+        Some(target)
     }
 
     /// Every processor, as [`Target::named`] gives it.
     pub fn all() -> Vec<Target> {
-        todo!()
+        let mut all: Vec<_> = processors().collect();
+        all.sort_by_key(|target| (target.generation, target.name.ends_with("generic"), target.name));
+        all
+    }
+
+    /// Whether the processor can run waves of this many lanes.
+    pub fn has_lanes(self, lanes: u8) -> bool {
+        match lanes {
+            32 => self.generation >= Generation::Gfx101,
+            64 => self.generation != Generation::Gfx125,
+            _ => false,
+        }
     }
 
     /// `s0` and up: the scalar registers that have no other purpose.

@@ -7,7 +7,7 @@ use std::ops::Range;
 use crate::isa::{Inst, LabelId, Registers, Target, UnitSet};
 use crate::{Error, Options};
 
-pub use statement::{parse_inst, print_inst};
+pub use statement::{implied_lanes, parse_inst, parse_reg, print_inst};
 
 /// A text, cut into functions. Their instructions are parsed on demand, each on its own thread.
 pub struct Listing<'a> {

@@ -19,3 +19,13 @@ pub fn parse_inst(_text: &str, _target: Target, _vgpr_msb: u8) -> Result<Inst, F
 pub fn print_inst(_inst: &Inst, _target: Target) -> String {
     todo!()
 }
+
+/// The wave size that the statement's lane masks imply, if it is valid in only one.
+pub fn implied_lanes(_text: &str, _target: Target) -> Option<u8> {
+    todo!()
+}
+
+/// Reads one register or tuple in any spelling: `s4`, `v[0:3]`, `vcc`, `ttmp9`, `scc`.
+pub fn parse_reg(_text: &str, _target: Target) -> Result<crate::isa::Reg, Fault> {
+    todo!()
+}

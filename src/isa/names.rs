@@ -1,0 +1,103 @@
+//! Which registers a target has, and what they are called.
+
+use std::ops::Range;
+
+use super::{Generation, Reg, Target, Unit, UnitSet};
+
+impl Target {
+    /// The units of `ttmp0` and up.
+    pub fn ttmps(self) -> Range<u16> {
+        if self.generation < Generation::Gfx9 { 112..124 } else { 108..124 }
+    }
+
+    /// The units of `flat_scratch`, on the generations where it is a register.
+    pub fn flat_scratch(self) -> UnitSet {
+        self.pair_named("flat_scratch").map_or(UnitSet::EMPTY, Reg::set)
+    }
+
+    /// The pairs that have a name, with their first units.
+    fn pairs(self) -> &'static [(&'static str, u16)] {
+        match self.generation {
+            Generation::Gfx6 => &[("vcc", 106), ("exec", 126), ("tba", 108), ("tma", 110)],
+            Generation::Gfx7 => &[("vcc", 106), ("exec", 126), ("flat_scratch", 104), ("tba", 108), ("tma", 110)],
+            Generation::Gfx8 => {
+                &[("vcc", 106), ("exec", 126), ("flat_scratch", 102), ("xnack_mask", 104), ("tba", 108), ("tma", 110)]
+            }
+            later if later < Generation::Gfx101 => {
+                &[("vcc", 106), ("exec", 126), ("flat_scratch", 102), ("xnack_mask", 104)]
+            }
+            _ => &[("vcc", 106), ("exec", 126)],
+        }
+    }
+
+    fn pair_named(self, name: &str) -> Option<Reg> {
+        self.pairs().iter().find(|pair| pair.0 == name).map(|pair| Reg::new(Unit(pair.1), 2))
+    }
+
+    /// The register of this lower-case name, among those that have no number: `vcc`, `exec_lo`, `m0`.
+    pub fn special_reg(self, name: &str) -> Option<Reg> {
+        if name == "m0" {
+            return Some(Reg::single(Unit::M0));
+        }
+        let half = |suffix, part| Some(Reg::single(self.pair_named(name.strip_suffix(suffix)?)?.unit(part)));
+        self.pair_named(name).or_else(|| half("_lo", 0)).or_else(|| half("_hi", 1))
+    }
+
+    pub fn has_agprs(self) -> bool {
+        (Generation::Gfx908..=Generation::Gfx950).contains(&self.generation)
+    }
+
+    /// The number of which a tuple's first unit must be a multiple.
+    pub fn alignment(self, reg: Reg) -> u16 {
+        let even_vectors = (Generation::Gfx90a..=Generation::Gfx950).contains(&self.generation)
+            || self.generation == Generation::Gfx125;
+        match reg.count {
+            1 => 1,
+            2 if reg.is_scalar() => 2,
+            _ if reg.is_scalar() => 4,
+            _ => 1 + u16::from(even_vectors),
+        }
+    }
+
+    /// Whether an operand can name these units: they exist, are of one kind and are aligned.
+    pub fn can_name(self, reg: Reg) -> bool {
+        let (first, end) = (reg.first.0, reg.first.0 + u16::from(reg.count));
+        let within = |range: Range<u16>| range.start <= first && end <= range.end;
+        let exists = if reg.is_scalar() {
+            within(0..self.sgprs().len() as u16)
+                || within(self.ttmps())
+                || reg == Reg::single(Unit::M0)
+                || self.pairs().iter().any(|pair| within(pair.1..pair.1 + 2))
+        } else {
+            let vgprs = if self.generation == Generation::Gfx125 { 1024 } else { 256 };
+            within(Unit::V0.0..Unit::V0.0 + vgprs) || self.has_agprs() && within(Unit::A0.0..Unit::COUNT as u16)
+        };
+        exists && reg.count > 0 && first % self.alignment(reg) == 0
+    }
+
+    /// `s4`, `vcc_lo`, `scc`, `v300`.
+    pub fn unit_name(self, unit: Unit) -> String {
+        self.reg_name(Reg::single(unit))
+    }
+
+    /// `s[4:7]`, `vcc`, `v3`.
+    pub fn reg_name(self, reg: Reg) -> String {
+        if let Some((name, _)) = self.pairs().iter().find(|pair| pair.1 == reg.first.0 & !1) {
+            let half = if reg.count > 1 { "" } else { ["_lo", "_hi"][reg.first.index() % 2] };
+            return format!("{name}{half}");
+        }
+        let (prefix, base) = match reg.first {
+            Unit::M0 => return "m0".into(),
+            Unit::SCC => return "scc".into(),
+            first if first >= Unit::A0 => ("a", Unit::A0.0),
+            first if first >= Unit::V0 => ("v", Unit::V0.0),
+            first if self.ttmps().contains(&first.0) => ("ttmp", self.ttmps().start),
+            _ => ("s", 0),
+        };
+        let first = reg.first.0 - base;
+        match reg.count {
+            1 => format!("{prefix}{first}"),
+            count => format!("{prefix}[{first}:{}]", first + u16::from(count) - 1),
+        }
+    }
+}
