@@ -1,6 +1,8 @@
 //! Why a command could not do its work, ready to show.
 
+use std::ffi::OsStr;
 use std::fmt::Display;
+use std::io;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
@@ -23,6 +25,10 @@ impl Failure {
     /// Something is wrong with a file as a whole.
     pub fn about(path: &Path, message: impl Display) -> Failure {
         Failure::new(format_args!("{}: {message}", path.display()))
+    }
+
+    pub fn cannot_run(program: impl AsRef<OsStr>, error: io::Error) -> Failure {
+        Failure::new(format_args!("cannot run {}: {error}", program.as_ref().display()))
     }
 
     /// Quotes the line of `text` that the error is about, with a caret under the fault.

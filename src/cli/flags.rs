@@ -1,8 +1,11 @@
 //! Flags that several commands share.
 
+use std::path::PathBuf;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::Failure;
+use super::opt::summary::{self, Detail, Record};
+use super::{Failure, output};
 use crate::Options;
 
 /// What a listing may leave unsaid.
@@ -60,5 +63,26 @@ impl PassFlags {
                 known.join(", ")
             ))),
         }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ReportFlags {
+    /// Write what happened to each function, as JSON
+    #[arg(long, value_name = "FILE.json")]
+    report: Option<PathBuf>,
+    /// List each rewrite, with its line and pass
+    #[arg(long)]
+    explain: bool,
+}
+
+impl ReportFlags {
+    pub fn detail(&self, otherwise: Detail) -> Detail {
+        if self.explain { Detail::Rewrites } else { otherwise }
+    }
+
+    pub fn write(&self, records: &[Record]) -> Result<(), Failure> {
+        let Some(path) = &self.report else { return Ok(()) };
+        output::write(path, summary::json(records).map_err(Failure::new)?)
     }
 }

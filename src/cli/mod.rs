@@ -1,6 +1,7 @@
 //! The command line: flags, files, processes and exit codes. Nothing else in the crate prints.
 
 mod about;
+mod cc;
 mod failure;
 mod flags;
 mod input;
@@ -29,6 +30,8 @@ enum Command {
     Opt(opt::Args),
     /// Prove that one listing may replace another
     Verify(verify::Args),
+    /// Run a clang command, with its device code optimized on the way
+    Cc(cc::Args),
     /// List the processors that --mcpu takes
     Targets,
     /// List the passes that --passes takes, in the order in which they run
@@ -54,14 +57,16 @@ pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Opt(args) => opt::run(&args),
         Command::Verify(args) => verify::run(&args),
+        Command::Cc(args) => return cc::run(&args).unwrap_or_else(fail),
         Command::Targets => about::targets(),
         Command::Passes => about::passes(),
         Command::Completions { shell } => about::completions(shell),
         Command::Man => about::man(),
     };
-    let exit = result.unwrap_or_else(|failure| {
-        failure.print();
-        Exit::Trouble
-    });
-    ExitCode::from(exit as u8)
+    result.map_or_else(fail, |exit| ExitCode::from(exit as u8))
+}
+
+fn fail(failure: Failure) -> ExitCode {
+    failure.print();
+    ExitCode::from(Exit::Trouble as u8)
 }

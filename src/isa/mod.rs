@@ -3,8 +3,8 @@
 mod flow;
 mod inst;
 mod meaning;
-mod occupancy;
 mod names;
+mod occupancy;
 mod opcode;
 mod reg;
 mod target;

@@ -9,12 +9,12 @@ use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
-use super::flags::{ContractFlags, PassFlags};
+use super::flags::{ContractFlags, PassFlags, ReportFlags};
 use super::input::Input;
 use super::{Exit, Failure, output};
 use crate::Options;
 use plan::{Destination, Job};
-use summary::Record;
+use summary::{Detail, Record};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,13 +37,9 @@ pub struct Args {
     /// How many threads to use [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZero<u8>>,
-    /// Write what happened to each function, as JSON
-    #[arg(long, value_name = "FILE.json")]
-    report: Option<PathBuf>,
-    /// List each rewrite, with its line and pass
-    #[arg(long)]
-    explain: bool,
-    /// Leave out the summary
+    #[command(flatten)]
+    report: ReportFlags,
+    /// Print only warnings and errors
     #[arg(short, long)]
     quiet: bool,
 }
@@ -72,9 +68,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     }
     let failed = jobs.len() - records.len();
     if !records.is_empty() {
-        if let Some(path) = &args.report {
-            output::write(path, summary::json(&records).map_err(Failure::new)?)?;
-        }
+        args.report.write(&records)?;
         if !args.quiet {
             output::note(summary::totals(&records, failed));
         }
@@ -95,7 +89,8 @@ fn optimize_file(job: &Job, options: &Options, args: &Args) -> Result<Record, Fa
             output::write(path, &optimized.text)?;
         }
     }
-    Ok(Record::new(input.name, optimized, args.explain))
+    let detail = if args.quiet { Detail::Warnings } else { Detail::Notes };
+    Ok(Record::new(input.name, optimized, args.report.detail(detail)))
 }
 
 /// It draws itself only on a terminal.

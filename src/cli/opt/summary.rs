@@ -7,6 +7,14 @@ use serde::Serialize;
 use crate::cli::output::warning;
 use crate::{Counts, Optimized, Outcome, Rewrite, Status};
 
+/// How much to say. Each level includes those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Detail {
+    Warnings,
+    Notes,
+    Rewrites,
+}
+
 /// What is kept of a listing once it is written.
 pub struct Record {
     file: String,
@@ -16,15 +24,15 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn new(file: String, optimized: Optimized, explain: bool) -> Record {
+    pub fn new(file: String, optimized: Optimized, detail: Detail) -> Record {
         let Optimized { mut functions, warnings, .. } = optimized;
         let mut remarks: Vec<_> = warnings.iter().map(|text| warning(format_args!("{file}: {text}"))).collect();
         for function in &mut functions {
             let rewrites = std::mem::take(&mut function.rewrites);
-            if explain {
+            if detail >= Detail::Rewrites {
                 remarks.extend(rewrites.iter().map(|rewrite| explanation(&file, rewrite)));
             }
-            remarks.extend(reason(&file, function));
+            remarks.extend(reason(&file, function, detail));
         }
         Record { file, functions, remarks }
     }
@@ -40,13 +48,14 @@ fn explanation(file: &str, rewrite: &Rewrite) -> String {
     format!("{file}:{}: {}: {change}", rewrite.line, rewrite.pass)
 }
 
-fn reason(file: &str, function: &Outcome) -> Option<String> {
+fn reason(file: &str, function: &Outcome, detail: Detail) -> Option<String> {
     let (name, reason) = (&function.name, function.reason.as_ref()?);
     Some(match function.status {
         Status::Skipped => warning(format_args!("{file}: {name} is skipped: {reason}")),
         Status::Unproved => {
             warning(format_args!("{file}: {name} is unproved and kept as it was, which is a bug in gcnpeep: {reason}"))
         }
+        _ if detail < Detail::Notes => return None,
         Status::Optimized | Status::Unchanged => format!("note: {file}: {name}: {reason}"),
     })
 }
