@@ -6,13 +6,13 @@ use clap::CommandFactory;
 use clap_mangen::Man;
 
 use super::{Cli, Exit, Failure, output};
-use crate::isa::{Generation, Target};
+use crate::isa::Target;
 
 pub fn targets() -> Result<Exit, Failure> {
-    let waves = |target: Target| match (target.lanes, target.generation) {
-        (64, _) => "wave64",
-        (_, Generation::Gfx125) => "wave32",
-        _ => "wave32, wave64",
+    let waves = |target: Target| match (target.has_lanes(32), target.has_lanes(64)) {
+        (true, true) => "wave32, wave64",
+        (true, false) => "wave32",
+        (false, _) => "wave64",
     };
     table(&Target::all().into_iter().map(|target| (target.name, waves(target))).collect::<Vec<_>>())
 }

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::Failure;
 use super::flags::TargetFlags;
+use super::{Failure, binary};
 use crate::{Error, Options};
 
 /// The largest file that is read.
-const MAX_FILE_BYTES: u64 = 1 << 30;
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// The extensions of the files in a folder that `opt` takes.
 pub const ASSEMBLY: &[&str] = &["s", "asm", "amdgcn"];
@@ -34,6 +34,12 @@ impl Input {
 
     fn decode(path: &Path, bytes: Vec<u8>, options: &Options) -> Result<Input, Failure> {
         let name = name_of(path);
+        if binary::is_binary(&bytes) {
+            return Err(Failure::new(format_args!(
+                "{name} is a binary, whose code cannot be moved or assembled again: give the compiler's assembly, or \
+                 build with `gcnpeep cc`. `opt --diff`, `pressure`, `diff` and `graph` read code objects"
+            )));
+        }
         let text = String::from_utf8(bytes).map_err(|error| {
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
             let line = memchr::memchr_iter(b'\n', valid).count() + 1;
@@ -53,12 +59,24 @@ impl Input {
 pub struct ReadFlags {
     #[command(flatten)]
     pub target: TargetFlags,
+    /// The llvm-objdump that reads code objects [default: the newest on the PATH]
+    #[arg(long, value_name = "PROGRAM", visible_alias = "llvm-objdump")]
+    objdump: Option<PathBuf>,
 }
 
 impl ReadFlags {
     /// The listings in a file: one for a text, one for each code object in a binary.
     pub fn load(&self, path: &Path) -> Result<Vec<Input>, Failure> {
-        Ok(vec![Input::read(path, &self.target.options())?])
+        self.load_with(path, &self.target.options())
+    }
+
+    /// [`ReadFlags::load`], for a command that has more to say than the target.
+    pub fn load_with(&self, path: &Path, options: &Options) -> Result<Vec<Input>, Failure> {
+        let bytes = read_bytes(path)?;
+        if binary::is_binary(&bytes) {
+            return binary::disassemble(&name_of(path), &bytes, options, self.objdump.as_deref());
+        }
+        Ok(vec![Input::decode(path, bytes, options)?])
     }
 }
 

@@ -1,6 +1,7 @@
 //! The command line: flags, files, processes and exit codes. Nothing else in the crate prints.
 
 mod about;
+mod binary;
 mod cc;
 mod failure;
 mod flags;

@@ -186,13 +186,16 @@ impl Build<'_> {
         let mut command = Command::new(&assembler.0[0]);
         let done = command.args(&assembler.0[1..]).stdout(Stdio::inherit()).output();
         let done = done.map_err(|error| Failure::cannot_run(&assembler.0[0], error))?;
+        let why = String::from_utf8_lossy(&done.stderr);
         if done.status.success() {
+            if original.role() == Role::Assembles {
+                why.lines().for_each(output::note);
+            }
             return Ok(done.status);
         }
         self.records.truncate(self.finished);
         let status = self.execute(original)?;
         if status.success() {
-            let why = String::from_utf8_lossy(&done.stderr);
             output::note(output::warning(format_args!(
                 "gcnpeep leaves {} as it is, because clang refuses the listing: {}",
                 original.input(),
