@@ -1,12 +1,209 @@
-//! What the integer instructions compute.
+//! What the integer instructions compute. `algebra::execute` gives each operation its formula.
+
+/// The operation of an opcode, with the width of its data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Meaning {
+    pub operation: Operation,
+    /// The data has 64 bits. Counts, shift amounts and the like keep 32.
+    pub wide: bool,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Meaning;
-pub struct Operation;
-pub struct Relation;
+pub enum Operation {
+    Move,
+    /// `s_cmov`: keeps the destination when SCC is 0.
+    MoveIf,
+    Select,
+    /// Unsigned, with a carry or borrow out. The flag says whether one comes in.
+    Add(bool),
+    Sub(bool),
+    /// SCC is the signed overflow.
+    AddSigned,
+    SubSigned,
+    /// `s_lshlN_add_u32`.
+    ShiftAdd(u8),
+    Mul,
+    MulHigh(Sign),
+    Abs,
+    AbsDiff,
+    Min(Sign),
+    Max(Sign),
+    Not,
+    Logic(Logic),
+    /// Logic with `exec`, which takes the result. The destination gets the old `exec`.
+    SaveExec(Logic),
+    /// The same, and the destination gets the result.
+    WriteExec(Logic),
+    ShiftLeft,
+    ShiftRight(Sign),
+    /// `s_bfm`.
+    FieldMask,
+    /// `s_bfe`.
+    Field(Sign),
+    /// From this many bits.
+    SignExtend(u8),
+    /// Whether each source gives its high half.
+    Pack(bool, bool),
+    SetBit(bool),
+    TestBit(bool),
+    Count(bool),
+    /// The place of the lowest bit that has this value.
+    FindLowest(bool),
+    /// How many leading bits are zero or, when signed, equal to the sign.
+    Leading(Sign),
+    Reverse,
+    WholeQuads,
+    QuadMask,
+    Replicate,
+    Compare(Relation, Sign),
+    /// Lane by lane, under `exec`.
+    Lanes(LaneOperation),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LaneOperation {
+    Move,
+    /// `v_cndmask_b32`.
+    Select,
+    /// With or without a carry in and a carry out, as the operands show.
+    Add,
+    Sub,
+    SubReversed,
+    Add3,
+    Mul,
+    MulHigh,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sign {
+    Unsigned,
+    Signed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Logic {
+    And,
+    Or,
+    Xor,
+    Nand,
+    Nor,
+    Xnor,
+    AndNotFirst,
+    AndNotSecond,
+    OrNotFirst,
+    OrNotSecond,
+}
 
 impl Meaning {
-    pub fn of(_name: &str) -> Option<Meaning> {
-        None
+    /// The meaning of an [`super::Opcode::name`], if it has an exact one.
+    pub fn of(name: &str) -> Option<Meaning> {
+        match name.split_once('_')? {
+            ("s", rest) if !rest.contains("f32") && !rest.contains("f16") => {
+                Some(Meaning { operation: scalar(rest)?, wide: rest.ends_with("64") })
+            }
+            ("v", rest) => Some(Meaning { operation: Operation::Lanes(vector(rest)?), wide: false }),
+            _ => None,
+        }
     }
+}
+
+fn scalar(name: &str) -> Option<Operation> {
+    use Operation::*;
+    let (stem, ty) = name.rsplit_once('_')?;
+    let sign = if ty.starts_with('i') { Sign::Signed } else { Sign::Unsigned };
+    Some(match (stem, sign) {
+        ("mov" | "movk", _) => Move,
+        ("cmov" | "cmovk", _) => MoveIf,
+        ("cselect", _) => Select,
+        ("add" | "add_nc", Sign::Unsigned) => Add(false),
+        ("sub" | "sub_nc", Sign::Unsigned) => Sub(false),
+        ("addc", _) => Add(true),
+        ("subb", _) => Sub(true),
+        ("add" | "addk", _) => AddSigned,
+        ("sub", _) => SubSigned,
+        ("lshl1_add" | "lshl2_add" | "lshl3_add" | "lshl4_add", _) => ShiftAdd(stem.as_bytes()[4] - b'0'),
+        ("mul" | "mulk", _) => Mul,
+        ("mul_hi", _) => MulHigh(sign),
+        ("abs", _) => Abs,
+        ("absdiff", _) => AbsDiff,
+        ("min", _) => Min(sign),
+        ("max", _) => Max(sign),
+        ("not", _) => Not,
+        ("lshl", _) => ShiftLeft,
+        ("lshr" | "ashr", _) => ShiftRight(sign),
+        ("bfm", _) => FieldMask,
+        ("bfe", _) => Field(sign),
+        ("sext_i32", _) => SignExtend(ty[1..].parse().ok()?),
+        ("pack_ll_b32" | "pack_lh_b32" | "pack_hl_b32" | "pack_hh_b32", _) => {
+            Pack(&stem[5..6] == "h", &stem[6..7] == "h")
+        }
+        ("bitset0" | "bitset1", _) => SetBit(stem.ends_with('1')),
+        ("bitcmp0" | "bitcmp1", _) => TestBit(stem.ends_with('1')),
+        ("bcnt0_i32" | "bcnt1_i32", _) => Count(stem.contains('1')),
+        ("ff0_i32" | "ff1_i32", _) => FindLowest(stem.contains('1')),
+        ("flbit" | "flbit_i32", _) => Leading(sign),
+        ("brev", _) => Reverse,
+        ("wqm", _) => WholeQuads,
+        ("quadmask", _) => QuadMask,
+        ("bitreplicate_b64", _) => Replicate,
+        _ => match stem.split_once('_') {
+            None => Logic(logic(stem)?),
+            Some((name, "saveexec")) => SaveExec(logic(name)?),
+            Some((name, "wrexec")) => WriteExec(logic(name)?),
+            Some(("cmp" | "cmpk", name)) => Compare(relation(name)?, sign),
+            Some(_) => return None,
+        },
+    })
+}
+
+fn logic(name: &str) -> Option<Logic> {
+    Some(match name {
+        "and" => Logic::And,
+        "or" => Logic::Or,
+        "xor" => Logic::Xor,
+        "nand" => Logic::Nand,
+        "nor" => Logic::Nor,
+        "xnor" => Logic::Xnor,
+        "andn1" => Logic::AndNotFirst,
+        "andn2" => Logic::AndNotSecond,
+        "orn1" => Logic::OrNotFirst,
+        "orn2" => Logic::OrNotSecond,
+        _ => return None,
+    })
+}
+
+fn relation(name: &str) -> Option<Relation> {
+    Some(match name {
+        "eq" => Relation::Eq,
+        "lg" => Relation::Ne,
+        "lt" => Relation::Lt,
+        "le" => Relation::Le,
+        "gt" => Relation::Gt,
+        "ge" => Relation::Ge,
+        _ => return None,
+    })
+}
+
+fn vector(name: &str) -> Option<LaneOperation> {
+    Some(match name {
+        "mov_b32" => LaneOperation::Move,
+        "cndmask_b32" => LaneOperation::Select,
+        "add_u32" | "add_co_u32" | "addc_co_u32" => LaneOperation::Add,
+        "sub_u32" | "sub_co_u32" | "subb_co_u32" => LaneOperation::Sub,
+        "subrev_u32" | "subrev_co_u32" | "subbrev_co_u32" => LaneOperation::SubReversed,
+        "add3_u32" => LaneOperation::Add3,
+        "mul_lo_u32" => LaneOperation::Mul,
+        "mul_hi_u32" => LaneOperation::MulHigh,
+        _ => return None,
+    })
 }

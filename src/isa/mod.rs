@@ -11,7 +11,7 @@ mod target;
 
 pub use flow::{BlockId, Flow};
 pub use inst::{Access, Inst, LabelId, Marks, Mods, Operand, Source, Type, Value};
-pub use meaning::{Meaning, Operation, Relation};
+pub use meaning::{LaneOperation, Logic, Meaning, Operation, Relation, Sign};
 pub use occupancy::{Limit, Usage};
 pub use opcode::{Class, Format, Opcode};
 pub use reg::{Reg, Registers, Unit, UnitSet};
