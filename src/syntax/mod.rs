@@ -1,21 +1,44 @@
 //! Text to functions and instructions, and edits back to text.
 
+mod body;
+mod cut;
+mod debug;
+mod declared;
+mod emit;
+mod expression;
+mod freeze;
+mod lexer;
+mod limits;
+mod link;
+mod metadata;
+mod modes;
+mod parts;
+mod processor;
+mod scan;
 mod statement;
+mod vocabulary;
 
+use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use crate::isa::{Inst, LabelId, Registers, Target, UnitSet};
+use crate::isa::{Inst, LabelId, Registers, Target, Unit, UnitSet};
 use crate::{Error, Options};
 
-pub use statement::{implied_lanes, parse_inst, parse_reg, print_inst};
+pub use debug::Location;
+pub use declared::Declared;
+pub use statement::{parse_inst, print_inst};
 
 /// A text, cut into functions. Their instructions are parsed on demand, each on its own thread.
 pub struct Listing<'a> {
-    pub text: &'a str,
+    /// Plain assembly: the input itself, or what a dialect of it stands for. Spans count in this
+    /// text, and line numbers in the input.
+    pub text: Cow<'a, str>,
     /// In the order of the text.
     pub functions: Vec<Function>,
     /// Why the text cannot be assembled again, as with disassembly, if it cannot.
     pub read_only: Option<String>,
+    line_table: OnceLock<debug::LineTable>,
 }
 
 #[derive(Clone, Debug)]
@@ -29,41 +52,14 @@ pub struct Function {
     /// It has a kernel descriptor of some kind.
     pub kernel: bool,
     pub declared: Declared,
-}
-
-/// What the descriptor, the metadata and the resource symbols say, never the comments.
-#[derive(Clone, Debug, Default)]
-pub struct Declared {
-    /// Numbered SGPRs, without `vcc` and the other extras.
-    pub sgprs: Option<u32>,
-    pub vgprs: Option<u32>,
-    pub agprs: Option<u32>,
-    /// With the extras, as the metadata counts them.
-    pub total_sgprs: Option<u32>,
-    /// The descriptor's `.amdhsa_next_free_vgpr`, which takes in AGPRs and deliberate padding.
-    pub allocated_vgprs: Option<u32>,
-    pub accum_offset: Option<u32>,
-    pub lds_bytes: Option<u32>,
-    pub scratch_bytes: Option<u32>,
-    pub sgpr_spills: Option<u32>,
-    pub vgpr_spills: Option<u32>,
-    /// The most work-items in a group.
-    pub workgroup_size: Option<u32>,
-    pub wgp_mode: Option<bool>,
-    pub reserve_vcc: Option<bool>,
-    pub reserve_flat_scratch: Option<bool>,
-    pub reserve_xnack_mask: Option<bool>,
-    /// The user and system SGPRs that hardware fills in before a kernel starts.
-    pub preloaded_sgprs: Option<u32>,
-    /// How many of those hold kernel arguments.
-    pub preloaded_arguments: u32,
-}
-
-/// A place in the source that a listing was compiled from.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Location {
-    pub file: String,
-    pub line: u32,
+    /// The check prefix whose lines it is made of.
+    pub prefix: Option<String>,
+    /// In the plain text.
+    first_line: u32,
+    section: String,
+    obstacle: Option<cut::Obstacle>,
+    is_excerpt: bool,
+    is_read_only: bool,
 }
 
 /// New code for one function.
@@ -94,11 +90,51 @@ pub struct Body {
     pub second_entry: Option<LabelId>,
     /// Every label in the span, in order, whether or not code refers to it.
     pub all_labels: Vec<String>,
+    /// Where each instruction lies in the function's text.
+    places: Vec<Range<u32>>,
 }
 
 impl<'a> Listing<'a> {
-    pub fn read(_text: &'a str, _options: &Options) -> Result<Listing<'a>, Error> {
-        todo!()
+    pub fn read(text: &'a str, options: &Options) -> Result<Listing<'a>, Error> {
+        limits::check(text)?;
+        let mut listing =
+            Listing { text: text.into(), functions: Vec::new(), read_only: None, line_table: OnceLock::new() };
+        listing.functions = listing.find_functions(options)?;
+        Ok(listing)
+    }
+
+    fn find_functions(&self, options: &Options) -> Result<Vec<Function>, Error> {
+        let (text, mut functions) = (&*self.text, Vec::new());
+        for part in parts::parts(text)? {
+            let scan = scan::Scan::new(text, part.range.clone(), part.line)?;
+            let pieces = cut::cut(text, &scan, part.is_excerpt)?;
+            if pieces.is_empty() {
+                continue;
+            }
+            let target = processor::target(&part, &scan.targets, options)?;
+            let sources = declared::sources(&scan, &pieces);
+            let stated: Vec<_> = sources.iter().map(declared::Sources::lanes).collect();
+            let lanes = processor::lanes(text, &pieces, &stated, target, options.wavefront_size)?;
+            let mut symbols = expression::Symbols::new(&scan.symbols, target);
+            for ((piece, sources), lanes) in pieces.into_iter().zip(sources).zip(lanes) {
+                let target = Target { lanes, ..target };
+                functions.push(Function {
+                    name: piece.name.to_owned(),
+                    line: piece.line,
+                    span: piece.span,
+                    target,
+                    kernel: sources.is_kernel,
+                    declared: sources.declared(&mut symbols, target),
+                    prefix: (part.is_excerpt && !part.title.is_empty()).then(|| part.title.to_owned()),
+                    first_line: piece.line,
+                    section: piece.section.to_owned(),
+                    obstacle: piece.obstacle,
+                    is_excerpt: part.is_excerpt,
+                    is_read_only: self.read_only.is_some(),
+                });
+            }
+        }
+        Ok(functions)
     }
 
     pub fn body(&self, function: &Function) -> Result<Body, Error> {
@@ -106,34 +142,63 @@ impl<'a> Listing<'a> {
     }
 
     /// Parses `text` as if it stood in the place of the function's span.
-    pub fn parse_as(&self, _function: &Function, _text: &str) -> Result<Body, Error> {
-        todo!()
+    pub fn parse_as(&self, function: &Function, text: &str) -> Result<Body, Error> {
+        body::parse(function, text)
     }
 
     /// The text that replaces the function's span when its code is `edited`, which is in the
     /// order of `origin`. An instruction not marked as edited is copied from the text.
-    pub fn emit(&self, _function: &Function, _body: &Body, _edited: &[&Inst]) -> String {
-        todo!()
+    pub fn emit(&self, function: &Function, body: &Body, edited: &[&Inst]) -> String {
+        emit::emit(&self.text[function.span.clone()], body, edited, function.target)
     }
 
     /// The whole listing, given for each function the text that replaces its span, if any.
     /// Declared register counts fall with the code's.
-    pub fn assemble(&self, _replacements: &[Option<Replacement>]) -> String {
-        todo!()
+    pub fn assemble(&self, replacements: &[Option<Replacement>]) -> String {
+        let changes = self.functions.iter().zip(replacements);
+        splice(&self.text, changes.filter_map(|(function, new)| Some((function.span.clone(), &new.as_ref()?.text))))
     }
 
     /// What a user should know once these replacements are made.
-    pub fn warnings(&self, _replacements: &[Option<Replacement>]) -> Vec<String> {
-        todo!()
+    pub fn warnings(&self, replacements: &[Option<Replacement>]) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if replacements.iter().any(Option::is_some) && debug::locates_scalars(&self.text) {
+            warnings.push("debug information that locates variables in scalar registers is now stale".to_owned());
+        }
+        warnings
     }
 
     /// The source of the function's instruction at `line`, by the `.loc` before it.
-    pub fn location(&self, _function: &Function, _line: u32) -> Option<Location> {
-        todo!()
+    pub fn location(&self, function: &Function, line: u32) -> Option<Location> {
+        self.line_table.get_or_init(|| debug::LineTable::of(&self.text)).find(function.line, line)
     }
 }
 
+/// The text with each range replaced. The ranges are in order and apart.
+fn splice(text: &str, changes: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>) -> String {
+    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
+    for (range, new) in changes {
+        result.extend([&text[copied..range.start], new.as_ref()]);
+        copied = range.end;
+    }
+    result + &text[copied..]
+}
+
 /// Reads a list such as `s0-s7,v0,vcc`.
-pub fn parse_registers(_list: &str, _target: Target) -> Result<Registers, Error> {
-    todo!()
+pub fn parse_registers(list: &str, target: Target) -> Result<Registers, Error> {
+    let mut registers = Registers::default();
+    for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+        let wrong = |why: &str| Error::new(format!("{} in the list of registers: {why}", lexer::quoted(item)));
+        let parse = |name: &str| statement::parse_reg(name.trim(), target).map_err(|fault| wrong(&fault.message));
+        let (first, last) = item.split_once('-').unwrap_or((item, item));
+        let kind = |name: &str| name.trim().trim_end_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+        let (start, end) = (parse(first)?, parse(last)?);
+        if kind(first) != kind(last) || end.first < start.first {
+            return Err(wrong("a range runs upwards within one kind, as in s0-s7"));
+        }
+        let units = (start.first.0..end.unit(end.count.into()).0).map(Unit);
+        registers.scalar |= units.clone().collect();
+        registers.vector.extend(units.filter(|unit| !unit.is_scalar()));
+    }
+    Ok(registers)
 }

@@ -1,0 +1,244 @@
+//! Parses the text of one function into instructions.
+
+use std::ops::Range;
+
+use super::cut::Obstacle;
+use super::lexer::{Kind, Lexer, Statement, count_lines, cut_off, line_start, words};
+use super::limits::{is_too_deep, too_deep};
+use super::modes::Modes;
+use super::statement::{Fault, parse_inst};
+use super::vocabulary::{self, LabelKey, LabelKeys, Sections};
+use super::{Body, Function};
+use crate::Error;
+use crate::isa::{Class, Format, Inst, LabelId, Target, Value};
+
+/// An instruction's use of a word that may be a label.
+pub struct Mention<'t> {
+    pub key: LabelKey<'t>,
+    /// The index of the instruction.
+    pub user: usize,
+    /// It is all that a branch goes to.
+    pub is_target: bool,
+}
+
+pub struct Label<'t> {
+    pub key: LabelKey<'t>,
+    /// The index of its `Label` instruction.
+    pub at: usize,
+    /// The index of the inline assembly that holds it.
+    pub asm: Option<usize>,
+}
+
+/// A function as it is parsed: every label is an instruction, and no branch knows its target.
+pub struct Draft<'t> {
+    pub text: &'t str,
+    pub function: &'t Function,
+    pub insts: Vec<Inst>,
+    /// Where each instruction lies in the text.
+    pub places: Vec<Range<u32>>,
+    pub labels: Vec<Label<'t>>,
+    /// In the order of their users.
+    pub mentions: Vec<Mention<'t>>,
+    /// Branches by their index, each with the distance in dwords that it states.
+    pub numeric_branches: Vec<(usize, i16)>,
+    /// Boundaries in bytes, each after the index of the instruction that it aligns.
+    pub alignments: Vec<(usize, usize)>,
+    pub unsupported: Option<String>,
+}
+
+struct Parser<'t> {
+    draft: Draft<'t>,
+    keys: LabelKeys<'t>,
+    modes: Modes,
+    /// How many instructions there are before any trailing padding.
+    code_end: usize,
+    stops: bool,
+}
+
+pub fn parse(function: &Function, text: &str) -> Result<Body, Error> {
+    let room = count_lines(text.as_bytes()) as usize + 1;
+    let draft = Draft {
+        text,
+        function,
+        insts: Vec::with_capacity(room),
+        places: Vec::with_capacity(room),
+        labels: Vec::new(),
+        mentions: Vec::new(),
+        numeric_branches: Vec::new(),
+        alignments: Vec::new(),
+        unsupported: function.obstacle.as_ref().map(|obstacle| match obstacle {
+            Obstacle::Macros => needs_expanding(function.target),
+            Obstacle::Other(reason) => reason.clone(),
+        }),
+    };
+    let mut parser = Parser { draft, keys: LabelKeys::default(), modes: Modes::default(), code_end: 0, stops: false };
+    let mut sections = Sections::starting_in(&function.section);
+    let mut lexer = Lexer::new(text, 0, function.first_line);
+    while let Some(statement) = lexer.next().transpose()? {
+        match statement.kind {
+            Kind::Directive if statement.head == ".loc" || sections.follow(&statement.word(), &statement)? => {}
+            _ if sections.current.name != function.section => {}
+            Kind::Instruction => parser.instruction(&statement)?,
+            Kind::Label => parser.label(&statement),
+            Kind::Directive => parser.directive(&statement),
+            Kind::AsmStart => parser.inline_asm(&statement, &mut lexer, &mut sections)?,
+            Kind::AsmEnd => parser.push(Inst::unknown(statement.text), statement.range(), statement.line),
+            Kind::Block | Kind::Assignment => {}
+        }
+    }
+    parser.modes.finish(&mut parser.draft.insts);
+    Ok(parser.draft.link(parser.code_end))
+}
+
+fn needs_expanding(target: Target) -> String {
+    let name = target.name;
+    format!(
+        "it uses macros or symbolic registers: expand them with `llvm-mc -triple=amdgcn-amd-amdhsa -mcpu={name} FILE`"
+    )
+}
+
+impl Draft<'_> {
+    pub fn refuse(&mut self, reason: impl Into<String>) {
+        self.unsupported.get_or_insert_with(|| reason.into());
+    }
+
+    pub fn source(&self, index: usize) -> &str {
+        let place = &self.places[index];
+        &self.text[place.start as usize..place.end as usize]
+    }
+}
+
+impl<'t> Parser<'t> {
+    fn push(&mut self, inst: Inst, place: Range<usize>, line: u32) {
+        self.draft.insts.push(inst);
+        self.draft.places.push(place.start as u32..place.end as u32);
+        if let Some(inst) = self.draft.insts.last_mut() {
+            inst.line = line;
+        }
+    }
+
+    fn push_code(&mut self, mut inst: Inst, place: Range<usize>, line: u32, is_padding: bool) {
+        self.modes.follow(&mut inst, &self.draft.text[place.clone()], self.draft.function.target);
+        if !(self.stops && is_padding) {
+            self.stops = matches!(inst.class(), Class::End | Class::Jump | Class::Branch);
+            self.code_end = self.draft.insts.len() + 1;
+        }
+        self.push(inst, place, line);
+    }
+
+    fn label(&mut self, statement: &Statement<'t>) {
+        let key = self.keys.define(statement.head);
+        self.draft.labels.push(Label { key, at: self.draft.insts.len(), asm: None });
+        self.push(Inst::label(LabelId(0)), statement.range(), statement.line);
+    }
+
+    fn directive(&mut self, statement: &Statement<'t>) {
+        let word = statement.word();
+        if let Some(size) = vocabulary::data_size(&word, statement.rest) {
+            let operands: String = statement.rest.split_ascii_whitespace().collect();
+            let operands = if operands.contains('"') { statement.rest } else { &operands };
+            let data =
+                Inst { size: size.try_into().unwrap_or(u8::MAX), ..Inst::unknown(&format!("{word} {operands}")) };
+            self.mention(statement.rest, false);
+            self.push_code(data, statement.range(), statement.line, true);
+        } else if let Some(boundary) = vocabulary::alignment(&word, statement.rest) {
+            self.draft.alignments.push((self.draft.insts.len(), boundary));
+        }
+    }
+
+    fn instruction(&mut self, statement: &Statement<'t>) -> Result<(), Error> {
+        let (code, target) = (statement.code(), self.draft.function.target);
+        if is_too_deep(&code) {
+            return Err(too_deep(statement.line));
+        }
+        let has_text = |inst: &Inst| inst.operands.iter().any(|operand| matches!(operand.value, Value::Text(_)));
+        let inst = match parse_inst(&code, target, self.modes.vgpr_msb()) {
+            Ok(inst) if inst.class() != Class::Unknown && !has_text(&inst) => inst,
+            _ if has_symbolic_register(&code) => {
+                self.draft.refuse(needs_expanding(target));
+                Inst::unknown(&code)
+            }
+            Ok(inst) => inst,
+            Err(_) if self.draft.function.obstacle == Some(Obstacle::Macros) => Inst::unknown(&code),
+            Err(fault) => return Err(self.error(statement, fault)),
+        };
+        let may_go =
+            matches!(inst.class(), Class::Branch | Class::CondBranch | Class::Jump | Class::Call | Class::Unknown);
+        if may_go || has_text(&inst) && !matches!(inst.op.format, Format::Flat | Format::Buffer | Format::Export) {
+            self.operands(statement);
+        }
+        let is_padding = inst.class() == Class::End && inst.op.name == "s_code_end";
+        self.push_code(inst, statement.range(), statement.line, is_padding);
+        Ok(())
+    }
+
+    fn error(&self, statement: &Statement, fault: Fault) -> Error {
+        let column = statement.start - line_start(self.draft.text, statement.start) + fault.offset;
+        Error { column: Some(column as u32), ..Error::at(statement.line, fault.message) }
+    }
+
+    /// Notes what the next instruction's operands say about places in the code.
+    fn operands(&mut self, statement: &Statement<'t>) {
+        let word = statement.word();
+        if !(vocabulary::is_branch(&word) || vocabulary::is_relative_call(&word)) {
+            return self.mention(statement.rest, false);
+        }
+        let place = vocabulary::last_operand(statement.rest);
+        let is_label = super::lexer::name_length(place.as_bytes()) == place.len();
+        if let Some(distance) = super::expression::number(place) {
+            self.draft.refuse("it has a branch to a number and not to a label");
+            let branch = vocabulary::is_branch(&word).then_some((self.draft.insts.len(), distance as i16));
+            self.draft.numeric_branches.extend(branch);
+        } else if !is_label {
+            self.draft.refuse("it has a branch to a computed place");
+        }
+        self.mention(place, is_label && vocabulary::is_branch(&word));
+    }
+
+    fn mention(&mut self, text: &'t str, is_target: bool) {
+        let user = self.draft.insts.len();
+        let keys = words(text).filter_map(|word| self.keys.refer(word));
+        self.draft.mentions.extend(keys.map(|key| Mention { key, user, is_target }));
+    }
+
+    /// Makes one unknown instruction of everything up to the closing marker. A label in it is
+    /// taken to lie just before it.
+    fn inline_asm(
+        &mut self,
+        opener: &Statement<'t>,
+        lexer: &mut Lexer<'t>,
+        sections: &mut Sections<'t>,
+    ) -> Result<(), Error> {
+        let (labels, mentions) = (self.draft.labels.len(), self.draft.mentions.len());
+        let branches = self.draft.numeric_branches.len();
+        let mut text = opener.text.to_owned();
+        let closer = loop {
+            let statement = lexer.next().unwrap_or_else(|| Err(cut_off(opener.line, ";;#ASMSTART", ";;#ASMEND")))?;
+            match statement.kind {
+                Kind::AsmEnd => break statement,
+                Kind::Label => self.label(&Statement { start: opener.start, text: "", line: opener.line, ..statement }),
+                Kind::Instruction => self.operands(&statement),
+                Kind::Directive => _ = sections.follow(&statement.word(), &statement)?,
+                _ => {}
+            }
+            text.push_str(" ;");
+            text.extend(statement.code().split_ascii_whitespace().flat_map(|word| [" ", word]));
+        };
+        let index = self.draft.insts.len();
+        self.draft.labels[labels..].iter_mut().for_each(|label| label.asm = Some(index));
+        self.draft.mentions[mentions..].iter_mut().for_each(|mention| mention.user = index);
+        self.draft.numeric_branches.truncate(branches);
+        self.push_code(Inst::unknown(&text), opener.start..closer.range().end, opener.line, false);
+        Ok(())
+    }
+}
+
+/// Whether a register is numbered by a symbol, as in `s[sgprData+1]`.
+fn has_symbolic_register(code: &str) -> bool {
+    code.match_indices('[').any(|(at, _)| {
+        let name = &code[code[..at].trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len()..at];
+        let index = code[at + 1..].split(['[', ']']).next().unwrap_or("");
+        matches!(name, "s" | "v" | "a" | "acc" | "ttmp")
+            && words(index).any(|word| !word.starts_with(|c: char| c.is_ascii_digit()))
+    })
+}

@@ -1,0 +1,243 @@
+//! What a listing states about each function, gathered from all the places that may state it.
+
+use rustc_hash::FxHashMap;
+
+use super::cut::Piece;
+use super::expression::{Symbols, number};
+use super::metadata::{Fields, Record, records};
+use super::scan::Scan;
+use crate::isa::{Generation, Target};
+
+/// What the descriptor, the metadata and the resource symbols say, never the comments.
+#[derive(Clone, Debug, Default)]
+pub struct Declared {
+    /// Numbered SGPRs, without `vcc` and the other extras.
+    pub sgprs: Option<u32>,
+    /// Without AGPRs.
+    pub vgprs: Option<u32>,
+    pub agprs: Option<u32>,
+    pub lds_bytes: Option<u32>,
+    /// With the extras, as the metadata counts them.
+    pub total_sgprs: Option<u32>,
+    /// The descriptor's `.amdhsa_next_free_vgpr`, which takes in AGPRs and deliberate padding.
+    pub allocated_vgprs: Option<u32>,
+    pub accum_offset: Option<u32>,
+    pub scratch_bytes: Option<u32>,
+    pub sgpr_spills: Option<u32>,
+    pub vgpr_spills: Option<u32>,
+    /// The most work-items in a group.
+    pub workgroup_size: Option<u32>,
+    pub wgp_mode: Option<bool>,
+    pub reserve_vcc: Option<bool>,
+    pub reserve_flat_scratch: Option<bool>,
+    pub reserve_xnack_mask: Option<bool>,
+    /// The user and system SGPRs that hardware fills in before a kernel starts.
+    pub preloaded_sgprs: Option<u32>,
+    /// How many of those hold kernel arguments.
+    pub preloaded_arguments: u32,
+}
+
+/// The places that speak of one function.
+#[derive(Default)]
+pub struct Sources<'t> {
+    /// The fields of its `.amdhsa_kernel`, its `.amd_kernel_code_t` and its metadata, and its
+    /// resource symbols by their last word. No two of those share a name.
+    pub fields: Fields<'t>,
+    pub is_kernel: bool,
+    /// Pairs of a hardware register and its value.
+    registers: Vec<(i64, &'t str)>,
+    /// What PAL's registers say of the wave size.
+    pal_lanes: Option<u8>,
+}
+
+const RESOURCE_SYMBOLS: [&str; 6] =
+    ["numbered_sgpr", "num_vgpr", "num_agpr", "uses_vcc", "uses_flat_scratch", "private_seg_size"];
+
+/// PAL's name for each hardware stage, its `PGM_RSRC1` register, and the register and bit that ask for wave32.
+const STAGES: [(&str, i64, i64, u32); 7] = [
+    (".cs", COMPUTE_RSRC1, 0x2e00, 15),
+    (".ps", 0x2c0a, 0xa1b6, 15),
+    (".vs", 0x2c4a, 0xa2d5, 23),
+    (".gs", 0x2c8a, 0xa2d5, 22),
+    (".es", 0x2cca, 0xa2d5, 22),
+    (".hs", 0x2d0a, 0xa2d5, 21),
+    (".ls", 0x2d4a, 0xa2d5, 21),
+];
+const COMPUTE_RSRC1: i64 = 0x2e12;
+/// `.AMDGPU.config` gives spill counts as if they were registers.
+const SGPR_SPILLS: i64 = 1;
+const VGPR_SPILLS: i64 = 2;
+
+/// The sources of each piece.
+pub fn sources<'t>(scan: &Scan<'t>, pieces: &[Piece<'t>]) -> Vec<Sources<'t>> {
+    let mut named: FxHashMap<&str, Sources> = FxHashMap::default();
+    for (&name, descriptor) in &scan.descriptors {
+        named.insert(name, Sources { fields: descriptor.clone(), is_kernel: true, ..Sources::default() });
+    }
+    for text in &scan.metadata {
+        add_metadata(&records(text), &mut named);
+    }
+    let mut symbol = String::new();
+    let mut all: Vec<_> = pieces.iter().map(|piece| named.remove(piece.name).unwrap_or_default()).collect();
+    for (piece, sources) in pieces.iter().zip(&mut all).filter(|_| !scan.symbols.is_empty()) {
+        for field in RESOURCE_SYMBOLS {
+            symbol.clear();
+            symbol.extend([".L", piece.name, ".", field]);
+            let definition = scan.symbols.get(&symbol[2..]).or_else(|| scan.symbols.get(&symbol[..]));
+            sources.fields.0.extend(definition.filter(|it| !it.varies).map(|it| (field, it.expression)));
+        }
+    }
+    let following = |at: usize| pieces.partition_point(|piece| piece.span.end <= at);
+    for (at, fields) in &scan.kernel_codes {
+        if let Some(sources) = all.get_mut(following(*at)) {
+            sources.fields.0.extend(&fields.0);
+            sources.is_kernel = true;
+        }
+    }
+    for pair in scan.config.chunks_exact(2) {
+        if let (Some(sources), Some(address)) = (all.get_mut(following(pair[0].0)), number(pair[0].1)) {
+            sources.registers.push((address / 4, pair[1].1));
+        }
+    }
+    all
+}
+
+fn add_metadata<'t>(records: &[Record<'t>], named: &mut FxHashMap<&'t str, Sources<'t>>) {
+    let registers = records.iter().find(|record| record.key == ".registers").map_or(&[][..], |it| &it.fields.0);
+    let registers: FxHashMap<_, _> =
+        registers.iter().filter_map(|&(key, value)| Some((number(key.split(' ').next()?)?, value))).collect();
+    for record in records {
+        let parent = record.parent.map(|index| &records[index]);
+        let name = match (record.key, parent.map(|parent| parent.key)) {
+            ("amdhsa.kernels", _) => {
+                record.fields.get(".symbol").and_then(|it| it.strip_suffix(".kd")).or(record.fields.get(".name"))
+            }
+            ("CodeProps", _) => parent.and_then(|parent| parent.fields.get("Name")),
+            (_, Some(".hardware_stages")) => record.fields.any(&[".entry_point_symbol", ".entry_point"]),
+            (name, Some(".shader_functions")) => Some(name),
+            _ => None,
+        };
+        let Some(name) = name else { continue };
+        let sources = named.entry(name).or_default();
+        sources.fields.0.extend(&record.fields.0);
+        if let Some(&(_, rsrc1, control, bit)) = STAGES.iter().find(|stage| stage.0 == record.key)
+            && let Some(&value) = registers.get(&rsrc1)
+        {
+            sources.registers.push((rsrc1, value));
+            sources.registers.extend(registers.get(&(rsrc1 + 1)).map(|&value| (rsrc1 + 1, value)));
+            let control = registers.get(&control).and_then(|value| number(value)).unwrap_or(0);
+            sources.pal_lanes = Some(if control >> bit & 1 == 1 { 32 } else { 64 });
+        }
+    }
+}
+
+/// How many SGPRs each switch of a descriptor asks for. `.amdhsa_user_sgpr_count` sums these up.
+const USER_SGPRS: [(&str, u32); 8] = [
+    (".amdhsa_user_sgpr_private_segment_buffer", 4),
+    (".amdhsa_user_sgpr_dispatch_ptr", 2),
+    (".amdhsa_user_sgpr_queue_ptr", 2),
+    (".amdhsa_user_sgpr_kernarg_segment_ptr", 2),
+    (".amdhsa_user_sgpr_dispatch_id", 2),
+    (".amdhsa_user_sgpr_flat_scratch_init", 2),
+    (".amdhsa_user_sgpr_private_segment_size", 1),
+    (".amdhsa_user_sgpr_kernarg_preload_length", 1),
+];
+
+/// The switches for one system SGPR each, in both kinds of descriptor, with their defaults.
+const SYSTEM_SGPRS: [([&str; 2], u32); 5] = [
+    ([".amdhsa_system_sgpr_workgroup_id_x", "enable_sgpr_workgroup_id_x"], 1),
+    ([".amdhsa_system_sgpr_workgroup_id_y", "enable_sgpr_workgroup_id_y"], 0),
+    ([".amdhsa_system_sgpr_workgroup_id_z", "enable_sgpr_workgroup_id_z"], 0),
+    ([".amdhsa_system_sgpr_workgroup_info", "enable_sgpr_workgroup_info"], 0),
+    ([".amdhsa_system_sgpr_private_segment_wavefront_offset", "enable_sgpr_private_segment_wave_byte_offset"], 0),
+];
+
+impl<'t> Sources<'t> {
+    /// The wave size, if it is stated.
+    pub fn lanes(&self) -> Option<u8> {
+        let value = |names: &[&str]| number(self.fields.any(names)?);
+        let switch = value(&[".amdhsa_wavefront_size32", "enable_wavefront_size32"]).map(|on| on != 0);
+        let is_32 = switch.or(value(&[".wavefront_size", "WavefrontSize"]).map(|lanes| lanes == 32));
+        is_32.map(|is_32| if is_32 { 32 } else { 64 }).or(self.pal_lanes)
+    }
+
+    pub fn declared(&self, symbols: &mut Symbols<'_, 't>, target: Target) -> Declared {
+        let mut count = |names: &[&str]| names.iter().find_map(|name| symbols.count(self.fields.get(name)?));
+        let has_descriptor = self.fields.get(".amdhsa_next_free_sgpr").is_some();
+        let mut reserve = |field: &str, symbol: &str| match self.fields.get(field) {
+            None if has_descriptor => Some(true),
+            _ => count(&[field, symbol]).map(|value| value != 0),
+        };
+        let mut declared = Declared {
+            reserve_vcc: reserve(".amdhsa_reserve_vcc", "uses_vcc"),
+            reserve_flat_scratch: reserve(".amdhsa_reserve_flat_scratch", "uses_flat_scratch"),
+            reserve_xnack_mask: count(&[".amdhsa_reserve_xnack_mask"]).map(|value| value != 0),
+            sgprs: count(&[".amdhsa_next_free_sgpr", "numbered_sgpr"]),
+            total_sgprs: count(&[".sgpr_count", "wavefront_sgpr_count"]),
+            vgprs: count(&["num_vgpr"]),
+            agprs: count(&["num_agpr", ".agpr_count"]),
+            allocated_vgprs: count(&[".amdhsa_next_free_vgpr"]),
+            accum_offset: count(&[".amdhsa_accum_offset"]),
+            lds_bytes: count(&[".amdhsa_group_segment_fixed_size", "workgroup_group_segment_byte_size", ".lds_size"]),
+            scratch_bytes: count(&[
+                ".amdhsa_private_segment_fixed_size",
+                "workitem_private_segment_byte_size",
+                ".scratch_memory_size",
+                "private_seg_size",
+            ]),
+            sgpr_spills: count(&[".sgpr_spill_count", "NumSpilledSGPRs"]),
+            vgpr_spills: count(&[".vgpr_spill_count", "NumSpilledVGPRs"]),
+            workgroup_size: count(&[".max_flat_workgroup_size", "MaxFlatWorkGroupSize"]),
+            wgp_mode: count(&[".amdhsa_workgroup_processor_mode", "enable_wgp_mode"]).map(|value| value != 0),
+            preloaded_arguments: count(&[".amdhsa_user_sgpr_kernarg_preload_length"]).unwrap_or(0),
+            preloaded_sgprs: None,
+        };
+        let total_vgprs = count(&[".vgpr_count", "workitem_vgpr_count"]).or(declared.allocated_vgprs);
+        let below_agprs = declared.accum_offset.filter(|_| target.has_unified_vgprs()).unwrap_or(u32::MAX);
+        declared.vgprs = declared.vgprs.or(total_vgprs.map(|total| total.min(below_agprs)));
+        declared.preloaded_sgprs = self.is_kernel.then(|| self.preloaded_sgprs(symbols));
+        self.add_registers(&mut declared, symbols, target);
+        declared
+    }
+
+    fn preloaded_sgprs(&self, symbols: &mut Symbols<'_, 't>) -> u32 {
+        // A switch whose value cannot be worked out is taken to be on.
+        let mut count = |names: &[&str]| self.fields.any(names).map(|it| symbols.count(it).unwrap_or(1).min(128));
+        let implied = USER_SGPRS.iter().map(|&(name, size)| count(&[name]).unwrap_or(0) * size).sum();
+        let user = count(&[".amdhsa_user_sgpr_count", "user_sgpr_count"]).unwrap_or(0).max(implied);
+        user + SYSTEM_SGPRS.iter().map(|(names, default)| count(names).unwrap_or(*default)).sum::<u32>()
+    }
+
+    /// Fills in from hardware registers, which count in blocks, what nothing else gave.
+    fn add_registers(&self, declared: &mut Declared, symbols: &mut Symbols<'_, 't>, target: Target) {
+        let is_rdna = target.generation >= Generation::Gfx101;
+        for &(register, text) in &self.registers {
+            let Some(value) = symbols.count(text) else { continue };
+            if register == SGPR_SPILLS {
+                declared.sgpr_spills = Some(value);
+            } else if register == VGPR_SPILLS {
+                declared.vgpr_spills = Some(value);
+            } else if register == COMPUTE_RSRC1 + 1 {
+                let block = match target.generation {
+                    Generation::Gfx6 => 256,
+                    Generation::Gfx950 => 1280,
+                    Generation::Gfx125 => 2048,
+                    _ => 512,
+                };
+                declared.lds_bytes.get_or_insert((value >> 15 & 0x1ff) * block);
+            } else if STAGES.iter().any(|stage| stage.1 == register) {
+                let block = match target.generation {
+                    Generation::Gfx125 => 16,
+                    _ if target.lanes == 32 || target.has_unified_vgprs() => 8,
+                    _ => 4,
+                };
+                declared.vgprs.get_or_insert(((value & 0x3f) + 1) * block);
+                if is_rdna && register == COMPUTE_RSRC1 && value != 0 {
+                    declared.wgp_mode = Some(value >> 29 & 1 == 1);
+                } else if !is_rdna && declared.sgprs.is_none() {
+                    declared.total_sgprs.get_or_insert(((value >> 6 & 0xf) + 1) * 8);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,256 @@
+//! One pass over a listing for one target. It notes what the directives say, and where labels
+//! and runs of code lie, and parses no instruction.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::expression::Definition;
+use super::lexer::{Kind, Lexer, Statement, cut_off, name_length, quoted, unquoted, words};
+use super::limits::{MAX_INSTRUCTION_BYTES, is_too_deep, too_deep, too_long};
+use super::metadata::Fields;
+use super::vocabulary::{self, LabelKey, LabelKeys, Sections};
+use crate::Error;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Content<'t> {
+    Label {
+        key: LabelKey<'t>,
+        in_asm: bool,
+    },
+    /// A run of instructions. It `stops` if code cannot run on past the last.
+    Code {
+        stops: bool,
+    },
+    Data,
+    /// `.size`, which says that a function is over.
+    Size(&'t str),
+}
+
+/// Something in a section of code.
+pub struct Item<'t> {
+    pub content: Content<'t>,
+    pub section: &'t str,
+    pub range: Range<usize>,
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Branch,
+    Operand,
+    Data,
+}
+
+/// A word that may be a label.
+pub struct Reference<'t> {
+    pub key: LabelKey<'t>,
+    pub kind: Use,
+    pub at: usize,
+    pub line: u32,
+}
+
+#[derive(Default)]
+pub struct Scan<'t> {
+    pub items: Vec<Item<'t>>,
+    pub references: Vec<Reference<'t>>,
+    /// Symbols that are global or typed as functions.
+    pub entries: FxHashSet<&'t str>,
+    pub objects: FxHashSet<&'t str>,
+    pub symbols: FxHashMap<&'t str, Definition<'t>>,
+    /// The directives that name the processor.
+    pub targets: Vec<Statement<'t>>,
+    pub descriptors: FxHashMap<&'t str, Fields<'t>>,
+    /// Each `.amd_kernel_code_t`, after its place.
+    pub kernel_codes: Vec<(usize, Fields<'t>)>,
+    /// The words of `.AMDGPU.config`, each after its place.
+    pub config: Vec<(usize, &'t str)>,
+    pub metadata: Vec<&'t str>,
+    /// Where the assembler would write something other than the text says.
+    pub expansions: Vec<Range<usize>>,
+    /// Where code depends on its distance from other things, in a way that no label shows.
+    pub fixed_places: Vec<usize>,
+}
+
+struct Scanner<'t> {
+    scan: Scan<'t>,
+    sections: Sections<'t>,
+    keys: LabelKeys<'t>,
+    macros: FxHashSet<&'t str>,
+    /// The open `.if`s and `.rept`s.
+    open: Vec<Statement<'t>>,
+    asm_line: Option<u32>,
+    /// The first statement that is no AMDGPU instruction, and whether any is one.
+    foreign: Option<Statement<'t>>,
+    native: bool,
+}
+
+impl<'t> Scan<'t> {
+    /// Scans `range` of `text`, which starts on `line`.
+    pub fn new(text: &'t str, range: Range<usize>, line: u32) -> Result<Scan<'t>, Error> {
+        let mut scanner = Scanner {
+            scan: Scan::default(),
+            sections: Sections::starting_in(".text"),
+            keys: LabelKeys::default(),
+            macros: FxHashSet::default(),
+            open: Vec::new(),
+            asm_line: None,
+            foreign: None,
+            native: false,
+        };
+        for statement in Lexer::new(&text[..range.end], range.start, line) {
+            scanner.statement(&statement?)?;
+        }
+        scanner.finish()
+    }
+}
+
+impl<'t> Scanner<'t> {
+    fn statement(&mut self, statement: &Statement<'t>) -> Result<(), Error> {
+        match statement.kind {
+            Kind::Instruction => self.instruction(statement)?,
+            Kind::Directive => self.directive(statement)?,
+            Kind::Block => self.block(statement),
+            Kind::Assignment => self.assign(statement.head, statement.rest, statement)?,
+            Kind::Label => {
+                let key = self.keys.define(statement.head);
+                self.add(Content::Label { key, in_asm: self.asm_line.is_some() }, statement);
+            }
+            Kind::AsmStart | Kind::AsmEnd => {
+                self.asm_line = (statement.kind == Kind::AsmStart).then_some(statement.line);
+                self.add(Content::Code { stops: false }, statement);
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Scan<'t>, Error> {
+        if let Some(line) = self.asm_line {
+            return Err(cut_off(line, ";;#ASMSTART", ";;#ASMEND"));
+        }
+        if let Some(opener) = self.open.first() {
+            let closer = if opener.word().starts_with(".if") { ".endif" } else { ".endr" };
+            return Err(cut_off(opener.line, opener.head, closer));
+        }
+        match self.foreign {
+            Some(first) if !self.native && self.scan.expansions.is_empty() => {
+                let message = format!("this is not AMD GPU assembly: {} is no instruction of it", quoted(first.text));
+                Err(Error::at(first.line, message))
+            }
+            _ => Ok(self.scan),
+        }
+    }
+
+    fn add(&mut self, content: Content<'t>, statement: &Statement<'t>) {
+        let (section, range) = (self.sections.current, statement.range());
+        match (self.scan.items.last_mut(), content) {
+            _ if !section.is_text => {}
+            (Some(last @ Item { content: Content::Code { .. }, .. }), Content::Code { .. })
+                if last.section == section.name =>
+            {
+                (last.content, last.range.end) = (content, range.end);
+            }
+            _ => self.scan.items.push(Item { content, section: section.name, range, line: statement.line }),
+        }
+    }
+
+    fn instruction(&mut self, statement: &Statement<'t>) -> Result<(), Error> {
+        if statement.text.len() > MAX_INSTRUCTION_BYTES {
+            return Err(too_long(statement.line));
+        }
+        let (word, operands) = (statement.word(), statement.rest);
+        if !self.macros.is_empty() && self.macros.contains(statement.head) {
+            self.scan.expansions.push(statement.range());
+        } else if vocabulary::is_mnemonic(&word) {
+            self.native = true;
+        } else if self.asm_line.is_none() {
+            self.foreign.get_or_insert(*statement);
+            if self.scan.items.is_empty() {
+                return Ok(()); // A title.
+            }
+        }
+
+        let is_scalar = word.starts_with("s_");
+        if is_scalar && vocabulary::is_branch(&word) {
+            self.refer(vocabulary::last_operand(operands), Use::Branch, statement);
+        } else if is_scalar && !word.starts_with("s_wait") && word != "s_delay_alu"
+            || memchr::memchr2(b'@', b'L', operands.as_bytes()).is_some()
+        {
+            self.refer(operands, Use::Operand, statement);
+        }
+        self.add(Content::Code { stops: is_scalar && vocabulary::stops(&word) }, statement);
+        Ok(())
+    }
+
+    fn refer(&mut self, text: &'t str, kind: Use, statement: &Statement<'t>) {
+        let is_register = |word: &str| word.strip_prefix(['s', 'v']).is_some_and(vocabulary::is_digits);
+        let keys = words(text).filter(|word| !is_register(word)).filter_map(|word| self.keys.refer(word));
+        let (at, line) = (statement.start, statement.line);
+        self.scan.references.extend(keys.map(|key| Reference { key, kind, at, line }));
+    }
+
+    fn directive(&mut self, statement: &Statement<'t>) -> Result<(), Error> {
+        let (word, rest) = (statement.word(), statement.rest);
+        let (name, after) = rest.split_at(name_length(rest.as_bytes()));
+        let name = unquoted(name);
+        match &*word {
+            ".loc" => {}
+            ".set" | ".equ" | ".equiv" => self.assign(name, after.trim_ascii().trim_start_matches(','), statement)?,
+            ".globl" | ".global" | ".weak" | ".amdgpu_hsa_kernel" => self.scan.entries.extend(words(rest)),
+            ".type" if after.contains("func") || after.contains("FUNC") => _ = self.scan.entries.insert(name),
+            ".type" => _ = self.scan.objects.insert(name),
+            ".size" => self.add(Content::Size(name), statement),
+            ".amdgcn_target" | ".amd_amdgpu_isa" | ".hsa_code_object_isa" => self.scan.targets.push(*statement),
+            ".include" => self.scan.expansions.push(statement.start..usize::MAX),
+            ".org" | ".subsection" | ".reloc" => self.scan.fixed_places.push(statement.start),
+            ".endif" | ".endr" => {
+                let opener = self.open.pop().filter(|_| self.asm_line.is_none());
+                self.scan.expansions.extend(opener.map(|opener| opener.start..statement.range().end));
+            }
+            _ if word.starts_with(".if") || matches!(&*word, ".rep" | ".rept" | ".irp" | ".irpc") => {
+                self.open.push(*statement);
+                if self.open.len() > super::limits::MAX_NESTING {
+                    return Err(too_deep(statement.line));
+                }
+            }
+            _ if self.sections.follow(&word, statement)? => {}
+            _ if self.sections.current.name.starts_with(".debug_") => {}
+            _ if self.sections.current.name == ".AMDGPU.config" => {
+                self.scan.config.extend((word == ".long").then_some((statement.start, rest)));
+            }
+            _ if vocabulary::data_size(&word, rest).is_some() => {
+                if !rest.starts_with('"') {
+                    self.refer(rest, Use::Data, statement);
+                }
+                self.add(Content::Data, statement);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn assign(&mut self, name: &'t str, expression: &'t str, statement: &Statement<'t>) -> Result<(), Error> {
+        if is_too_deep(expression) {
+            return Err(too_deep(statement.line));
+        }
+        if words(expression).any(|word| word == ".") {
+            self.scan.fixed_places.push(statement.start);
+        }
+        self.refer(expression, Use::Data, statement);
+        let definition = Definition { expression: expression.trim_ascii(), varies: false };
+        self.scan.symbols.entry(name).and_modify(|it| it.varies = true).or_insert(definition);
+        Ok(())
+    }
+
+    fn block(&mut self, statement: &Statement<'t>) {
+        let name = words(statement.rest).next().unwrap_or_default();
+        let fields = || Fields::of_descriptor(statement.rest);
+        match &*statement.word() {
+            ".macro" => _ = self.macros.insert(name),
+            ".amdhsa_kernel" => _ = self.scan.descriptors.insert(name, fields()),
+            ".amd_kernel_code_t" => self.scan.kernel_codes.push((statement.start, fields())),
+            ".amdgpu_info" => {}
+            _ => self.scan.metadata.push(statement.rest),
+        }
+    }
+}
