@@ -1,0 +1,80 @@
+//! A function as the hazard rules see it.
+
+use super::kind::Kind;
+use crate::isa::{Flow, Generation, Inst, Operand, Reg, Target, UnitSet};
+
+/// What ran just before the first instruction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Entry {
+    /// Nothing.
+    Launch,
+    Call,
+    /// Anything: this is a shader part or a fragment.
+    Fallthrough,
+}
+
+pub(super) struct Code<'a> {
+    pub target: Target,
+    pub entry: Entry,
+    pub insts: &'a [&'a Inst],
+    pub flow: &'a Flow,
+    /// One for each instruction, and one for the end of the text.
+    pub kinds: Vec<Kind>,
+    present: Kind,
+}
+
+impl<'a> Code<'a> {
+    pub fn new(target: Target, kernel: bool, insts: &'a [&'a Inst], flow: &'a Flow) -> Code<'a> {
+        let mut kinds = Vec::with_capacity(insts.len() + 1);
+        kinds.extend(insts.iter().map(|inst| Kind::of(inst)));
+        let mut present = kinds.iter().fold(Kind::empty(), |all, &kind| all | kind);
+        let opens_with_wait =
+            kinds.iter().find(|kind| !kind.contains(Kind::LABEL)).is_some_and(|kind| kind.contains(Kind::WAIT));
+        let entry = if kernel {
+            Entry::Launch
+        } else if opens_with_wait || kinds.iter().any(|kind| kind.contains(Kind::LEAVES | Kind::ENDS_BLOCK)) {
+            Entry::Call
+        } else {
+            Entry::Fallthrough
+        };
+        kinds.push(Kind::LEAVES | Kind::ENDS_BLOCK);
+        if flow.rank(flow.last()).is_some() {
+            present |= Kind::LEAVES;
+        }
+        Code { target, entry, insts, flow, kinds, present }
+    }
+
+    pub fn generation(&self) -> Generation {
+        self.target.generation
+    }
+
+    /// Whether some instruction is of one of these kinds.
+    pub fn has(&self, kinds: Kind) -> bool {
+        self.present.intersects(kinds)
+    }
+
+    /// The index of each instruction of one of these kinds.
+    pub fn each(&self, kinds: Kind) -> impl Iterator<Item = usize> {
+        let end = if self.has(kinds) { self.insts.len() } else { 0 };
+        self.kinds[..end].iter().enumerate().filter(move |(_, kind)| kind.intersects(kinds)).map(|(at, _)| at)
+    }
+}
+
+/// The vector registers among some operands.
+pub(super) fn vectors<'a>(operands: impl IntoIterator<Item = &'a Operand>) -> impl Iterator<Item = Reg> {
+    operands.into_iter().filter_map(Operand::reg).filter(|reg| !reg.is_scalar())
+}
+
+pub(super) fn vector_reads(inst: &Inst) -> impl Iterator<Item = Reg> {
+    vectors(inst.operands.iter().filter(|operand| operand.is_read()))
+}
+
+pub(super) fn vector_writes(inst: &Inst) -> impl Iterator<Item = Reg> {
+    vectors(inst.operands.iter().filter(|operand| operand.is_written()))
+}
+
+/// The scalar units among the operands that `chosen` picks.
+pub(super) fn scalars(inst: &Inst, chosen: impl Fn(&Operand) -> bool) -> UnitSet {
+    let regs = inst.operands.iter().filter(|operand| chosen(operand)).filter_map(Operand::reg);
+    regs.fold(UnitSet::EMPTY, |units, reg| units | reg.set())
+}
