@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Class, Opcode, Reg, Target, UnitSet};
+use super::{Class, Opcode, Reg, UnitSet};
 
 /// A label of one function, numbered from 0 in the order of the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -171,34 +171,6 @@ pub struct Inst {
 }
 
 impl Inst {
-    /// The shortest legal instruction of this [`Opcode::name`] with these operands, marked as
-    /// edited. `None` if the target has none, or would not see exactly these constants.
-    pub fn new(_target: Target, _name: &str, _values: &[Value]) -> Option<Inst> {
-        todo!()
-    }
-
-    /// This instruction with other values in some operands, marked as edited, in the same
-    /// encoding. `None` if that is not legal, or it would not see exactly these constants.
-    pub fn with(&self, _target: Target, _changes: &[(usize, Value)]) -> Option<Inst> {
-        todo!()
-    }
-
-    /// Whether the encoding lets operand `index` be another register. The `vcc` of an `_e32`
-    /// compare, for one, cannot be.
-    pub fn can_rename(&self, _index: usize) -> bool {
-        todo!()
-    }
-
-    /// The scalar units that it reads, and those that it writes, without an operand for them.
-    pub fn implicit(&self, _target: Target) -> (UnitSet, UnitSet) {
-        todo!()
-    }
-
-    /// Whether the assembler would accept these operands together.
-    pub fn is_legal(&self, _target: Target) -> bool {
-        todo!()
-    }
-
     /// The place where a branch lands.
     pub fn label(id: LabelId) -> Inst {
         Inst { label: Some(id), ..Inst::bare(Opcode::label()) }
@@ -229,7 +201,8 @@ impl Inst {
 
     /// Of a dual issue, the opcode of each half (named as when it is alone) and its operands.
     pub fn halves(&self) -> Option<[(&'static Opcode, Range<usize>); 2]> {
-        todo!()
+        let [x, y] = self.op.halves?;
+        Some([(x, 0..x.slots.len()), (y, x.slots.len()..self.operands.len())])
     }
 
     pub fn class(&self) -> Class {

@@ -1,18 +1,26 @@
 //! The hardware: targets, registers, opcodes, and what each instruction reads, writes and computes.
 
+mod constant;
+mod effects;
 mod flow;
 mod inst;
+mod legal;
 mod meaning;
 mod names;
 mod occupancy;
 mod opcode;
 mod reg;
+mod slot;
+mod table;
 mod target;
 
+pub use constant::Number;
 pub use flow::{BlockId, Flow};
-pub use inst::{Access, Inst, LabelId, Marks, Mods, Operand, Source, Type, Value};
+pub use inst::{Access, Inst, LabelId, Marks, Mods, Operand, Source, Texts, Type, Value};
 pub use meaning::{LaneOperation, Logic, Meaning, Operation, Relation, Sign};
 pub use occupancy::{Limit, Usage};
 pub use opcode::{Class, Format, Opcode};
 pub use reg::{Reg, Registers, Unit, UnitSet};
+pub use slot::{Slot, Takes};
+pub use table::{Quirks, Suffix, Table};
 pub use target::{Generation, Os, Target};

@@ -59,8 +59,13 @@ impl Target {
         }
     }
 
-    /// Whether an operand can name these units: they exist, are of one kind and are aligned.
+    /// Whether an operand can name these units.
     pub fn can_name(self, reg: Reg) -> bool {
+        self.has_units(reg) && reg.first.0 % self.alignment(reg) == 0
+    }
+
+    /// Whether these units exist and are of one kind.
+    pub fn has_units(self, reg: Reg) -> bool {
         let (first, end) = (reg.first.0, reg.first.0 + u16::from(reg.count));
         let within = |range: Range<u16>| range.start <= first && end <= range.end;
         let exists = if reg.is_scalar() {
@@ -72,7 +77,7 @@ impl Target {
             let vgprs = if self.generation == Generation::Gfx125 { 1024 } else { 256 };
             within(Unit::V0.0..Unit::V0.0 + vgprs) || self.has_agprs() && within(Unit::A0.0..Unit::COUNT as u16)
         };
-        exists && reg.count > 0 && first % self.alignment(reg) == 0
+        exists && reg.count > 0
     }
 
     /// `s4`, `vcc_lo`, `scc`, `v300`.

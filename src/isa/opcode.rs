@@ -1,6 +1,8 @@
 //! What the opcode table says of one mnemonic in one encoding.
 
-use super::Meaning;
+use std::sync::LazyLock;
+
+use super::{Meaning, Quirks, Slot, Suffix, UnitSet};
 
 /// How an instruction takes part in a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -87,14 +89,27 @@ pub struct Opcode {
     pub meaning: Option<Meaning>,
     /// [`crate::hazard::Traits::of`] its name, class and format.
     pub hazard: crate::hazard::Traits,
+    pub suffix: Suffix,
+    /// In the order of the text.
+    pub slots: Vec<Slot>,
+    /// In bytes, without a literal.
+    pub size: u8,
+    /// The scalar units that it always touches without an operand for them.
+    pub reads: UnitSet,
+    pub writes: UnitSet,
+    pub quirks: Quirks,
+    /// Of a dual issue.
+    pub halves: Option<[&'static Opcode; 2]>,
 }
 
 impl Opcode {
     pub fn label() -> &'static Opcode {
-        todo!()
+        static LABEL: LazyLock<Opcode> = LazyLock::new(|| Opcode::bare("(label)", Class::Label, Format::None));
+        &LABEL
     }
 
     pub fn unknown() -> &'static Opcode {
-        todo!()
+        static UNKNOWN: LazyLock<Opcode> = LazyLock::new(|| Opcode::bare("(unknown)", Class::Unknown, Format::None));
+        &UNKNOWN
     }
 }

@@ -1,6 +1,25 @@
 //! The text of one instruction.
+//!
+//! The operands are read without regard to the opcode, and then matched against the forms that
+//! the table has for the mnemonic.
 
-use crate::isa::{Inst, Target};
+#[cfg(test)]
+mod against_llvm;
+mod bind;
+mod cursor;
+mod expression;
+mod immediate;
+mod operands;
+mod print;
+mod register;
+mod uniform;
+
+use crate::isa::{Class, Format, Generation, Inst, Opcode, Reg, Suffix, Table, Target, Unit};
+use cursor::Cursor;
+use operands::Written;
+use register::Named;
+
+pub use print::print_inst;
 
 /// What is wrong with a statement, and at which of its bytes.
 #[derive(Debug)]
@@ -9,23 +28,101 @@ pub struct Fault {
     pub message: String,
 }
 
+/// Why a statement gave no instruction.
+enum Stop {
+    /// It may well be right, but the table has no such thing.
+    Unknown,
+    Fault(Box<Fault>),
+}
+
+impl Stop {
+    #[cold]
+    fn fault(offset: usize, message: String) -> Stop {
+        Stop::Fault(Box::new(Fault { offset, message }))
+    }
+}
+
 /// Parses a statement that has no label or comment. An unknown mnemonic or form gives an
 /// instruction of class `Unknown`. `vgpr_msb` is the setting of `s_set_vgpr_msb` in force.
-pub fn parse_inst(_text: &str, _target: Target, _vgpr_msb: u8) -> Result<Inst, Fault> {
-    todo!()
+pub fn parse_inst(text: &str, target: Target, vgpr_msb: u8) -> Result<Inst, Fault> {
+    match parse_known(text, target, vgpr_msb) {
+        Ok(inst) => Ok(inst),
+        Err(Stop::Unknown) => Ok(Inst::unknown(text)),
+        Err(Stop::Fault(fault)) => Err(*fault),
+    }
 }
 
-/// The instruction as LLVM would print it.
-pub fn print_inst(_inst: &Inst, _target: Target) -> String {
-    todo!()
-}
-
-/// The wave size that the statement's lane masks imply, if it is valid in only one.
-pub fn implied_lanes(_text: &str, _target: Target) -> Option<u8> {
-    todo!()
+/// The wave size that the statement implies, if it is valid in only one of the target's two.
+pub fn implied_lanes(text: &str, target: Target) -> Option<u8> {
+    if target.generation < Generation::Gfx101 || !text.trim_start().starts_with(['v', 'V']) {
+        return None;
+    }
+    let valid = |lanes| target.has_lanes(lanes) && parse_known(text, Target { lanes, ..target }, 0).is_ok();
+    match (valid(32), valid(64)) {
+        (true, false) => Some(32),
+        (false, true) => Some(64),
+        _ => None,
+    }
 }
 
 /// Reads one register or tuple in any spelling: `s4`, `v[0:3]`, `vcc`, `ttmp9`, `scc`.
-pub fn parse_reg(_text: &str, _target: Target) -> Result<crate::isa::Reg, Fault> {
-    todo!()
+pub fn parse_reg(text: &str, target: Target) -> Result<Reg, Fault> {
+    let mut cursor = Cursor::new(text);
+    cursor.skip_space();
+    let named = register::read(&mut cursor, target, register::Range::Whole);
+    cursor.skip_space();
+    match named {
+        Ok(Some(Named::Reg(reg))) if cursor.is_done() => Ok(reg),
+        Ok(Some(Named::Source(crate::isa::Source::Scc))) if cursor.is_done() => Ok(Reg::single(Unit::SCC)),
+        Err(Stop::Fault(fault)) => Err(*fault),
+        _ => Err(Fault { offset: 0, message: format!("`{}` is not a register", text.trim()) }),
+    }
+}
+
+fn parse_known(text: &str, target: Target, vgpr_msb: u8) -> Result<Inst, Stop> {
+    let table = Table::of(target);
+    let mut cursor = Cursor::new(text);
+    let mut written = Written::default();
+    let mut op = read_one(&mut cursor, table, target, &mut written)?;
+    if op.format == Format::Vopd {
+        if !cursor.eat("::") {
+            return Err(Stop::fault(cursor.at, format!("`{}` needs `::` and a second half", op.mnemonic)));
+        }
+        let second = read_one(&mut cursor, table, target, &mut written)?;
+        if second.format != Format::Vopd {
+            return Err(Stop::Unknown);
+        }
+        op = table.pair([op, second]);
+    }
+    if !cursor.is_done() {
+        return Err(Stop::Unknown);
+    }
+    bind::instruction(op, &written, target, vgpr_msb)
+}
+
+/// Reads a mnemonic and its operands, which are added to `written`, and finds their form.
+fn read_one<'a>(
+    cursor: &mut Cursor<'a>,
+    table: &'static Table,
+    target: Target,
+    written: &mut Written<'a>,
+) -> Result<&'static Opcode, Stop> {
+    cursor.skip_space();
+    let mnemonic = cursor.word();
+    let (mut stem, mut suffix) = Suffix::split(mnemonic);
+    let mut forms = table.spelled(stem);
+    if forms.is_empty() {
+        let lower = mnemonic.to_ascii_lowercase();
+        (stem, suffix) = Suffix::split(&lower);
+        forms = table.spelled(stem);
+    }
+    if forms.first().is_none_or(|first| first.class == Class::Unknown) {
+        return Err(Stop::Unknown);
+    }
+    let start = written.tokens.len();
+    operands::read(cursor, forms, target, written)?;
+    bind::choose(forms, suffix, written, start, target).ok_or_else(|| {
+        let tokens = &written.tokens[start..];
+        bind::explain(forms, tokens, cursor.at, target).unwrap_or(Stop::Unknown)
+    })
 }

@@ -1,0 +1,222 @@
+//! Matches what was written to a form of the opcode, and makes the instruction.
+
+use std::sync::Arc;
+
+use super::operands::{Kind, Token, Written};
+use super::{Stop, uniform};
+use crate::isa::{
+    Access, Format, Generation, Inst, Marks, Mods, Number, Opcode, Operand, Quirks, Reg, Slot, Suffix, Takes, Target,
+    Texts, Type, Unit, Value,
+};
+
+/// The first form that has room for the tokens from `start` on. Adds those that it implies.
+pub fn choose(
+    forms: &'static [Opcode],
+    suffix: Suffix,
+    written: &mut Written,
+    start: usize,
+    target: Target,
+) -> Option<&'static Opcode> {
+    let tokens = &written.tokens[start..];
+    let op = forms.iter().find(|op| is_meant(op, suffix, written) && fits(op, tokens, target))?;
+    if tokens.len() < op.slots.len() {
+        for (place, slot) in op.slots.iter().enumerate() {
+            if slot.takes_any(Takes::FIXED_VCC) {
+                written.tokens.insert(start + place, Token::new(Kind::Reg(target.vcc()), 0));
+            }
+        }
+        if op.format == Format::Smem {
+            written.tokens.push(Token::new(Kind::Number(Number::Int(0)), 0));
+        }
+    }
+    Some(op)
+}
+
+/// Whether the suffix, or else the modifiers, ask for this opcode's encoding.
+fn is_meant(op: &Opcode, suffix: Suffix, written: &Written) -> bool {
+    let plain = written.modifiers.is_empty();
+    let mentions = |words: &[&str]| {
+        !plain && {
+            let modifiers = written.modifiers.to_ascii_lowercase();
+            words.iter().any(|word| modifiers.contains(word))
+        }
+    };
+    let dpp = || mentions(&["quad_perm", "row_", "wave_", "dpp8"]);
+    let sdwa = || mentions(&["dst_sel", "dst_unused", "src0_sel", "src1_sel"]);
+    match (op.format, suffix) {
+        (Format::Sop | Format::Sopk | Format::Vop, _) if !plain => false,
+        (Format::Vop3 | Format::Vop3p, Suffix::None) => !dpp() && !sdwa(),
+        _ if suffix == op.suffix => true,
+        (Format::Dpp, Suffix::None) => dpp(),
+        (Format::Dpp, Suffix::E64) => op.suffix == Suffix::E64Dpp && dpp(),
+        (Format::Dpp, Suffix::Dpp) => true,
+        (Format::Sdwa, Suffix::None) => !dpp(),
+        (Format::Vop3 | Format::Vop3p | Format::Interp, Suffix::E64) => op.suffix == Suffix::None,
+        (Format::Vop | Format::Interp, Suffix::E32) => op.suffix == Suffix::None,
+        (_, suffix) => suffix == Suffix::None,
+    }
+}
+
+/// Whether the text may leave this slot out.
+fn is_optional(op: &Opcode, slot: &Slot) -> bool {
+    slot.takes_any(Takes::FIXED_VCC) || op.format == Format::Smem && slot.takes_any(Takes::FIELD)
+}
+
+fn fits(op: &Opcode, tokens: &[Token], target: Target) -> bool {
+    let has_room = |(slot, token): (&Slot, &Token)| admits(op, slot, token, target);
+    if tokens.len() == op.slots.len() {
+        op.slots.iter().zip(tokens).all(has_room)
+    } else if tokens.len() < op.slots.len() {
+        let needed = op.slots.iter().filter(|slot| !is_optional(op, slot));
+        needed.clone().count() == tokens.len() && needed.zip(tokens).all(has_room)
+    } else {
+        let heads = tokens.iter().filter(|token| !matches!(token.kind, Kind::Listed(_)));
+        heads.clone().count() == op.slots.len() && op.slots.iter().zip(heads).all(has_room)
+    }
+}
+
+/// This is more lenient than [`Inst::is_legal`], as the versions of LLVM differ in what they allow.
+#[inline]
+fn admits(op: &Opcode, slot: &Slot, token: &Token, target: Target) -> bool {
+    let takes = |kinds| slot.takes_any(kinds);
+    let kind_fits = match token.kind {
+        Kind::Reg(reg) if takes(Takes::FIXED_VCC) => reg == target.vcc(),
+        Kind::Reg(reg) => {
+            takes(if reg.is_scalar() { Takes::ANY_SCALAR } else { Takes::VECTOR })
+                && (slot.units == reg.count || slot.units == 0)
+        }
+        Kind::Listed(_) => false,
+        Kind::Null => takes(Takes::SCALAR),
+        Kind::Source(source) => {
+            slot.access == Access::Read && (takes(Takes::SCALAR) || source == crate::isa::Source::LdsDirect)
+        }
+        Kind::Number(_) | Kind::Text(_) => takes(Takes::CONSTANT | Takes::FIELD),
+        Kind::Off => takes(Takes::OFF),
+    };
+    kind_fits && (token.mods.is_empty() || admits_mods(op, slot, token, target))
+}
+
+fn admits_mods(op: &Opcode, slot: &Slot, token: &Token, target: Target) -> bool {
+    let is_vgpr = matches!(token.kind, Kind::Reg(reg) if !reg.is_scalar() && reg.count == 1);
+    let has_sign_bits = match op.format {
+        Format::Vop3 | Format::Vop3p | Format::Sdwa | Format::Dpp | Format::Interp | Format::Vopd => true,
+        _ => false,
+    };
+    (!token.mods.intersects(Mods::LOW | Mods::HIGH) || is_vgpr && target.generation >= Generation::Gfx11)
+        && (!token.mods.intersects(Mods::NEG | Mods::ABS | Mods::SEXT) || has_sign_bits && slot.access == Access::Read)
+}
+
+/// Why no form fits, if the text is surely at fault.
+pub fn explain(forms: &[Opcode], tokens: &[Token], end: usize, target: Target) -> Option<Stop> {
+    let needed = |op: &Opcode| op.slots.iter().filter(|slot| !is_optional(op, slot)).count();
+    let fewest = forms.iter().map(needed).min()?;
+    if tokens.len() < fewest {
+        let (name, found) = (Suffix::split(forms[0].mnemonic).0, tokens.len());
+        let plural = if fewest == 1 { "" } else { "s" };
+        return Some(Stop::fault(end, format!("`{name}` needs {fewest} operand{plural}, but has {found}")));
+    }
+    let mut masks = forms.iter().filter(|op| op.slots.len() == tokens.len()).flat_map(|op| op.slots.iter().zip(tokens));
+    masks.find_map(|(slot, token)| match token.kind {
+        Kind::Reg(reg) if slot.ty == Type::Mask && reg.is_scalar() && reg.count != slot.units => {
+            let (name, bits, lanes) = (target.reg_name(reg), 32 * u32::from(reg.count), target.lanes);
+            let message = format!("the lane mask `{name}` has {bits} bits, but the wave size is {lanes}");
+            Some(Stop::fault(token.offset as usize, message))
+        }
+        _ => None,
+    })
+}
+
+pub fn instruction(op: &'static Opcode, written: &Written, target: Target, vgpr_msb: u8) -> Result<Inst, Stop> {
+    let mut inst = Inst::bare(op);
+    let mut texts = Vec::new();
+    let mut place = 0;
+    for token in &written.tokens {
+        place += usize::from(!matches!(token.kind, Kind::Listed(_)));
+        let slot = &op.slots[place - 1];
+        let mut keep = |text: String| {
+            texts.push(text.into_boxed_str());
+            Value::Text(texts.len() as u8 - 1)
+        };
+        let value = match token.kind {
+            Kind::Reg(reg) | Kind::Listed(reg) if reg.count == 1 && vgpr_msb == 0 => Value::Reg(reg),
+            Kind::Reg(reg) | Kind::Listed(reg) => Value::Reg(placed(reg, op, slot, token, target, vgpr_msb)?),
+            Kind::Null => Value::Null,
+            Kind::Source(source) => Value::Source(source),
+            Kind::Number(number) => slot.bits_of(number, target).map_or_else(|| keep(number.spell()), Value::constant),
+            Kind::Off => keep("off".into()),
+            Kind::Text(text) if op.format == Format::Export || text.starts_with("ATTR") => keep(text.to_lowercase()),
+            Kind::Text(text) => keep(uniform::operand(text)),
+        };
+        let is_half = token.mods.intersects(Mods::LOW | Mods::HIGH);
+        let access = if is_half && slot.access == Access::Write { Access::ReadWrite } else { slot.access };
+        inst.operands.push(Operand { value, access, ty: slot.ty, mods: token.mods });
+    }
+    if !texts.is_empty() || !written.modifiers.is_empty() {
+        inst.texts = Some(Arc::new(Texts { operands: texts, modifiers: uniform::modifiers(written.modifiers).into() }));
+    }
+    if keeps_old_value(&inst) {
+        inst.operands[0].access = Access::ReadWrite;
+    }
+    if vgpr_msb != 0 && op.name.contains("swap") {
+        inst.marks |= Marks::INDEXED;
+    }
+    inst.size = size_without_literal(&inst, target);
+    inst.settle(target);
+    Ok(inst)
+}
+
+/// The register in its bank, once it is known to be aligned.
+fn placed(reg: Reg, op: &Opcode, slot: &Slot, token: &Token, target: Target, vgpr_msb: u8) -> Result<Reg, Stop> {
+    let fault = |problem| Stop::fault(token.offset as usize, format!("`{}` {problem}", target.reg_name(reg)));
+    let alignment = target.alignment(reg);
+    // The loads that transpose 6-bit values take any three VGPRs.
+    if reg.first.0 % alignment != 0 && !(reg.count == 3 && op.name.contains("_tr")) {
+        return Err(fault(format!("must start at a multiple of {alignment} on {}", target.name)));
+    }
+    if reg.is_scalar() || vgpr_msb == 0 {
+        return Ok(reg);
+    }
+    let bank = u16::from(vgpr_msb) >> (2 * slot.bank_field) & 3;
+    let banked = Reg::new(Unit(reg.first.0 + 256 * bank), reg.count);
+    target.has_units(banked).then_some(banked).ok_or_else(|| fault(format!("is out of range in bank {bank}")))
+}
+
+/// Whether the modifiers make the first operand both read and written.
+fn keeps_old_value(inst: &Inst) -> bool {
+    let has = |word| inst.has_modifier(word);
+    let is_vector_result = || inst.operands[0].is_written() && inst.slot(0).takes_any(Takes::VECTOR);
+    match inst.op.format {
+        _ if inst.operands.is_empty() => false,
+        _ if inst.op.quirks.contains(Quirks::RETURNS_IN_PLACE) => {
+            has("glc") || has("sc0") || inst.modifiers().contains("RETURN")
+        }
+        Format::Sdwa => {
+            let whole = has("dst_sel:DWORD") || !inst.modifiers().contains("dst_sel");
+            is_vector_result() && !whole && !has("dst_unused:UNUSED_PAD") && !has("dst_unused:UNUSED_SEXT")
+        }
+        Format::Buffer | Format::Image => is_vector_result() && ["tfe", "lwe", "d16", "lds"].into_iter().any(has),
+        _ => false,
+    }
+}
+
+fn size_without_literal(inst: &Inst, target: Target) -> u8 {
+    let op = inst.op;
+    match op.format {
+        Format::Image if target.generation >= Generation::Gfx12 => 12,
+        Format::Image => op.size + 4 * (inst.operands.len() - op.slots.len()).div_ceil(4) as u8,
+        Format::Smem if target.generation == Generation::Gfx7 => {
+            let offset = inst.operands.last().map(|offset| offset.value);
+            if matches!(offset, Some(Value::Const([(256..), _]) | Value::Text(_))) { 8 } else { 4 }
+        }
+        Format::Vopd if target.generation == Generation::Gfx125 && needs_long_pair(inst) => 12,
+        _ => op.size,
+    }
+}
+
+/// The short dual issue has no sign bits, starts with no integer operation, and has one even and one odd result.
+fn needs_long_pair(inst: &Inst) -> bool {
+    let Some([(x, _), (_, second)]) = inst.halves() else { return false };
+    let parity = |index: usize| inst.operands[index].reg().map(|reg| reg.first.0 % 2);
+    let starts_with_integer = !x.name.ends_with("_f32") && !matches!(x.name, "v_mov_b32" | "v_cndmask_b32");
+    starts_with_integer || parity(0) == parity(second.start) || inst.operands.iter().any(|one| !one.mods.is_empty())
+}

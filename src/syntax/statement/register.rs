@@ -1,0 +1,176 @@
+//! The spellings of a register.
+
+use super::cursor::{Cursor, is_word_byte};
+use super::{Stop, expression};
+use crate::isa::{Generation, Reg, Source, Target, Unit};
+
+/// The most units that one operand has.
+const MAX_TUPLE: i64 = 32;
+
+/// The names that LLVM prints. It also reads each without `src_`.
+pub const SOURCES: [(&str, Source); 11] = [
+    ("src_scc", Source::Scc),
+    ("src_vccz", Source::Vccz),
+    ("src_execz", Source::Execz),
+    ("src_shared_base", Source::SharedBase),
+    ("src_shared_limit", Source::SharedLimit),
+    ("src_private_base", Source::PrivateBase),
+    ("src_private_limit", Source::PrivateLimit),
+    ("src_flat_scratch_base_lo", Source::FlatScratchBaseLo),
+    ("src_flat_scratch_base_hi", Source::FlatScratchBaseHi),
+    ("src_pops_exiting_wave_id", Source::PopsExitingWaveId),
+    ("src_lds_direct", Source::LdsDirect),
+];
+
+#[derive(Clone, Copy)]
+pub enum Named {
+    Reg(Reg),
+    Null,
+    Source(Source),
+}
+
+/// Which VGPRs may be named.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Range {
+    /// An operand starts in the first 256, and `s_set_vgpr_msb` does the rest.
+    Bank,
+    Whole,
+}
+
+/// The registers that share a prefix: the first unit, and how many there are.
+fn file(prefix: &str, target: Target) -> Option<(u16, u16)> {
+    Some(match prefix {
+        "s" => (0, target.sgprs().len() as u16),
+        "v" => (Unit::V0.0, if target.generation == Generation::Gfx125 { 1024 } else { 256 }),
+        "a" | "acc" => (Unit::A0.0, if target.has_agprs() { 256 } else { 0 }),
+        "ttmp" => (target.ttmps().start, target.ttmps().len() as u16),
+        _ => return None,
+    })
+}
+
+/// Reads `s4` or `v12`, which most operands are, or else moves nowhere.
+#[inline]
+pub fn read_plain(cursor: &mut Cursor, sgprs: u16) -> Option<Reg> {
+    let (base, limit) = match cursor.peek() {
+        b'v' => (Unit::V0.0, 256),
+        b's' => (0, sgprs),
+        _ => return None,
+    };
+    let (mut length, mut number) = (1, 0);
+    while length < 4 && cursor.ahead(length).is_ascii_digit() {
+        number = number * 10 + u16::from(cursor.ahead(length) - b'0');
+        length += 1;
+    }
+    (length > 1 && number < limit && !is_word_byte(cursor.ahead(length))).then(|| {
+        cursor.at += length;
+        Reg::single(Unit(base + number))
+    })
+}
+
+/// Reads a register if one comes next, up to any `.l` or `.h`.
+pub fn read(cursor: &mut Cursor, target: Target, range: Range) -> Result<Option<Named>, Stop> {
+    let start = cursor.at;
+    let mut ahead = *cursor;
+    let named = match ahead.peek() {
+        b'[' => Some(Named::Reg(joined(&list(&mut ahead, target)?, start, target)?)),
+        _ => unlisted(&mut ahead, target, range)?,
+    };
+    if named.is_some() {
+        *cursor = ahead;
+    }
+    Ok(named)
+}
+
+fn unlisted(cursor: &mut Cursor, target: Target, range: Range) -> Result<Option<Named>, Stop> {
+    let start = cursor.at;
+    let word = cursor.word();
+    let lower;
+    let word = if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        lower = word.to_ascii_lowercase();
+        &lower
+    } else {
+        word
+    };
+    let (prefix, digits) = word.split_at(word.bytes().take_while(u8::is_ascii_lowercase).count());
+    let Some((base, limit)) = file(prefix, target) else { return special(word, start, target) };
+    let (first, last) = if digits.is_empty() && cursor.eat("[") {
+        bounds(cursor)?
+    } else {
+        let number = digits.strip_suffix(".l").or(digits.strip_suffix(".h")).unwrap_or(digits);
+        cursor.at -= digits.len() - number.len();
+        let Ok(number) = number.parse() else { return Ok(None) };
+        (number, number)
+    };
+    let fault = |problem| Err(Stop::fault(start, format!("`{}` {problem}", &cursor.text[start..cursor.at])));
+    if first < 0 || last >= limit.into() || first > 255 && range == Range::Bank {
+        return fault(format!("is out of range on {}", target.name));
+    }
+    if last < first || last - first >= MAX_TUPLE {
+        return fault(format!("must hold from 1 to {MAX_TUPLE} registers"));
+    }
+    Ok(Some(Named::Reg(Reg::new(Unit(base + first as u16), (last - first + 1) as u8))))
+}
+
+/// Reads `4:7]` or `4]`.
+fn bounds(cursor: &mut Cursor) -> Result<(i64, i64), Stop> {
+    let first = expression::integer(cursor);
+    let last = if cursor.eat(":") { expression::integer(cursor) } else { first };
+    match first.zip(last) {
+        Some(bounds) if cursor.eat("]") => Ok(bounds),
+        _ => Err(unclosed(cursor)),
+    }
+}
+
+/// What lies between closed brackets may be a symbol, which only the assembler can resolve.
+fn unclosed(cursor: &Cursor) -> Stop {
+    if cursor.rest().contains(']') { Stop::Unknown } else { Stop::fault(cursor.text.len(), "expected `]`".into()) }
+}
+
+fn special(word: &str, start: usize, target: Target) -> Result<Option<Named>, Stop> {
+    if let Some(reg) = target.special_reg(word) {
+        return Ok(Some(Named::Reg(reg)));
+    }
+    if word == "null" && target.generation >= Generation::Gfx101 {
+        return Ok(Some(Named::Null));
+    }
+    let short = word.strip_prefix("src_").unwrap_or(word);
+    if let Some(&(_, source)) = SOURCES.iter().find(|source| &source.0[4..] == short) {
+        return Ok(Some(Named::Source(source)));
+    }
+    let pair = word.strip_suffix("_lo").or(word.strip_suffix("_hi")).unwrap_or(word);
+    match pair {
+        "null" | "flat_scratch" | "xnack_mask" | "tba" | "tma" => {
+            Err(Stop::fault(start, format!("{} has no register `{word}`", target.name)))
+        }
+        _ => Ok(None),
+    }
+}
+
+/// Reads `[v0, v4, v[8:9]]`.
+pub fn list(cursor: &mut Cursor, target: Target) -> Result<Vec<Reg>, Stop> {
+    let mut regs = Vec::new();
+    cursor.at += 1;
+    loop {
+        cursor.skip_space();
+        match unlisted(cursor, target, Range::Bank)? {
+            Some(Named::Reg(reg)) if (regs.len() as i64) < MAX_TUPLE => regs.push(reg),
+            _ => return Err(unclosed(cursor)),
+        }
+        if cursor.eat("]") {
+            return Ok(regs);
+        }
+        if !cursor.eat(",") {
+            return Err(unclosed(cursor));
+        }
+    }
+}
+
+/// The tuple that a list of neighbours makes.
+fn joined(regs: &[Reg], start: usize, target: Target) -> Result<Reg, Stop> {
+    let tuple = Reg::new(regs[0].first, regs.len() as u8);
+    if tuple.units().map(Reg::single).eq(regs.iter().copied()) && target.has_units(tuple) {
+        Ok(tuple)
+    } else {
+        Err(Stop::fault(start, "the registers of a list must follow one another".into()))
+    }
+}
