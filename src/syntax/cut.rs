@@ -161,7 +161,7 @@ fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
     ranges
 }
 
-fn piece_at(pieces: &[Piece], at: usize) -> Option<usize> {
+pub fn piece_at(pieces: &[Piece], at: usize) -> Option<usize> {
     let index = pieces.partition_point(|piece| piece.span.end <= at);
     pieces.get(index).filter(|piece| piece.span.contains(&at)).map(|_| index)
 }

@@ -10,12 +10,15 @@ mod freeze;
 mod lexer;
 mod limits;
 mod link;
+mod lower;
 mod metadata;
 mod modes;
+mod outline;
 mod parts;
 mod processor;
 mod scan;
 mod statement;
+mod surroundings;
 mod vocabulary;
 
 use std::borrow::Cow;
@@ -28,6 +31,7 @@ use crate::{Error, Options};
 pub use debug::Location;
 pub use declared::Declared;
 pub use statement::{parse_inst, print_inst};
+pub use surroundings::compare_surroundings;
 
 /// A text, cut into functions. Their instructions are parsed on demand, each on its own thread.
 pub struct Listing<'a> {
@@ -105,14 +109,11 @@ impl<'a> Listing<'a> {
 
     fn find_functions(&self, options: &Options) -> Result<Vec<Function>, Error> {
         let (text, mut functions) = (&*self.text, Vec::new());
-        for part in parts::parts(text)? {
-            let scan = scan::Scan::new(text, part.range.clone(), part.line)?;
-            let pieces = cut::cut(text, &scan, part.is_excerpt)?;
+        for outline::Outline { part, scan, pieces, sources, .. } in outline::outlines(text)? {
             if pieces.is_empty() {
                 continue;
             }
             let target = processor::target(&part, &scan.targets, options)?;
-            let sources = declared::sources(&scan, &pieces);
             let stated: Vec<_> = sources.iter().map(declared::Sources::lanes).collect();
             let lanes = processor::lanes(text, &pieces, &stated, target, options.wavefront_size)?;
             let mut symbols = expression::Symbols::new(&scan.symbols, target);
@@ -156,7 +157,8 @@ impl<'a> Listing<'a> {
     /// Declared register counts fall with the code's.
     pub fn assemble(&self, replacements: &[Option<Replacement>]) -> String {
         let changes = self.functions.iter().zip(replacements);
-        splice(&self.text, changes.filter_map(|(function, new)| Some((function.span.clone(), &new.as_ref()?.text))))
+        let changes = changes.filter_map(|(function, new)| Some((function.span.clone(), &new.as_ref()?.text)));
+        lower::lower(self, replacements, splice(&self.text, changes))
     }
 
     /// What a user should know once these replacements are made.
