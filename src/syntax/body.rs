@@ -82,7 +82,9 @@ pub fn parse(function: &Function, text: &str) -> Result<Body, Error> {
             Kind::Label => parser.label(&statement),
             Kind::Directive => parser.directive(&statement),
             Kind::AsmStart => parser.inline_asm(&statement, &mut lexer, &mut sections)?,
-            Kind::AsmEnd => parser.push(Inst::unknown(statement.text), statement.range(), statement.line),
+            Kind::AsmEnd | Kind::Unknown => {
+                parser.push_code(Inst::unknown(statement.text), statement.range(), statement.line, false)
+            }
             Kind::Block | Kind::Assignment => {}
         }
     }
@@ -110,11 +112,8 @@ impl Draft<'_> {
 
 impl<'t> Parser<'t> {
     fn push(&mut self, inst: Inst, place: Range<usize>, line: u32) {
-        self.draft.insts.push(inst);
+        self.draft.insts.push(Inst { line, ..inst });
         self.draft.places.push(place.start as u32..place.end as u32);
-        if let Some(inst) = self.draft.insts.last_mut() {
-            inst.line = line;
-        }
     }
 
     fn push_code(&mut self, mut inst: Inst, place: Range<usize>, line: u32, is_padding: bool) {
@@ -147,7 +146,8 @@ impl<'t> Parser<'t> {
     }
 
     fn instruction(&mut self, statement: &Statement<'t>) -> Result<(), Error> {
-        let (code, target) = (statement.code(), self.draft.function.target);
+        let (code, function) = (statement.code(), self.draft.function);
+        let target = function.target;
         if is_too_deep(&code) {
             return Err(too_deep(statement.line));
         }
@@ -159,7 +159,7 @@ impl<'t> Parser<'t> {
                 Inst::unknown(&code)
             }
             Ok(inst) => inst,
-            Err(_) if self.draft.function.obstacle == Some(Obstacle::Macros) => Inst::unknown(&code),
+            Err(_) if function.is_derived || function.obstacle == Some(Obstacle::Macros) => Inst::unknown(&code),
             Err(fault) => return Err(self.error(statement, fault)),
         };
         let may_go =

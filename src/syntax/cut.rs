@@ -66,8 +66,8 @@ impl<'t> Piece<'t> {
     }
 }
 
-/// With `is_excerpt`, a branch may go to a label that is not there.
-pub fn cut<'t>(text: &'t str, scan: &Scan<'t>, is_excerpt: bool) -> Result<Vec<Piece<'t>>, Error> {
+/// With `is_derived`, a branch may go to a label that is not there.
+pub fn cut<'t>(text: &'t str, scan: &Scan<'t>, is_derived: bool) -> Result<Vec<Piece<'t>>, Error> {
     let mut pieces = split(scan);
     pieces.retain(|piece| piece.code.is_some() || piece.is_declared && !scan.objects.contains(piece.name));
     widen_to_lines(text, &mut pieces);
@@ -82,7 +82,7 @@ pub fn cut<'t>(text: &'t str, scan: &Scan<'t>, is_excerpt: bool) -> Result<Vec<P
             pieces[index].refuse("a directive in it depends on where its code lies".to_owned());
         }
     }
-    follow_references(scan, &mut pieces, is_excerpt || !scan.expansions.is_empty())?;
+    follow_references(scan, &mut pieces, is_derived || !scan.expansions.is_empty())?;
     Ok(pieces)
 }
 

@@ -63,7 +63,7 @@ impl Draft<'_> {
             let is_relative = |text: &str| text.contains("@rel") || text.contains("@gotpcrel");
             inst.class() != Class::Unknown && !inst.marks.contains(Marks::FROZEN) && is_relative(self.source(at))
         };
-        if self.mentions.iter().any(|mention| is_loose(mention.user)) && !self.function.is_excerpt {
+        if self.mentions.iter().any(|mention| is_loose(mention.user)) && !self.function.is_derived {
             self.refuse("it has a relative address away from its `s_getpc_b64`");
         }
         edges

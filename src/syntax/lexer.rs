@@ -21,6 +21,8 @@ pub enum Kind {
     Block,
     AsmStart,
     AsmEnd,
+    /// A comment that stands for code of which nothing is known.
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +66,8 @@ impl<'t> Statement<'t> {
         }
     }
 }
+
+pub const UNKNOWN: &str = ";;#UNKNOWN";
 
 /// Directives whose contents are not statements, each with the one that closes it.
 const BLOCKS: [(&str, &str); 7] = [
@@ -119,7 +123,7 @@ impl<'t> Lexer<'t> {
         }
     }
 
-    /// Skips a comment, and gives it if it marks inline assembly.
+    /// Skips a comment, and gives it if it marks inline assembly or unknown code.
     fn comment(&mut self) -> Option<Statement<'t>> {
         let start = self.at;
         self.at = line_end(self.text, start);
@@ -127,6 +131,7 @@ impl<'t> Lexer<'t> {
         let kind = match text.trim_start_matches([';', ' ']) {
             word if word.eq_ignore_ascii_case("#ASMSTART") => Kind::AsmStart,
             word if word.eq_ignore_ascii_case("#ASMEND") => Kind::AsmEnd,
+            _ if text.starts_with(UNKNOWN) => Kind::Unknown,
             _ => return None,
         };
         Some(Statement { kind, text, head: text, rest: "", start, line: self.line, commented: false })

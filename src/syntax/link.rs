@@ -18,6 +18,9 @@ impl Draft<'_> {
     /// `code_end` is how many instructions come before any trailing padding.
     pub fn link(mut self, code_end: usize) -> Body {
         let labels: Labels = self.labels.iter().enumerate().map(|(index, label)| (label.key, index)).collect();
+        if labels.len() < self.labels.len() {
+            self.refuse("a label in it is defined twice");
+        }
         let mut edges = self.freeze_addresses(&labels);
         self.follow_mentions(&labels, code_end, &mut edges);
         if !self.numeric_branches.is_empty() {

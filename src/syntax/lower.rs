@@ -108,20 +108,24 @@ impl<'t> Editor<'t> {
     /// Rewrites a figure if it is a plain number and is the old count. Gives whether it was.
     fn lower(&mut self, figure: Option<&str>, fall: Fall) -> bool {
         let figure = figure.filter(|figure| literal(figure) == Some(fall.from));
-        self.edits.extend(figure.filter(|_| fall.to < fall.from).map(|it| (range_in(self.text, it), fall.to.to_string())));
+        self.edits
+            .extend(figure.filter(|_| fall.to < fall.from).map(|it| (range_in(self.text, it), fall.to.to_string())));
         figure.is_some()
     }
 
     /// `falls` has the fall of each function's own code, and whether it calls.
     fn lower_part(&mut self, outline: &Outline<'t>, functions: &[Function], falls: &[Option<(Fall, bool)>]) {
         let expression = |index: usize| outline.sources[index].fields.get("numbered_sgpr");
-        let floor = |index: usize, fall: Fall| {
-            Fall { to: fall.to.max(functions[index].declared.preloaded_sgprs.unwrap_or(0)).min(fall.from), ..fall }
+        let floor = |index: usize, fall: Fall| Fall {
+            to: fall.to.max(functions[index].declared.preloaded_sgprs.unwrap_or(0)).min(fall.from),
+            ..fall
         };
         let mut rewritten = Vec::new();
         let mut most = Fall { from: 0, to: 0 };
         for (index, function) in functions.iter().enumerate() {
-            let Some((whole, (share, from))) = expression(index).and_then(|it| Some((it, own_share(it)?))) else { continue };
+            let Some((whole, (share, from))) = expression(index).and_then(|it| Some((it, own_share(it)?))) else {
+                continue;
+            };
             let fall = falls[index].filter(|&(fall, calls)| fall.from == from && !(calls && share == whole));
             let fall = fall.map_or(Fall { from, to: from }, |(fall, _)| floor(index, fall));
             if fall.to < fall.from {
@@ -164,9 +168,8 @@ impl<'t> Editor<'t> {
             let at = memmem::find(comments.as_bytes(), format!("; {name}: ").as_bytes())? + name.len() + 4;
             Some(comments[at..line_end(comments, at)].trim_ascii())
         };
-        let mut lower_total = |figure: Option<&str>| {
-            fall.with_extras(literal(figure?)?).inspect(|&total| _ = self.lower(figure, total))
-        };
+        let mut lower_total =
+            |figure: Option<&str>| fall.with_extras(literal(figure?)?).inspect(|&total| _ = self.lower(figure, total));
         for name in TOTALS {
             lower_total(fields.get(name));
         }

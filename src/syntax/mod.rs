@@ -4,6 +4,7 @@ mod body;
 mod cut;
 mod debug;
 mod declared;
+mod dialect;
 mod emit;
 mod expression;
 mod freeze;
@@ -42,6 +43,8 @@ pub struct Listing<'a> {
     pub functions: Vec<Function>,
     /// Why the text cannot be assembled again, as with disassembly, if it cannot.
     pub read_only: Option<String>,
+    /// For each line of `text` the line of the input, unless they are the same.
+    input_lines: Vec<u32>,
     line_table: OnceLock<debug::LineTable>,
 }
 
@@ -62,7 +65,7 @@ pub struct Function {
     first_line: u32,
     section: String,
     obstacle: Option<cut::Obstacle>,
-    is_excerpt: bool,
+    is_derived: bool,
     is_read_only: bool,
 }
 
@@ -101,10 +104,22 @@ pub struct Body {
 impl<'a> Listing<'a> {
     pub fn read(text: &'a str, options: &Options) -> Result<Listing<'a>, Error> {
         limits::check(text)?;
-        let mut listing =
-            Listing { text: text.into(), functions: Vec::new(), read_only: None, line_table: OnceLock::new() };
-        listing.functions = listing.find_functions(options)?;
+        let (text, input_lines, read_only) = match dialect::normalize(text, options)? {
+            Some(plain) => (Cow::Owned(plain.text), plain.lines, plain.read_only),
+            None => (Cow::Borrowed(text), Vec::new(), None),
+        };
+        let mut listing = Listing { text, functions: Vec::new(), read_only, input_lines, line_table: OnceLock::new() };
+        listing.functions = listing.find_functions(options).map_err(|error| listing.in_input(error))?;
         Ok(listing)
+    }
+
+    fn input_line(&self, line: u32) -> u32 {
+        self.input_lines.get((line as usize).saturating_sub(1)).or(self.input_lines.last()).copied().unwrap_or(line)
+    }
+
+    fn in_input(&self, error: Error) -> Error {
+        let column = error.column.filter(|_| self.input_lines.is_empty());
+        Error { line: error.line.map(|line| self.input_line(line)), column, ..error }
     }
 
     fn find_functions(&self, options: &Options) -> Result<Vec<Function>, Error> {
@@ -114,23 +129,27 @@ impl<'a> Listing<'a> {
                 continue;
             }
             let target = processor::target(&part, &scan.targets, options)?;
-            let stated: Vec<_> = sources.iter().map(declared::Sources::lanes).collect();
-            let lanes = processor::lanes(text, &pieces, &stated, target, options.wavefront_size)?;
+            let header = part.header();
+            let stated: Vec<_> = sources.iter().map(|it| it.lanes().or(header.lanes)).collect();
+            // Prefixes for older processors may stand beside the one that the flag is meant for.
+            let flag =
+                options.wavefront_size.filter(|&lanes| header.prefix.is_none() || lanes != 32 || target.has_lanes(32));
+            let lanes = processor::lanes(text, &pieces, &stated, target, flag)?;
             let mut symbols = expression::Symbols::new(&scan.symbols, target);
             for ((piece, sources), lanes) in pieces.into_iter().zip(sources).zip(lanes) {
                 let target = Target { lanes, ..target };
                 functions.push(Function {
                     name: piece.name.to_owned(),
-                    line: piece.line,
+                    line: self.input_line(piece.line),
                     span: piece.span,
                     target,
                     kernel: sources.is_kernel,
                     declared: sources.declared(&mut symbols, target),
-                    prefix: (part.is_excerpt && !part.title.is_empty()).then(|| part.title.to_owned()),
+                    prefix: header.prefix.map(str::to_owned),
                     first_line: piece.line,
                     section: piece.section.to_owned(),
                     obstacle: piece.obstacle,
-                    is_excerpt: part.is_excerpt,
+                    is_derived: part.is_derived,
                     is_read_only: self.read_only.is_some(),
                 });
             }
@@ -144,7 +163,11 @@ impl<'a> Listing<'a> {
 
     /// Parses `text` as if it stood in the place of the function's span.
     pub fn parse_as(&self, function: &Function, text: &str) -> Result<Body, Error> {
-        body::parse(function, text)
+        let mut body = body::parse(function, text).map_err(|error| self.in_input(error))?;
+        if !self.input_lines.is_empty() {
+            body.insts.iter_mut().for_each(|inst| inst.line = self.input_line(inst.line));
+        }
+        Ok(body)
     }
 
     /// The text that replaces the function's span when its code is `edited`, which is in the
@@ -164,7 +187,16 @@ impl<'a> Listing<'a> {
     /// What a user should know once these replacements are made.
     pub fn warnings(&self, replacements: &[Option<Replacement>]) -> Vec<String> {
         let mut warnings = Vec::new();
-        if replacements.iter().any(Option::is_some) && debug::locates_scalars(&self.text) {
+        let is_changed = replacements.iter().any(Option::is_some);
+        if !is_changed
+            && self.functions.iter().any(|it| it.is_derived && self.text[it.span.clone()].contains(lexer::UNKNOWN))
+        {
+            warnings.push(
+                "nothing is safe to rewrite: the lines left out may use any register, so give the whole listing"
+                    .to_owned(),
+            );
+        }
+        if is_changed && debug::locates_scalars(&self.text) {
             warnings.push("debug information that locates variables in scalar registers is now stale".to_owned());
         }
         warnings

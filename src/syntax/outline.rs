@@ -20,7 +20,7 @@ pub fn outlines(text: &str) -> Result<Vec<Outline<'_>>, Error> {
     let (mut outlines, mut first) = (Vec::new(), 0);
     for part in parts(text)? {
         let scan = Scan::new(text, part.range.clone(), part.line)?;
-        let pieces = cut(text, &scan, part.is_excerpt)?;
+        let pieces = cut(text, &scan, part.is_derived)?;
         let (sources, count) = (sources(&scan, &pieces), pieces.len());
         outlines.push(Outline { part, scan, pieces, sources, first });
         first += count;

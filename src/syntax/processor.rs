@@ -26,7 +26,7 @@ pub fn target(part: &Part, directives: &[Statement], options: &Options) -> Resul
     {
         return Err(Error::at(line, format!("{} is a second target: give one listing at a time", quoted(other))));
     }
-    match (given.zip(options.mcpu.as_deref()), part.is_excerpt) {
+    match (given.zip(options.mcpu.as_deref()), part.is_derived) {
         (Some((given, flag)), false) if given.name != stated.name || disagree_on_xnack(flag, id) => {
             let stated = &id[id.find("gfx").unwrap_or(0)..];
             Err(Error::at(line, format!("--mcpu {flag} contradicts the listing, which is for {stated}")))
@@ -44,7 +44,7 @@ fn unknown(processor: &str) -> Error {
 }
 
 /// Reads `amdgcn-amd-amdhsa--gfx90a:xnack-` and its older and newer spellings.
-fn of_id(id: &str, given: Option<Target>) -> Result<Target, Error> {
+pub fn of_id(id: &str, given: Option<Target>) -> Result<Target, Error> {
     let (triple, processor) = match id.find("gfx") {
         Some(at) => id.split_at(at),
         None => id.split_once("--").unwrap_or((id, "")),

@@ -116,6 +116,7 @@ impl<'t> Scanner<'t> {
                 let key = self.keys.define(statement.head);
                 self.add(Content::Label { key, in_asm: self.asm_line.is_some() }, statement);
             }
+            Kind::Unknown => self.add(Content::Code { stops: false }, statement),
             Kind::AsmStart | Kind::AsmEnd => {
                 self.asm_line = (statement.kind == Kind::AsmStart).then_some(statement.line);
                 self.add(Content::Code { stops: false }, statement);

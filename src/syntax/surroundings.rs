@@ -44,9 +44,12 @@ pub fn compare_surroundings(before: &Listing, after: &Listing) -> Result<Vec<Ref
     let (mut was, mut is) = (statements(before, &old)?.into_iter(), statements(after, &new)?.into_iter());
     let pairs = std::iter::from_fn(|| Some((was.next(), is.next()))).take_while(|pair| *pair != (None, None));
     let text = |it: &Option<(String, u32)>| it.as_ref().map_or("nothing".to_owned(), |it| quoted(&it.0));
-    if let Some((was, is)) = pairs.into_iter().find(|(was, is)| was.as_ref().map(|it| &it.0) != is.as_ref().map(|it| &it.0)) {
+    if let Some((was, is)) =
+        pairs.into_iter().find(|(was, is)| was.as_ref().map(|it| &it.0) != is.as_ref().map(|it| &it.0))
+    {
         let message = format!("outside the code, {} became {}", text(&was), text(&is));
-        let line = |it: Option<(String, u32)>, listing: &Listing| it.map_or(count_lines(listing.text.as_bytes()), |it| it.1);
+        let line =
+            |it: Option<(String, u32)>, listing: &Listing| it.map_or(count_lines(listing.text.as_bytes()), |it| it.1);
         refusals.push(refusal(WHOLE, line(was, before), line(is, after), message));
     }
     for (old, new) in old.iter().zip(&new) {
@@ -55,6 +58,10 @@ pub fn compare_surroundings(before: &Listing, after: &Listing) -> Result<Vec<Ref
             let mut is = Side::new(after, new, old).map_err(Error::in_second_input)?;
             refusals.extend((0..old.pieces.len()).filter_map(|index| compare_counts(&mut was, &mut is, index)));
         }
+    }
+    for refusal in &mut refusals {
+        refusal.line_before = before.input_line(refusal.line_before);
+        refusal.line_after = after.input_line(refusal.line_after);
     }
     Ok(refusals)
 }
@@ -69,7 +76,9 @@ fn statements(listing: &Listing, outlines: &[Outline]) -> Result<Vec<(String, u3
     let mut add = |text: &str, first: u32| {
         let bare = |line: &str| match line.contains('"') {
             true => line.trim().replacen(['\t', ' '], " ", 1),
-            false => line.split(';').next().unwrap_or("").split_whitespace().collect::<Vec<_>>().join(" ").replace(", ", ","),
+            false => {
+                line.split(';').next().unwrap_or("").split_whitespace().collect::<Vec<_>>().join(" ").replace(", ", ",")
+            }
         };
         let numbered = text.lines().map(bare).zip(first..);
         lines.extend(numbered.filter(|(line, _)| !line.is_empty() && !line.starts_with(".amdhsa_inst_pref_size")));
@@ -84,7 +93,8 @@ fn statements(listing: &Listing, outlines: &[Outline]) -> Result<Vec<(String, u3
         let mut blanks: Vec<_> = counts.chain(most).map(|count| range_in(&text[range.clone()], count)).collect();
         blanks.sort_by_key(|blank| blank.start);
         blanks.dedup();
-        let blanked = splice(&text[range.clone()], blanks.into_iter().map(|blank| (blank.clone(), " ".repeat(blank.len()))));
+        let blanked =
+            splice(&text[range.clone()], blanks.into_iter().map(|blank| (blank.clone(), " ".repeat(blank.len()))));
 
         let mut sections = Sections::starting_in(".text");
         for statement in Lexer::new(&blanked, 0, outline.part.line) {
@@ -97,7 +107,7 @@ fn statements(listing: &Listing, outlines: &[Outline]) -> Result<Vec<(String, u3
                 Kind::Directive => !matches!(&*word, ".loc" | ".file" | ".ident" | ".amdgcn_target"),
                 Kind::Block | Kind::Assignment => true,
                 Kind::Instruction => !is_code && is_mnemonic(&word),
-                Kind::Label | Kind::AsmStart | Kind::AsmEnd => !is_code,
+                Kind::Label | Kind::AsmStart | Kind::AsmEnd | Kind::Unknown => !is_code,
             };
             if matters && !sections.current.name.starts_with(".debug_") {
                 add(&statement.code(), statement.line);
@@ -130,7 +140,8 @@ impl<'o, 't> Side<'o, 't> {
         let any = functions.len();
         let (mut callers, mut is_direct) = (vec![Vec::new(); any + 1], vec![false; any]);
         for reference in &outline.scan.references {
-            if let (Some(&callee), Some(caller)) = (named.get(reference.key.0), piece_at(&outline.pieces, reference.at)) {
+            if let (Some(&callee), Some(caller)) = (named.get(reference.key.0), piece_at(&outline.pieces, reference.at))
+            {
                 callers[callee].push(caller);
                 is_direct[caller] = true;
             }
