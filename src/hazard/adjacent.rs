@@ -46,7 +46,7 @@ fn missing_padding(code: &Code, at: usize) -> usize {
             next.is_some_and(|next| next.class() == Class::End).into()
         }
         "s_sendmsg" if generation <= Gfx12 && frees_vgprs(inst) => lack(1, Kind::NOP, before(1)),
-        "s_setprio" if generation == Gfx115 && follows(Kind::EXPORT) => lack(2, Kind::NOP, after(3)),
+        "s_setprio" if generation <= Gfx115 && follows(Kind::EXPORT) => lack(2, Kind::NOP, after(3)),
         // One wait follows `s_getpc_b64`, and one the two adds.
         "s_setpc_b64" if kind.contains(Kind::LONG_BRANCH) => lack(2, Kind::WAIT_ALU, before(6)),
         "global_prefetch_b8" if at < 8 => lack(1, Kind::V_NOP, before(1)),

@@ -1,0 +1,155 @@
+//! Holds the rules against LLVM's own, through `no-new-hazards`.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use fastrand::Rng;
+
+use super::programs::{Generator, Machine};
+use super::*;
+use crate::isa::{Class, Format, Marks, Reg, Unit, Value};
+use crate::syntax::{Function, Replacement};
+
+/// `GCNPEEP_SEEDS` repeats the tests with more seeds, and on the whole corpus.
+fn seeds() -> u64 {
+    std::env::var("GCNPEEP_SEEDS").map_or(1, |count| count.parse().unwrap())
+}
+
+fn referee(texts: &[&str], flags: &[String]) -> serde_json::Value {
+    let directory = tempfile::tempdir().unwrap();
+    let mut command = Command::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/referee/no-new-hazards"));
+    for (number, text) in texts.iter().enumerate() {
+        let path = directory.path().join(format!("{number}.s"));
+        std::fs::write(&path, text).unwrap();
+        command.arg(path);
+    }
+    let output = command.args(flags).args(["--delay-alu", "--json"]).output().unwrap();
+    let verdict: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(verdict["not_lifted"], serde_json::json!([]), "{}", verdict["error"]);
+    verdict
+}
+
+/// Whether no edit of ours can cause the need: a wait for vector results, or for a return.
+fn is_beyond_edits(need: &serde_json::Value, inst: Option<&Inst>) -> bool {
+    let needs = need["needs"].as_object().unwrap();
+    let scalar = ["kmcnt", "xcnt", "s_mov_b64"].iter().any(|name| needs.contains_key(*name));
+    let leaves = inst.is_none_or(|inst| matches!(inst.class(), Class::Jump | Class::Label));
+    needs.contains_key("vscnt") || need["pass"] == "si-insert-waitcnts" && (leaves || !scalar)
+}
+
+#[test]
+#[ignore = "needs ../shared/referee"]
+fn every_need_that_llvm_finds_in_careless_code_is_found() {
+    let (mut missed, mut met) = (Vec::new(), 0);
+    for (seed, machine) in (0..seeds()).flat_map(|seed| Machine::all().into_iter().map(move |machine| (seed, machine)))
+    {
+        let text = Generator::new(machine, seed).listing(120, 15, &["hazard"]);
+        let listing =
+            Listing::read(&text, &Options { wavefront_size: Some(machine.lanes), ..Options::default() }).unwrap();
+        let verdict = referee(&[&text], &machine.referee_flags());
+        for function in &listing.functions {
+            let insts = listing.body(function).unwrap().insts;
+            let found = scan_all(function.target, function.kernel, &insts);
+            for need in verdict["hazards"].as_array().unwrap().iter().filter(|need| need["function"] == *function.name)
+            {
+                let at = insts.partition_point(|inst| u64::from(inst.line) < need["line"].as_u64().unwrap());
+                let states = need["needs"]["wait states"].as_u64().unwrap_or(0);
+                // LLVM puts what it needs ahead of the padding that is there already.
+                let is_filler = |inst: &Inst| matches!(inst.class(), Class::Padding | Class::Wait);
+                let explains = |hazard: &Hazard| {
+                    hazard.then <= at
+                        && insts[hazard.then..at].iter().all(is_filler)
+                        && u64::from(hazard.shortfall) >= states
+                };
+                if found.iter().any(explains) {
+                    met += 1;
+                } else if !is_beyond_edits(need, insts.get(at)) {
+                    missed.push(format!("{machine:?}, seed {seed}: {need}\n{}", &text[function.span.clone()]));
+                }
+            }
+        }
+    }
+    missed.sort_by_key(String::len);
+    assert!(missed.is_empty(), "{} of {met} missed:\n{}", missed.len(), missed[..missed.len().min(8)].join("\n"));
+    assert!(met > 5000, "{met}");
+}
+
+/// Deletes or changes an instruction with no regard for what the code computes. `Some(None)` deletes.
+fn blind_edit(inst: &Inst, target: Target, rng: &mut Rng) -> Option<Option<Inst>> {
+    let is_alu = inst.class() == Class::Scalar || inst.op.hazard.0.intersects(Kind::READ_LANE | Kind::WRITE_LANE);
+    let is_padding = inst.op.hazard.0.contains(Kind::NOP);
+    if inst.marks.contains(Marks::FROZEN)
+        || !matches!(inst.class(), Class::Scalar | Class::Vector | Class::Effect) && !is_padding
+    {
+        return None;
+    }
+    if is_padding || is_alu && rng.bool() || inst.op.name.starts_with("v_add") && rng.u8(..8) == 0 {
+        return Some(None);
+    }
+    let place = rng.usize(..inst.operands.len().max(1));
+    let reg = inst.operands.get(place)?.reg().filter(|reg| reg.is_scalar())?;
+    let value = match rng.u8(..6) {
+        0 if inst.op.format != Format::Smem => Value::constant(0),
+        _ => Value::Reg(Reg::new(Unit(rng.u16(..24) / u16::from(reg.count) * u16::from(reg.count)), reg.count)),
+    };
+    inst.with(target, &[(place, value)]).map(Some)
+}
+
+/// Keeps as many blind edits as the rules allow, and gives the new text and how many those are.
+fn edit_blindly(listing: &Listing, function: &Function, rng: &mut Rng) -> (String, usize) {
+    let (body, target) = (listing.body(function).unwrap(), function.target);
+    let before: Vec<_> = body.insts.iter().collect();
+    let known = scan_all(target, function.kernel, &body.insts);
+    let mut edits: Vec<Option<Option<Inst>>> = vec![None; before.len()];
+    let apply = |edits: &[Option<Option<Inst>>]| -> (Vec<Inst>, Vec<Option<usize>>) {
+        let edited = |(at, edit): (usize, &Option<Option<Inst>>)| {
+            Some((edit.clone().unwrap_or_else(|| Some(before[at].clone()))?, Some(at)))
+        };
+        edits.iter().enumerate().filter_map(edited).unzip()
+    };
+    for _ in 0..before.len().min(400_000 / before.len().max(1)) {
+        let at = rng.usize(..before.len());
+        let Some(edit) = blind_edit(before[at], target, rng) else { continue };
+        let previous = edits[at].replace(edit);
+        let (after, source) = apply(&edits);
+        let origin = |at: usize| source.get(at).map_or(before.len(), |from| from.unwrap());
+        let new = introduced(&known, &scan_all(target, function.kernel, &after), |at| origin(at)..=origin(at));
+        if !new.is_empty() || clauses_kept(&before, &after.iter().collect::<Vec<_>>(), &source).is_err() {
+            edits[at] = previous;
+        }
+    }
+    let (after, source) = apply(&edits);
+    for (at, bits) in repair_delays(&before, &after.iter().collect::<Vec<_>>(), &source) {
+        let changed = (bits != 0).then(|| after[at].with(target, &[(0, Value::constant(bits.into()))]).unwrap());
+        edits[source[at].unwrap()] = Some(changed);
+    }
+    (listing.emit(function, &body, &apply(&edits).0.iter().collect::<Vec<_>>()), edits.iter().flatten().count())
+}
+
+#[test]
+#[ignore = "needs ../shared/referee and the corpus"]
+fn blind_edits_that_the_rules_allow_pass_llvm() {
+    let home = || PathBuf::from(std::env::var("HOME").unwrap()).join(".cache/corpus");
+    let corpus = std::env::var("GCNPEEP_CORPUS").map_or_else(|_| home(), PathBuf::from);
+    let pattern = corpus.join(if seeds() > 1 { "*/*.s" } else { "indexing/*.s" });
+    let (mut rejected, mut kept) = (Vec::new(), 0);
+    for path in glob::glob(pattern.to_str().unwrap()).unwrap().map(Result::unwrap) {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let listing = Listing::read(&text, &Options::default()).unwrap();
+        let mut rng = Rng::with_seed(seeds());
+        let replace = |function| {
+            let (text, count) = edit_blindly(&listing, function, &mut rng);
+            kept += count;
+            Some(Replacement { text, sgprs_before: 0, sgprs_after: 0 })
+        };
+        let edited = listing.assemble(&listing.functions.iter().map(replace).collect::<Vec<_>>());
+        let verdict = referee(&[&text, &edited], &[]);
+        if verdict["hazards"] != serde_json::json!([]) || verdict["clauses"] != serde_json::json!([]) {
+            let kept = std::env::temp_dir().join(path.file_name().unwrap());
+            std::fs::write(&kept, edited).unwrap();
+            rejected.push(format!("{}: {} {}", kept.display(), verdict["hazards"][0], verdict["clauses"][0]));
+        }
+    }
+    assert!(rejected.is_empty(), "{}", rejected.join("\n"));
+    assert!(kept > 2000, "{kept}");
+}
