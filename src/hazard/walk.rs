@@ -49,6 +49,8 @@ pub(super) enum Clock {
     ValusUntilWait,
     /// Any SALU that computes, or a wait for scalar loads, closes the window.
     UntilSalu,
+    /// Any VALU, or a wait for memory to read its sources, closes the window.
+    UntilValu,
     ScalarWrites,
 }
 
@@ -74,6 +76,7 @@ impl Clock {
             Clock::UntilSalu => {
                 kind.contains(Kind::SALU) && inst.op.format != Format::Sopp && inst.op.name != "s_version"
             }
+            Clock::UntilValu => kind.intersects(Kind::VALU | Kind::EXPORT) || wait().meets(AluWait::VM_VSRC),
             Clock::ScalarWrites if wait().meets(Clock::SCALAR_WAIT) => return Clock::CLOSED,
             Clock::ScalarWrites => kind.intersects(Kind::SALU_RESULT | Kind::VALU_RESULT),
         };
@@ -84,6 +87,7 @@ impl Clock {
         match self {
             Clock::WaitStates => Cure::WaitStates(shortfall),
             Clock::ValusInFlight | Clock::ValusUntilWait => Cure::WaitAlu(AluWait::VA_VDST.0),
+            Clock::UntilValu => Cure::WaitAlu(AluWait::VM_VSRC.0),
             Clock::ScalarWrites => Cure::WaitAlu(Clock::SCALAR_WAIT.0),
             Clock::Valus | Clock::WorkingValus | Clock::UntilSalu => Cure::None,
         }
@@ -170,7 +174,7 @@ pub(super) fn check(code: &Code, found: &mut Vec<Hazard>) {
     let rows = windows::ROWS.iter().chain(matrix::ROWS).chain(windows::expert_row(code));
     for row in rows.filter(|row| row.on.contains(&code.generation())) {
         // A direct load from LDS says itself how long it waits, and must then allow for unseen code.
-        let unseen = if row.rule == Rule::LdsDirect { Kind::UNKNOWN } else { Kind::OPAQUE };
+        let unseen = if row.then == Kind::LDS_DIRECT { Kind::UNKNOWN } else { Kind::OPAQUE };
         if !code.has(row.then | unseen) {
             continue;
         }

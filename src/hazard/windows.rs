@@ -61,6 +61,8 @@ pub(super) const ROWS: &[Row] = &[
     row!(Transcendental, Gfx125..=Gfx125, TRANS => VALU, 1 Valus, beside_transcendental),
     row!(LdsDirect, Gfx11..=Gfx125, VALU => LDS_DIRECT, 15 ValusInFlight,
         |pair| when(pair.share(ANY, WRITTEN), pair.then.inst.map_or(15, valus_tolerated))),
+    row!(LdsDirectAfterMemory, Gfx11..=Gfx125, VMEM | DS => LDS_DIRECT, 1 UntilValu,
+        |pair| when(pair.share(ANY, WRITTEN) && pair.then.may(|inst| !inst.modifiers().contains("vsrc:0")), 1)),
     row!(ScratchBase, Gfx125..=Gfx125, SCRATCH_PAIR => READS_SCRATCH_BASE | GETREG, 10 ScalarWrites, scratch_base),
 ];
 

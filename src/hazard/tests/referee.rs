@@ -49,7 +49,13 @@ fn every_need_that_llvm_finds_in_careless_code_is_found() {
         let verdict = referee(&[&text], &machine.referee_flags());
         for function in &listing.functions {
             let insts = listing.body(function).unwrap().insts;
-            let found = scan_all(function.target, function.kernel, &insts);
+            let mut found = scan_all(function.target, function.kernel, &insts);
+            // What is only supposed of unseen code would explain a need by chance.
+            let is_call = |at: usize| insts[at].class() == Class::Call;
+            found.retain(|hazard| {
+                let at_entry = hazard.first.is_none() && matches!(hazard.cure, Cure::WaitStates(_));
+                hazard.basis == Basis::Code && !at_entry && !hazard.first.is_some_and(is_call)
+            });
             for need in verdict["hazards"].as_array().unwrap().iter().filter(|need| need["function"] == *function.name)
             {
                 let at = insts.partition_point(|inst| u64::from(inst.line) < need["line"].as_u64().unwrap());
@@ -70,7 +76,7 @@ fn every_need_that_llvm_finds_in_careless_code_is_found() {
         }
     }
     missed.sort_by_key(String::len);
-    assert!(missed.is_empty(), "{} of {met} missed:\n{}", missed.len(), missed[..missed.len().min(8)].join("\n"));
+    assert!(missed.is_empty(), "{} of {met} missed:\n{}", missed.len(), missed[..missed.len().min(3)].join("\n"));
     assert!(met > 5000, "{met}");
 }
 
