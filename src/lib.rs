@@ -14,8 +14,13 @@ mod optimize;
 
 mod options;
 
+mod report;
+
 mod syntax;
 
 pub use error::Error;
+pub use isa::Limit;
 pub use optimize::{Counts, Optimized, Outcome, Refusal, Rewrite, Status, optimize, verify};
 pub use options::Options;
+pub use report::diff::{Change, Difference, diff};
+pub use report::pressure::{Occupancy, Pressure, RegisterUse, pressure};

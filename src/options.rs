@@ -17,4 +17,6 @@ pub struct Options {
     pub prefix: Option<String>,
     /// The result is only to be looked at, so code that cannot be assembled again is rewritten too.
     pub preview: bool,
+    /// A diff hides values that only moved to other registers.
+    pub ignore_renames: bool,
 }

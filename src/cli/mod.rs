@@ -3,12 +3,15 @@
 mod about;
 mod binary;
 mod cc;
+mod diff;
 mod failure;
 mod flags;
 mod input;
 mod opt;
 mod output;
+mod pressure;
 mod verify;
+mod view;
 
 use std::process::ExitCode;
 
@@ -31,6 +34,10 @@ enum Command {
     Opt(opt::Args),
     /// Prove that one listing may replace another
     Verify(verify::Args),
+    /// Measure register pressure and occupancy
+    Pressure(pressure::Args),
+    /// Compare two listings, function by function
+    Diff(diff::Args),
     /// Run a clang command, with its device code optimized on the way
     Cc(cc::Args),
     /// List the processors that --mcpu takes
@@ -58,6 +65,8 @@ pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Opt(args) => opt::run(&args),
         Command::Verify(args) => verify::run(&args),
+        Command::Pressure(args) => pressure::run(&args),
+        Command::Diff(args) => diff::run(&args),
         Command::Cc(args) => return cc::run(&args).unwrap_or_else(fail),
         Command::Targets => about::targets(),
         Command::Passes => about::passes(),

@@ -1,0 +1,152 @@
+//! When two instructions count as the same.
+//!
+//! Spelling, label numbers and the ways to write a zero do not count. Encodings count only within a
+//! generation, as one generation may lack what another has.
+
+use std::borrow::Cow;
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use rustc_hash::{FxBuildHasher, FxHasher};
+
+use super::align::Key;
+use crate::isa::{Class, Inst, Mods, Operand, Reg, Source, Type, Unit, Value};
+use crate::report::code::Code;
+use crate::report::live::File;
+
+/// Labels that compilers number, and which may occur in an expression.
+const NUMBERED_LABELS: [&str; 4] = [".LBB", ".Ltmp", ".Lpost_getpc", ".Lpost_addpc"];
+/// gfx12 has an instruction for each field of `s_waitcnt`.
+const COUNTERS: [(&str, &str); 4] = [
+    ("s_wait_loadcnt", "vmcnt"),
+    ("s_wait_kmcnt", "lgkmcnt"),
+    ("s_wait_dscnt", "lgkmcnt"),
+    ("s_wait_expcnt", "expcnt"),
+];
+
+/// A set of an instruction's operands, by index.
+pub type OperandSet = u32;
+
+#[derive(Clone, Copy)]
+pub struct Rules {
+    pub across_generations: bool,
+    /// Registers of one file and width are alike. Which of them may differ is judged later.
+    pub ignore_renames: bool,
+}
+
+/// What counts of an operand.
+#[derive(PartialEq, Eq, Hash)]
+enum Essence<'a> {
+    Reg(Reg),
+    AnyOf(File, u8),
+    Const([u32; 2]),
+    Source(Source),
+    Text(Cow<'a, str>),
+    /// Where a branch goes is judged by the alignment.
+    Destination,
+}
+
+impl Rules {
+    /// The operands that differ between instructions of one [`Key::opcode`], and whether anything
+    /// else does.
+    pub fn differences(self, [left, right]: [&Code; 2], at: [usize; 2]) -> (OperandSet, bool) {
+        let (one, other) = (&left.insts[at[0]], &right.insts[at[1]]);
+        let (ones, others) = (self.operands(one), self.operands(other));
+        let differs = |index: &usize| match (ones.get(*index), others.get(*index)) {
+            (Some(a), Some(b)) => self.essence(left, one, a) != self.essence(right, other, b),
+            _ => true,
+        };
+        let operands = (0..ones.len().max(others.len())).filter(differs).fold(0, |set, index| set | 1 << index);
+        (operands, self.encodings_differ(one, other) || self.rest(left, at[0]) != self.rest(right, at[1]))
+    }
+
+    pub fn encodings_differ(self, one: &Inst, other: &Inst) -> bool {
+        !self.across_generations && one.op.mnemonic != other.op.mnemonic
+    }
+
+    pub fn keys(self, code: &Code) -> Vec<Key> {
+        // Where registers are alike, what wrote them tells one instruction of a kind from the next.
+        let mut writers = vec![0; if self.ignore_renames { Unit::COUNT } else { 0 }];
+        let key = |(at, inst): (usize, &Inst)| {
+            let opcode = opcode(inst);
+            let mut hasher = FxHasher::default();
+            (opcode, self.rest(code, at)).hash(&mut hasher);
+            self.operands(inst).iter().for_each(|operand| self.essence(code, inst, operand).hash(&mut hasher));
+            if self.ignore_renames {
+                let shape = hasher.finish();
+                let regs = |access: fn(&Operand) -> bool| {
+                    inst.operands.iter().filter(move |it| access(it)).filter_map(Operand::reg)
+                };
+                regs(Operand::is_read).for_each(|reg| writers[reg.first.index()].hash(&mut hasher));
+                regs(Operand::is_written).flat_map(Reg::units).for_each(|unit| writers[unit.index()] = shape);
+            }
+            Key { opcode, whole: hasher.finish() as u32 }
+        };
+        code.insts.iter().enumerate().map(key).collect()
+    }
+
+    /// The fields of a wait lie at other bits in another generation, so its text is compared.
+    fn goes_by_text(self, inst: &Inst) -> bool {
+        self.across_generations && matches!(inst.class(), Class::Wait | Class::Padding)
+    }
+
+    fn operands(self, inst: &Inst) -> &[Operand] {
+        if self.goes_by_text(inst) { &[] } else { &inst.operands }
+    }
+
+    fn essence<'a>(self, code: &Code, inst: &'a Inst, operand: &Operand) -> (Essence<'a>, Mods) {
+        let essence = match operand.value {
+            Value::Reg(reg) => match File::of(reg, code.target) {
+                Some(file) if self.ignore_renames => Essence::AnyOf(file, reg.count),
+                _ => Essence::Reg(reg),
+            },
+            _ if inst.label.is_some() && (operand.ty == Type::Field || inst.operands.len() == 1) => {
+                Essence::Destination
+            }
+            Value::Null => Essence::Const([0, 0]),
+            Value::Const(bits) => Essence::Const(bits),
+            Value::Source(source) => Essence::Source(source),
+            Value::Text(index) => Essence::Text(without_label_numbers(inst.text(index))),
+        };
+        (essence, operand.mods)
+    }
+
+    /// What counts of an instruction beside its opcode and operands.
+    fn rest<'a>(self, code: &'a Code, at: usize) -> Cow<'a, str> {
+        let inst = &code.insts[at];
+        match inst.class() {
+            Class::Label => "".into(),
+            _ if self.goes_by_text(inst) => {
+                let counter = COUNTERS.iter().find(|(name, _)| *name == inst.op.name).zip(inst.immediate());
+                match counter {
+                    Some(((_, counter), count)) => format!("s_waitcnt {counter}({count})").into(),
+                    None => code.text(at).replacen(inst.op.mnemonic, inst.op.name, 1).into(),
+                }
+            }
+            _ => without_label_numbers(inst.modifiers()),
+        }
+    }
+}
+
+/// All waits pair with each other, and unknown code pairs by its first word.
+fn opcode(inst: &Inst) -> u32 {
+    match inst.class() {
+        Class::Unknown => FxBuildHasher.hash_one(inst.modifiers().split(' ').next()) as u32 | 1 << 31,
+        Class::Label => 0,
+        Class::Wait => 1,
+        _ => inst.op.family + 2,
+    }
+}
+
+fn without_label_numbers(text: &str) -> Cow<'_, str> {
+    if !text.contains(".L") {
+        return text.into();
+    }
+    let mut plain = String::new();
+    for character in text.chars() {
+        let is_number = character.is_ascii_digit() || character == '_';
+        if !(is_number && NUMBERED_LABELS.iter().any(|label| plain.ends_with(label))) {
+            plain.push(character);
+        }
+    }
+    plain.into()
+}

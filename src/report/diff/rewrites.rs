@@ -1,0 +1,129 @@
+//! What `opt` would do to a listing, as a diff with the passes behind each change.
+
+use std::collections::BTreeMap;
+
+use super::rows::{self, Line};
+use super::{highlight, text};
+use crate::report::table::{BAD, BOLD, DIM, GOOD, NOTE, PLAIN, Pen};
+use crate::{Outcome, Rewrite};
+
+/// The lines of the input that are shown around a change.
+const CONTEXT: usize = 2;
+/// Where the names of the passes start, unless the instruction is longer.
+const PASS_COLUMN: usize = 52;
+
+/// The net effect of the rewrites at one line.
+#[derive(Default)]
+struct Edit<'a> {
+    removed: Option<&'a str>,
+    added: Vec<&'a str>,
+    passes: Vec<&'static str>,
+}
+
+impl<'a> Edit<'a> {
+    /// A rewrite may replace what an earlier one put there.
+    fn apply(&mut self, rewrite: &'a Rewrite) {
+        let added = rewrite.added.iter().map(|text| text.trim());
+        let removed = rewrite.removed.as_deref().map(str::trim);
+        match self.added.iter().position(|&earlier| Some(earlier) == removed) {
+            Some(at) => _ = self.added.splice(at..=at, added),
+            None => {
+                self.removed = self.removed.or(removed);
+                self.added.extend(added);
+            }
+        }
+        if !self.passes.contains(&rewrite.pass) {
+            self.passes.push(rewrite.pass);
+        }
+    }
+
+    fn is_nothing(&self) -> bool {
+        self.removed.as_slice() == self.added
+    }
+
+    fn write(&self, out: &mut String, pen: Pen, number: usize) {
+        let line = |text: &str| Line { text: text.into(), ..Line::default() };
+        let (mut removed, mut added) =
+            (self.removed.map(line), self.added.iter().copied().map(line).collect::<Vec<_>>());
+        if let (Some(old), [new]) = (&mut removed, &mut added[..]) {
+            [old.highlights, new.highlights] = highlight::by_text([&old.text, &new.text]);
+        }
+        let removed = removed.iter().map(|line| (BAD, format!("-{number:>6}  "), line));
+        let lines = removed.chain(added.iter().map(|line| (GOOD, format!("+{:6}  ", ""), line)));
+        for (place, (style, margin, line)) in lines.enumerate() {
+            pen.write(out, style, margin);
+            let padding = PASS_COLUMN.saturating_sub(text::instruction(out, pen, style, line));
+            if place == 0 {
+                pen.write(out, NOTE, format_args!("{:padding$} ; {}", "", self.passes.join(", ")));
+            }
+            out.push('\n');
+        }
+    }
+}
+
+/// `input` is the text that was optimized, and `file` its name. Empty if nothing would change.
+pub fn render(file: &str, input: &str, functions: &[Outcome], pen: Pen) -> String {
+    let mut out = String::new();
+    let lines: Vec<_> = input.lines().collect();
+    for function in functions {
+        let mut edits: BTreeMap<usize, Edit> = BTreeMap::new();
+        for rewrite in &function.rewrites {
+            edits.entry((rewrite.line as usize).saturating_sub(1)).or_default().apply(rewrite);
+        }
+        edits.retain(|_, edit| !edit.is_nothing());
+        if edits.is_empty() {
+            continue;
+        }
+        if out.is_empty() {
+            pen.line(&mut out, BOLD, format_args!("--- {file}\n+++ {file} (optimized)"));
+        }
+        heading(&mut out, pen, function);
+        for (place, range) in rows::around(edits.keys().copied(), CONTEXT, lines.len()).into_iter().enumerate() {
+            if place > 0 {
+                pen.line(&mut out, DIM, "    ...");
+            }
+            for at in range {
+                let edit = edits.get(&at);
+                if edit.is_none_or(|edit| edit.removed.is_none()) {
+                    pen.write(&mut out, DIM, format_args!(" {:>6}  ", at + 1));
+                    let words: Vec<_> = lines[at].split_whitespace().collect();
+                    text::instruction(&mut out, pen, PLAIN, &Line { text: words.join(" "), ..Line::default() });
+                    out.push('\n');
+                }
+                edit.inspect(|edit| edit.write(&mut out, pen, at + 1));
+            }
+        }
+    }
+    out
+}
+
+fn heading(out: &mut String, pen: Pen, Outcome { name, target, before, after, .. }: &Outcome) {
+    pen.write(out, NOTE.bold(), format_args!("@@ {}", crate::report::code::demangle(name)));
+    let instructions = super::stat::Delta { before: before.instructions, after: after.instructions };
+    let bytes = super::stat::Delta { before: before.bytes, after: after.bytes };
+    pen.line(out, PLAIN, format_args!(": {target}; instructions {instructions}; bytes {bytes}"));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rewrites_of_one_line_show_as_their_net_effect() {
+        let rewrite = |pass, removed: &str, added: &[&str]| Rewrite {
+            line: 7,
+            pass,
+            removed: Some(removed.into()),
+            added: added.iter().map(|&text| text.into()).collect(),
+        };
+        let rewrites = [
+            rewrite("first", "s_mov_b32 s2, s1", &["s_mov_b32 s2, s0", "s_nop 0"]),
+            rewrite("second", "s_mov_b32 s2, s0", &["s_mov_b64 s[2:3], 0"]),
+            rewrite("first", "s_nop 0", &[]),
+        ];
+        let mut edit = Edit::default();
+        rewrites.iter().for_each(|rewrite| edit.apply(rewrite));
+        assert_eq!(edit.removed, Some("s_mov_b32 s2, s1"));
+        assert_eq!((edit.added, edit.passes), (vec!["s_mov_b64 s[2:3], 0"], vec!["first", "second"]));
+    }
+}

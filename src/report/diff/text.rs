@@ -1,0 +1,175 @@
+//! Differences for a terminal.
+
+use std::cmp::Ordering;
+
+use anstyle::Style;
+
+use super::stat::{self, METRICS, Totals};
+use super::{Change, Difference, Line, Row, facing};
+use crate::report::table::{BAD, BOLD, DIM, GOOD, NOTE, PLAIN, Pen, Table};
+
+/// An instruction longer than this pushes its own right half aside, and no others.
+const MAX_HALF_WIDTH: usize = 72;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    Unified,
+    SideBySide,
+}
+
+/// The functions that are not the same, under the names of their files.
+pub fn render(functions: &[Difference], pen: Pen, layout: Layout) -> String {
+    let mut out = String::new();
+    let mut last_files = None;
+    for difference in functions.iter().filter(|it| it.change != Change::Same) {
+        let files = difference.both().map(|(before, after)| (&before.file, &after.file));
+        if let Some((before, after)) = files.filter(|_| files != last_files) {
+            pen.line(&mut out, BOLD, format_args!("--- {before}\n+++ {after}"));
+            last_files = files;
+        }
+        function(&mut out, pen, difference, layout);
+    }
+    let only = |change| functions.iter().all(|it| it.change == Change::Same || it.change == change);
+    if !out.is_empty() && only(Change::RenamesOnly) {
+        pen.line(&mut out, GOOD, "renames only: nothing else changed");
+    }
+    out
+}
+
+pub fn function(out: &mut String, pen: Pen, difference: &Difference, layout: Layout) {
+    pen.write(out, NOTE.bold(), format_args!("@@ {}", difference.name));
+    let Some((before, after)) = difference.both() else {
+        let file = difference.before.iter().chain(&difference.after).map(|it| &*it.file).collect::<String>();
+        let place = if file.is_empty() { file } else { format!(", only in {file}") };
+        return pen.line(out, PLAIN, format_args!(": {}{place}", difference.change.word()));
+    };
+    match difference.change {
+        Change::Changed => pen.write(out, PLAIN, format_args!(": {}", difference.lines)),
+        change => pen.write(out, PLAIN, format_args!(": {}", change.word())),
+    }
+    for (metric, delta) in stat::changes(before, after) {
+        out.push_str("; ");
+        pen.write(out, colour(metric.judge(delta)), format_args!("{} {delta}", metric.name));
+    }
+    out.push('\n');
+    let lefts = difference.hunks.iter().flatten().filter_map(|row| row.before.as_ref());
+    let width = lefts.map(|line| line.text.len() + 2).max().unwrap_or(0).min(MAX_HALF_WIDTH);
+    for (place, hunk) in difference.hunks.iter().enumerate() {
+        if place > 0 {
+            pen.line(out, DIM, "    ...");
+        }
+        match layout {
+            Layout::Unified => hunk.iter().for_each(|row| unified(out, pen, row)),
+            Layout::SideBySide => side_by_side(out, pen, hunk, width),
+        }
+    }
+}
+
+fn unified(out: &mut String, pen: Pen, row: &Row) {
+    if let (false, Some(before), Some(after)) = (row.kind.differs(), &row.before, &row.after) {
+        pen.write(out, DIM, format_args!(" {:>6} {:>6}  ", before.line, after.line));
+        instruction(out, pen, PLAIN, after);
+        return out.push('\n');
+    }
+    if let Some(before) = &row.before {
+        pen.write(out, BAD, format_args!("-{:>6}         ", before.line));
+        instruction(out, pen, BAD, before);
+        out.push('\n');
+    }
+    if let Some(after) = &row.after {
+        pen.write(out, GOOD, format_args!("+       {:>6}  ", after.line));
+        instruction(out, pen, GOOD, after);
+        out.push('\n');
+    }
+}
+
+fn side_by_side(out: &mut String, pen: Pen, hunk: &[Row], width: usize) {
+    for (kind, before, after) in facing(hunk) {
+        let (left, right) = if kind.differs() { (BAD, GOOD) } else { (PLAIN, PLAIN) };
+        let written = before.map_or(0, |line| 8 + half(out, pen, left, line));
+        let sign = match (kind.differs(), before, after) {
+            (false, ..) => ' ',
+            (_, _, None) => '<',
+            (_, None, _) => '>',
+            _ => '|',
+        };
+        pen.write(out, PLAIN, format_args!("{:padding$} {sign}", "", padding = (8 + width).saturating_sub(written)));
+        if let Some(line) = after {
+            half(out, pen, right, line);
+        }
+        out.push('\n');
+    }
+}
+
+/// Returns the width of the instruction.
+fn half(out: &mut String, pen: Pen, style: Style, line: &Line) -> usize {
+    pen.write(out, DIM, format_args!("{:>6}  ", line.line));
+    instruction(out, pen, style, line)
+}
+
+/// Writes an instruction indented, or a label, with its highlights. Returns its width.
+pub fn instruction(out: &mut String, pen: Pen, style: Style, line: &Line) -> usize {
+    let indent = if line.text.ends_with(':') { "" } else { "  " };
+    out.push_str(indent);
+    let mut from = 0;
+    for &[start, end] in line.highlights.iter().filter(|_| pen.colour) {
+        pen.write(out, style, &line.text[from..start]);
+        pen.write(out, style.invert(), &line.text[start..end]);
+        from = end;
+    }
+    pen.write(out, style, &line.text[from..]);
+    indent.len() + line.text.len()
+}
+
+fn colour(judgement: Ordering) -> Style {
+    match judgement {
+        Ordering::Greater => GOOD,
+        Ordering::Equal => PLAIN,
+        Ordering::Less => BAD,
+    }
+}
+
+/// The figures of each affected function, the totals, and the functions added and lost.
+pub fn stat(functions: &[Difference], pen: Pen) -> String {
+    let mut out = String::new();
+    let totals = Totals::of(functions);
+    if totals.affected > 0 {
+        each_function(functions).write(&mut out, pen, "");
+        out.push('\n');
+    }
+    let mut table = Table::new(["total", ">all functions", ">", ">affected functions", ">", ">helped", ">hurt"]);
+    for (metric, total) in METRICS.iter().zip(totals.metrics.values()) {
+        let delta = |delta: stat::Delta| [(PLAIN, delta.to_string()), (colour(metric.judge(delta)), delta.change())];
+        let counts = [total.helped, total.hurt].map(|count| (PLAIN, count.to_string()));
+        let cells = [(PLAIN, metric.name.to_owned())].into_iter().chain(delta(total.all)).chain(delta(total.affected));
+        table.styled_row(cells.chain(counts));
+    }
+    table.write(&mut out, pen, "");
+    out.push('\n');
+    for difference in functions.iter().filter(|it| it.both().is_none()) {
+        pen.line(&mut out, PLAIN, format_args!("{}: {}", difference.change.word(), difference.name));
+    }
+    pen.line(&mut out, BOLD, totals);
+    out
+}
+
+fn each_function(functions: &[Difference]) -> Table {
+    let affected = functions.iter().filter(|it| it.is_affected()).filter_map(|it| Some((it, it.both()?)));
+    let changed = |metric: &&stat::Metric| {
+        affected.clone().any(|(_, (before, after))| metric.delta(before, after).is_some_and(|it| it.amount() != 0))
+    };
+    let metrics: Vec<_> = METRICS.iter().filter(changed).collect();
+    let headings: Vec<_> = metrics.iter().map(|metric| format!(">{}", metric.name)).collect();
+    let mut table = Table::new(["function"].into_iter().chain(headings.iter().map(String::as_str)).chain(["", "file"]));
+    for (difference, (before, after)) in affected {
+        let figure = |metric: &&stat::Metric| match metric.delta(before, after) {
+            Some(delta) => (colour(metric.judge(delta)), delta.to_string()),
+            None => (PLAIN, "-".into()),
+        };
+        let verdict = stat::verdict(before, after);
+        let word = ["hurt", "", "helped"][(verdict as i8 + 1) as usize];
+        let cells = [(PLAIN, difference.name.clone())].into_iter().chain(metrics.iter().map(figure));
+        table.styled_row(cells.chain([(colour(verdict), word.into()), (DIM, after.file.clone())]));
+    }
+    table
+}

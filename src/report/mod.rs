@@ -1,0 +1,33 @@
+//! Register pressure and differences between listings. Each is computed once, as data, which text,
+//! JSON and the page only render.
+
+mod code;
+pub mod diff;
+mod live;
+pub mod page;
+pub mod pressure;
+mod table;
+
+use serde::Serialize;
+
+pub use table::Pen;
+
+/// The version of the JSON that the commands write.
+const SCHEMA: u32 = 1;
+
+/// A JSON document: the schema's version, then the fields of `report`.
+pub fn json(report: &impl Serialize) -> String {
+    #[derive(Serialize)]
+    struct Document<T> {
+        schema: u32,
+        #[serde(flatten)]
+        report: T,
+    }
+    serde_json::to_string_pretty(&Document { schema: SCHEMA, report }).expect("every key is a string") + "\n"
+}
+
+/// `1 loop`, `2 loops`.
+fn counted(count: impl Into<u64>, noun: &str) -> String {
+    let count = count.into();
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,148 @@
+//! Pressure in detail: at each line, and for each register.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use crate::isa::Reg;
+use crate::report::code::Code;
+use crate::report::live::{Liveness, bits};
+
+/// How many values are listed at a peak.
+const LISTED_VALUES: usize = 8;
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+pub struct Trace {
+    /// One for each instruction and label.
+    pub rows: Vec<Row>,
+    /// One for each register that the function names.
+    #[serde(skip)]
+    pub lanes: Vec<Lane>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Row {
+    pub line: u32,
+    pub text: String,
+    pub sgpr: u16,
+    pub vgpr: u16,
+    pub agpr: u16,
+    pub loop_depth: u32,
+    /// `file:line` by `.loc`, where that differs from the row before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+}
+
+/// The life of one register. Its numbers are those of rows, in ascending order.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Lane {
+    pub name: String,
+    /// The rows where it starts and stops being live, in turn.
+    pub edges: Vec<u32>,
+    pub reads: Vec<u32>,
+    pub writes: Vec<u32>,
+}
+
+/// A value that is live at a peak.
+#[derive(Clone, Debug, Serialize)]
+pub struct LiveValue {
+    pub register: String,
+    /// The line that last writes it before the peak. `None` if it comes from the entry.
+    pub defined: Option<u32>,
+    /// `None` if no later line reads it.
+    pub last_used: Option<u32>,
+    /// The instructions from the one to the other.
+    pub length: usize,
+}
+
+impl Trace {
+    pub(super) fn new(code: &Code, curve: &[[u16; 3]], lanes: Vec<Lane>) -> Trace {
+        let mut last_source = None;
+        let row = |(at, &[sgpr, vgpr, agpr]): (usize, &[u16; 3])| Row {
+            line: code.insts[at].line,
+            text: code.text(at),
+            sgpr,
+            vgpr,
+            agpr,
+            loop_depth: 0,
+            source: code.source(at).filter(|source| last_source.replace(source.clone()).as_ref() != Some(source)),
+        };
+        let mut rows: Vec<_> = curve.iter().enumerate().map(row).collect();
+        let depths = code.loops.depths();
+        for node in code.paths.nodes() {
+            let depth = code.paths.in_loop(node).map_or(0, |id| depths[id]);
+            rows[code.paths.range(node)].iter_mut().for_each(|row| row.loop_depth = depth);
+        }
+        Trace { rows, lanes }
+    }
+}
+
+/// A lane for each register of the bank that the function names.
+pub fn lanes(code: &Code, live: &Liveness) -> Vec<Lane> {
+    let mut lanes = vec![Lane::default(); u128::BITS as usize];
+    let mut held = 0;
+    for (row, step) in (0..).zip(&live.steps) {
+        let previous = std::mem::replace(&mut held, step.before | step.after);
+        bits(previous ^ held).for_each(|bit| lanes[bit].edges.push(row));
+        bits(step.reads).for_each(|bit| lanes[bit].reads.push(row));
+        bits(step.writes).for_each(|bit| lanes[bit].writes.push(row));
+    }
+    bits(held).for_each(|bit| lanes[bit].edges.push(live.steps.len() as u32));
+    let named =
+        |bit: usize| Lane { name: code.target.unit_name(live.bank.unit(bit)), ..std::mem::take(&mut lanes[bit]) };
+    bits(live.bank.named).map(named).collect()
+}
+
+/// The registers of one value, and the instructions that write it and last read it.
+struct Life {
+    reg: Reg,
+    ends: (Option<usize>, Option<usize>),
+}
+
+/// The longest-lived of the values that are live at an instruction: just after it, or just before.
+pub fn longest_lived(code: &Code, banks: &[Liveness], at: usize, after: bool) -> Vec<LiveValue> {
+    let mut lives: Vec<Life> = Vec::new();
+    for life in banks.iter().flat_map(|live| lives_at(live, at, after)) {
+        match lives.last_mut() {
+            Some(Life { reg, ends })
+                if *ends == life.ends && reg.unit(reg.count.into()) == life.reg.first && reg.count < 32 =>
+            {
+                reg.count += 1;
+            }
+            _ => lives.push(life),
+        }
+    }
+    let value = |&Life { reg, ends: (defined, last_used) }: &Life| LiveValue {
+        register: code.target.reg_name(reg),
+        defined: defined.map(|at| code.insts[at].line),
+        last_used: last_used.map(|at| code.insts[at].line),
+        length: match last_used {
+            None if defined == Some(at) => 0,
+            _ => last_used.unwrap_or(code.insts.len()) - defined.unwrap_or(0),
+        },
+    };
+    let mut values: Vec<_> = lives.iter().map(value).collect();
+    values.sort_by_key(|value| Reverse(value.length));
+    values.truncate(LISTED_VALUES);
+    values
+}
+
+/// Follows the order of the text, so a value that goes round a loop is seen within one trip.
+fn lives_at(live: &Liveness, at: usize, after: bool) -> Vec<Life> {
+    let (set, point) = if after { (live.steps[at].after, at + 1) } else { (live.steps[at].before, at) };
+    let mut ends = [(None, None); u128::BITS as usize];
+    let mut open = set;
+    for (at, step) in live.steps[..point].iter().enumerate().rev() {
+        bits(open & step.reads & !step.writes).for_each(|bit| _ = ends[bit].1.get_or_insert(at));
+        bits(open & step.writes).for_each(|bit| ends[bit].0 = Some(at));
+        open &= !step.writes;
+    }
+    open = set;
+    for (at, step) in live.steps.iter().enumerate().skip(point) {
+        bits(open & step.reads).for_each(|bit| ends[bit].1 = Some(at));
+        // A write leaves the old value alive where lanes that are switched off still need it.
+        open &= !(step.writes & (step.reads | !step.before));
+    }
+    bits(set).map(|bit| Life { reg: Reg::single(live.bank.unit(bit)), ends: ends[bit] }).collect()
+}
