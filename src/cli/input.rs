@@ -65,19 +65,24 @@ pub struct ReadFlags {
 }
 
 impl ReadFlags {
-    /// The listings in a file: one for a text, one for each code object in a binary.
+    /// The listings in a file.
     pub fn load(&self, path: &Path) -> Result<Vec<Input>, Failure> {
         self.load_with(path, &self.target.options())
     }
 
     /// [`ReadFlags::load`], for a command that has more to say than the target.
     pub fn load_with(&self, path: &Path, options: &Options) -> Result<Vec<Input>, Failure> {
-        let bytes = read_bytes(path)?;
-        if binary::is_binary(&bytes) {
-            return binary::disassemble(&name_of(path), &bytes, options, self.objdump.as_deref());
-        }
-        Ok(vec![Input::decode(path, bytes, options)?])
+        load(path, options, self.objdump.as_deref())
     }
+}
+
+/// The listings in a file: one for a text, one for each code object in a binary.
+pub fn load(path: &Path, options: &Options, objdump: Option<&Path>) -> Result<Vec<Input>, Failure> {
+    let bytes = read_bytes(path)?;
+    if binary::is_binary(&bytes) {
+        return binary::disassemble(&name_of(path), &bytes, options, objdump);
+    }
+    Ok(vec![Input::decode(path, bytes, options)?])
 }
 
 /// A file that was named, or found in a folder.

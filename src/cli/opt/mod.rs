@@ -10,9 +10,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::flags::{ContractFlags, PassFlags, ReportFlags};
-use super::input::Input;
+use super::input::{self, Input};
+use super::view::stdout_pen;
 use super::{Exit, Failure, output};
 use crate::Options;
+use crate::report::diff::rewrites;
 use plan::{Destination, Job};
 use summary::{Detail, Record};
 
@@ -30,6 +32,12 @@ pub struct Args {
     /// Replace each listing that changes
     #[arg(long, group = "destination")]
     in_place: bool,
+    /// Write no listing, but show each change with its pass. Disassembly and code objects are read too
+    #[arg(long, group = "destination")]
+    diff: bool,
+    /// The llvm-objdump that reads code objects for --diff [default: the newest on the PATH]
+    #[arg(long, value_name = "PROGRAM", visible_alias = "llvm-objdump", requires = "diff")]
+    objdump: Option<PathBuf>,
     #[command(flatten)]
     contract: ContractFlags,
     #[command(flatten)]
@@ -45,7 +53,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    let options = Options { passes: args.passes.selected()?, ..args.contract.options() };
+    let options = Options { passes: args.passes.selected()?, preview: args.diff, ..args.contract.options() };
     let jobs = plan::jobs(args)?;
     let threads = args.jobs.map_or(0, |jobs| jobs.get().into());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Failure::new)?;
@@ -56,17 +64,20 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     });
     progress.finish_and_clear();
 
-    let mut records = Vec::new();
+    let (mut records, mut failed) = (Vec::new(), 0);
     for result in results {
         match result {
-            Ok(record) => {
-                record.remarks.iter().for_each(output::note);
-                records.push(record);
+            Ok(Finished { diff, records: more }) => {
+                output::print_styled(&diff)?;
+                more.iter().flat_map(|record| &record.remarks).for_each(output::note);
+                records.extend(more);
             }
-            Err(failure) => failure.print(),
+            Err(failure) => {
+                failure.print();
+                failed += 1;
+            }
         }
     }
-    let failed = jobs.len() - records.len();
     if !records.is_empty() {
         args.report.write(&records)?;
         if !args.quiet {
@@ -76,21 +87,39 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     Ok(if failed == 0 { Exit::Done } else { Exit::Trouble })
 }
 
-fn optimize_file(job: &Job, options: &Options, args: &Args) -> Result<Record, Failure> {
-    let input = Input::read(&job.source, options)?;
-    let optimized = crate::optimize(&input.text, &input.options).map_err(|error| input.blame(&error))?;
-    match &job.destination {
-        Destination::InPlace if optimized.text == input.text => {}
-        Destination::InPlace => output::write(&job.source, &optimized.text)?,
-        Destination::File(path) => output::write(path, &optimized.text)?,
-        Destination::InNewFolder(path) => {
-            let folder = path.parent().unwrap_or(path);
-            std::fs::create_dir_all(folder).map_err(|error| Failure::about(folder, error))?;
-            output::write(path, &optimized.text)?;
+/// What is left to print of one file.
+#[derive(Default)]
+struct Finished {
+    diff: String,
+    /// A binary may hold several listings.
+    records: Vec<Record>,
+}
+
+fn optimize_file(job: &Job, options: &Options, args: &Args) -> Result<Finished, Failure> {
+    let inputs = match job.destination {
+        Destination::Diff => input::load(&job.source, options, args.objdump.as_deref())?,
+        _ => vec![Input::read(&job.source, options)?],
+    };
+    let mut finished = Finished::default();
+    for input in inputs {
+        let optimized = crate::optimize(&input.text, &input.options).map_err(|error| input.blame(&error))?;
+        match &job.destination {
+            Destination::Diff => {
+                finished.diff += &rewrites::render(&input.name, &input.text, &optimized.functions, stdout_pen());
+            }
+            Destination::InPlace if optimized.text == input.text => {}
+            Destination::InPlace => output::write(&job.source, &optimized.text)?,
+            Destination::File(path) => output::write(path, &optimized.text)?,
+            Destination::InNewFolder(path) => {
+                let folder = path.parent().unwrap_or(path);
+                std::fs::create_dir_all(folder).map_err(|error| Failure::about(folder, error))?;
+                output::write(path, &optimized.text)?;
+            }
         }
+        let detail = if args.quiet { Detail::Warnings } else { Detail::Notes };
+        finished.records.push(Record::new(input.name, optimized, args.report.detail(detail)));
     }
-    let detail = if args.quiet { Detail::Warnings } else { Detail::Notes };
-    Ok(Record::new(input.name, optimized, args.report.detail(detail)))
+    Ok(finished)
 }
 
 /// It draws itself only on a terminal.

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::Args;
 use crate::cli::Failure;
-use crate::cli::input::{self, ASSEMBLY, Found, is_dash};
+use crate::cli::input::{self, ASSEMBLY, Found, READABLE, is_dash};
 
 pub struct Job {
     pub source: PathBuf,
@@ -18,9 +18,15 @@ pub enum Destination {
     /// A file whose folder is made if it is missing.
     InNewFolder(PathBuf),
     InPlace,
+    /// Only the changes are shown.
+    Diff,
 }
 
 pub fn jobs(args: &Args) -> Result<Vec<Job>, Failure> {
+    if args.diff {
+        let files = input::find(&args.paths, READABLE)?.into_iter();
+        return Ok(files.map(|file| Job { source: file.path, destination: Destination::Diff }).collect());
+    }
     if args.out_dir.is_none() && !args.in_place {
         let destination = Destination::File(args.output.clone().unwrap_or("-".into()));
         return match args.paths.as_slice() {

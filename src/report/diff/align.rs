@@ -1,20 +1,22 @@
 //! Pairs the instructions of two functions, in time linear in their length.
 //!
-//! Equal ends are paired first. What is left is cut at runs that occur once on each side, for each
-//! of a few kinds of run in turn. Pieces that are small, or that nothing cuts, go through an
-//! alignment table of fixed size, which slides along them.
+//! Equal ends are paired first. A piece that is small enough is then aligned in the best way, by a
+//! table. A larger one is cut at runs that occur once on each side, for each of a few kinds of run
+//! in turn, and a small table slides along whatever nothing cuts.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-/// The side of the alignment table.
+/// The longest piece that one table aligns.
+const MAX_WHOLE: usize = 1024;
+/// The side of the table that slides.
 const WINDOW: usize = 96;
 /// What a pair is worth if only its opcodes agree. Equal operands add 1.
 const OPCODE_SCORE: u16 = 2;
 /// The runs to cut at, from the most telling to the least: their length, and whether operands count.
-const ANCHORS: [(usize, bool); 4] = [(4, true), (16, false), (1, true), (4, false)];
+const ANCHORS: [(usize, bool); 4] = [(8, true), (24, false), (2, true), (6, false)];
 
 /// Only instructions with the same `opcode` are paired, and those with the same `whole` for choice.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,8 +45,9 @@ pub fn align(left: &[Key], right: &[Key]) -> Vec<Option<u32>> {
     let mut todo = vec![Piece { left: 0..left.len(), right: 0..right.len(), stage: 0 }];
     while let Some(mut piece) = todo.pop() {
         aligner.trim(&mut piece);
-        if piece.stage == ANCHORS.len() || piece.left.len().max(piece.right.len()) <= WINDOW {
-            aligner.slide(piece);
+        let is_small = piece.left.len().max(piece.right.len()) <= MAX_WHOLE;
+        if is_small || piece.stage == ANCHORS.len() {
+            aligner.slide(piece, if is_small { MAX_WHOLE } else { WINDOW });
             continue;
         }
         let (mut from, stage) = ((piece.left.start, piece.right.start), piece.stage + 1);
@@ -105,13 +108,13 @@ impl Aligner<'_> {
 
     /// Aligns a window at a time. Unless it holds all that is left, the end of the path through it
     /// may be wrong for lack of what follows, and is left to the next.
-    fn slide(&mut self, mut piece: Piece) {
+    fn slide(&mut self, mut piece: Piece, window: usize) {
         while !piece.left.is_empty() && !piece.right.is_empty() {
-            let (rows, columns) = (piece.left.len().min(WINDOW), piece.right.len().min(WINDOW));
+            let (rows, columns) = (piece.left.len().min(window), piece.right.len().min(window));
             let left = &self.left[piece.left.start..][..rows];
             let right = &self.right[piece.right.start..][..columns];
             fill(&mut self.table, left, right);
-            let trusted = |side: &Range<usize>| if side.len() <= WINDOW { side.len() } else { WINDOW * 3 / 4 };
+            let trusted = |side: &Range<usize>| if side.len() <= window { side.len() } else { window * 3 / 4 };
             let (mut row, mut column) = (0, 0);
             while row < trusted(&piece.left) && column < trusted(&piece.right) {
                 let best = |row: usize, column: usize| self.table[row * (columns + 1) + column];
@@ -191,9 +194,10 @@ mod tests {
     #[test]
     fn partners_ascend_and_share_their_opcode() {
         let mut rng = fastrand::Rng::with_seed(1);
-        for _ in 0..100 {
+        for _ in 0..20 {
             let (opcodes, operands) = (rng.u32(1..30), rng.u32(1..30));
-            let [left, right] = [rng.usize(..600), rng.usize(..600)].map(|it| random(&mut rng, it, opcodes, operands));
+            let [left, right] =
+                [rng.usize(..1500), rng.usize(..1500)].map(|it| random(&mut rng, it, opcodes, operands));
             let pairs: Vec<_> =
                 (left.iter().zip(align(&left, &right))).filter_map(|(key, it)| Some((key, it?))).collect();
             assert!(pairs.is_sorted_by(|one, next| one.1 < next.1));

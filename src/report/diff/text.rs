@@ -158,9 +158,16 @@ fn each_function(functions: &[Difference]) -> Table {
     let changed = |metric: &&stat::Metric| {
         affected.clone().any(|(_, (before, after))| metric.delta(before, after).is_some_and(|it| it.amount() != 0))
     };
+    let has_many_files =
+        !functions.iter().filter_map(|it| it.after.as_ref()).map(|it| &it.file).is_sorted_by(|one, next| one == next);
     let metrics: Vec<_> = METRICS.iter().filter(changed).collect();
     let headings: Vec<_> = metrics.iter().map(|metric| format!(">{}", metric.name)).collect();
-    let mut table = Table::new(["function"].into_iter().chain(headings.iter().map(String::as_str)).chain(["", "file"]));
+    let mut table = Table::new(
+        ["function"]
+            .into_iter()
+            .chain(headings.iter().map(String::as_str))
+            .chain(["", if has_many_files { "file" } else { "" }]),
+    );
     for (difference, (before, after)) in affected {
         let figure = |metric: &&stat::Metric| match metric.delta(before, after) {
             Some(delta) => (colour(metric.judge(delta)), delta.to_string()),
@@ -169,7 +176,10 @@ fn each_function(functions: &[Difference]) -> Table {
         let verdict = stat::verdict(before, after);
         let word = ["hurt", "", "helped"][(verdict as i8 + 1) as usize];
         let cells = [(PLAIN, difference.name.clone())].into_iter().chain(metrics.iter().map(figure));
-        table.styled_row(cells.chain([(colour(verdict), word.into()), (DIM, after.file.clone())]));
+        table.styled_row(cells.chain([
+            (colour(verdict), word.into()),
+            (DIM, if has_many_files { after.file.clone() } else { String::new() }),
+        ]));
     }
     table
 }

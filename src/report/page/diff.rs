@@ -37,8 +37,9 @@ fn style(judgement: Ordering) -> &'static str {
 fn cell(metric: &Metric, delta: Delta) -> Markup {
     html! {
         td.number data-key=(delta.amount()) {
-            @if delta.amount() != 0 { span class=(style(metric.judge(delta))) { (format!("{:+}", delta.amount())) } " " }
-            (delta.after)
+            @if delta.amount() == 0 { (delta.after) } @else {
+                span.quiet { (delta.before) " → " } b class=(style(metric.judge(delta))) { (delta.after) }
+            }
         }
     }
 }

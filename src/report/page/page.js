@@ -159,7 +159,9 @@ class Chart {
         const length = greatest(this.rows.slice(...this.rowsIn(pixel)).map(height));
         return length ? `M${PLOT.left + pixel + 0.5} ${PLOT.bottom + 2}v${length}` : "";
       });
-      return shape("path", { class: style, d: marks.join("") });
+      const d = marks.join("");
+      const name = shape("text", { x: PLOT.left + this.width + 6, y: PLOT.bottom + 9 }, d && style);
+      return shape("g", { class: style }, shape("path", { d }), name);
     };
     return [strip("loops", (row) => 2 * Math.min(row[1], 3)), strip("changes", (row) => (row[0] === "changed" ? 5 : 0))];
   }
@@ -193,8 +195,9 @@ class Listing {
 
   layOut() {
     const { lanes, columns } = this.view;
-    const textWidth = Math.max(this.node.clientWidth * 0.56, 560);
-    this.laneWidth = Math.min(Math.max(Math.floor((this.node.clientWidth - textWidth - 8) / lanes.length), 2), 10);
+    const room = this.node.clientWidth;
+    this.laneWidth = Math.min(Math.max(Math.floor((room * 0.45) / lanes.length), 2), 10);
+    const textWidth = Math.max(room - lanes.length * this.laneWidth, 560);
     this.sheet.style.setProperty("--text-width", `${textWidth}px`);
     if (lanes.length) this.sheet.style.width = `${textWidth + lanes.length * this.laneWidth}px`;
     const key = [element("span", "writes", "■ written "), element("span", "reads", " ■ read  ")];

@@ -1,5 +1,6 @@
 //! How many registers each function keeps live, and what that costs it.
 
+mod allocation;
 mod loops;
 mod occupancy;
 pub mod text;
@@ -16,6 +17,7 @@ use super::live::{Bank, File, Liveness};
 use crate::isa::{Class, Target};
 use crate::syntax::Listing;
 use crate::{Counts, Error, Options};
+use allocation::Allocation;
 pub use loops::{Loop, Mix};
 pub use occupancy::{Occupancy, Step};
 pub use trace::{Lane, LiveValue, Trace};
@@ -141,8 +143,9 @@ impl Pressure {
             files[banks[0].file as usize] = RegisterUse::of(code, &live, &mut curve, traced);
             lanes.extend(live.iter().filter(|_| traced).flat_map(|live| trace::lanes(code, live)));
         }
-        let warnings = allocate(code, &mut files);
-        let (occupancy, steps) = occupancy::of(code, &files);
+        let allocation = Allocation::of(code, files.each_ref().map(|file| file.used));
+        files.iter_mut().zip(allocation.counts).for_each(|(file, count)| file.allocated = count);
+        let (occupancy, steps) = occupancy::of(code.target, allocation.usage);
         let [sgpr, vgpr, agpr] = files;
         let (function, declared) = (code.function, &code.function.declared);
         let spills =
@@ -166,7 +169,7 @@ impl Pressure {
             mix: Mix::of(&code.insts),
             loops: loops::of(code, &curve),
             unknown_instructions: code.insts.iter().filter(|inst| inst.class() == Class::Unknown).count(),
-            warnings,
+            warnings: allocation.warnings,
             steps,
             trace: traced.then(|| Trace::new(code, &curve, lanes)),
             curve,
@@ -215,37 +218,4 @@ impl RegisterUse {
             longest_lived: peak_at.filter(|_| traced).map_or(Vec::new(), values),
         }
     }
-}
-
-/// Fills in what is allocated, and warns where the code uses more.
-fn allocate(code: &Code, files: &mut [RegisterUse; 3]) -> Vec<String> {
-    let mut warnings = Vec::new();
-    for ((file, usage), stated) in File::ALL.into_iter().zip(files).zip(declared_counts(code)) {
-        usage.allocated = stated.unwrap_or(usage.used);
-        if usage.used > usage.allocated {
-            let (allocated, used) = (super::counted(usage.allocated, file.noun()), usage.used);
-            let declarer = if code.function.kernel { "the kernel descriptor" } else { "the listing" };
-            warnings.push(format!("{declarer} declares {allocated}, but the code uses {used}"));
-        }
-    }
-    warnings
-}
-
-/// By file. The descriptor has the last word, as hardware reads nothing else.
-fn declared_counts(code: &Code) -> [Option<u32>; 3] {
-    let declared = &code.function.declared;
-    let numbered = declared.total_sgprs.map(|total| total.saturating_sub(occupancy::extra_sgprs(code)));
-    let [vgprs, agprs] = match declared.allocated_vgprs {
-        None => [declared.vgprs, declared.agprs],
-        Some(total) => {
-            let [vgpr_room, agpr_room] = match declared.accum_offset.filter(|_| code.target.has_unified_vgprs()) {
-                Some(offset) => [offset.min(total), total.saturating_sub(offset)],
-                None => [total, if code.target.has_agprs() { total } else { 0 }],
-            };
-            // The descriptor does not say exactly how its total is shared.
-            let vgprs = declared.vgprs.filter(|_| agpr_room > 0).map_or(vgpr_room, |vgprs| vgprs.min(vgpr_room));
-            [Some(vgprs), declared.agprs.or(declared.accum_offset.map(|_| agpr_room)).map(|it| it.min(agpr_room))]
-        }
-    };
-    [declared.sgprs.or(numbered), vgprs, agprs]
 }

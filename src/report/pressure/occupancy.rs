@@ -2,9 +2,7 @@
 
 use serde::Serialize;
 
-use super::RegisterUse;
-use crate::isa::{Class, Limit, Os, Target, UnitSet, Usage};
-use crate::report::code::Code;
+use crate::isa::{Limit, Target, Usage};
 use crate::report::counted;
 
 /// How many waves of a function fit on one SIMD, by LLVM's model.
@@ -57,9 +55,7 @@ impl Occupancy {
 }
 
 /// The occupancy, and its steps in SGPRs and in vector registers.
-pub fn of(code: &Code, files: &[RegisterUse; 3]) -> (Occupancy, [Vec<Step>; 2]) {
-    let target = code.target;
-    let usage = usage(code, files);
+pub fn of(target: Target, usage: Usage) -> (Occupancy, [Vec<Step>; 2]) {
     let (waves, limited_by) = usage.occupancy(target);
     let most_sgprs = |waves| Some(target.most_sgprs_for(waves)?.saturating_sub(usage.extra_sgprs));
     let to_gain_a_wave = (waves < target.max_waves()).then(|| Excess {
@@ -77,35 +73,4 @@ fn steps(target: Target, most_for: impl Fn(u32) -> Option<u32>) -> Vec<Step> {
     let mut steps: Vec<_> = (1..=target.max_waves()).rev().filter_map(step).collect();
     steps.dedup_by_key(|step| step.registers);
     steps
-}
-
-pub fn extra_sgprs(code: &Code) -> u32 {
-    let (target, declared) = (code.target, &code.function.declared);
-    let known = || code.insts.iter().filter(|inst| inst.class() != Class::Unknown);
-    let touches = |units: UnitSet| known().any(|inst| units.intersects(inst.reads | inst.writes));
-    let names = |units: UnitSet| known().any(|inst| units.intersects(inst.writes));
-    target.extra_sgprs(
-        declared.reserve_vcc.unwrap_or_else(|| touches(UnitSet::VCC)),
-        declared.reserve_flat_scratch.unwrap_or_else(|| names(target.flat_scratch())),
-        declared.reserve_xnack_mask.unwrap_or(target.xnack && target.os == Os::Hsa),
-    )
-}
-
-fn usage(code: &Code, [sgpr, vgpr, agpr]: &[RegisterUse; 3]) -> Usage {
-    let (target, declared) = (code.target, &code.function.declared);
-    let extra_sgprs = extra_sgprs(code);
-    let needed = Usage {
-        sgprs: declared.total_sgprs.map_or(u32::MAX, |total| total.saturating_sub(extra_sgprs)).min(sgpr.allocated),
-        extra_sgprs,
-        vgprs: declared.vgprs.unwrap_or(u32::MAX).min(vgpr.allocated),
-        agprs: agpr.allocated,
-        lds_bytes: declared.lds_bytes.unwrap_or(0),
-        workgroup_size: declared.workgroup_size,
-        cu_mode: declared.wgp_mode == Some(false),
-    };
-    // A compiler pads the descriptor up to an occupancy that something else has set. The padding is
-    // the limit only where it costs a wave.
-    let (vgprs, agprs) = declared.allocated_vgprs.map_or((needed.vgprs, needed.agprs), |total| (total, 0));
-    let padded = Usage { sgprs: sgpr.allocated, vgprs, agprs, ..needed };
-    if padded.occupancy(target).0 < needed.occupancy(target).0 { padded } else { needed }
 }
