@@ -163,7 +163,7 @@ impl Sources {
         }
     }
 
-    fn issue(&mut self, inst: &Inst, kind: Kind) {
+    fn issue(&mut self, inst: &Inst) {
         // The hardware drains one sort of memory instruction before it starts on the other.
         self.of_scalar_memory = UnitSet::EMPTY;
         if let Some(age) = self.overwritten(inst) {
@@ -175,7 +175,8 @@ impl Sources {
         for reg in inst.reads.iter().map(Reg::single).chain(vector_reads(inst)) {
             self.hold(reg, 0);
         }
-        self.storing |= kind.contains(Kind::STORE);
+        // An atomic that returns a value counts as a load.
+        self.storing |= vector_writes(inst).next().is_none();
     }
 }
 
@@ -187,7 +188,7 @@ impl State for Sources {
         if kind.intersects(Kind::VMEM) {
             // Cache maintenance has no address to translate.
             if !inst.operands.is_empty() {
-                self.issue(inst, kind);
+                self.issue(inst);
             }
             return;
         }

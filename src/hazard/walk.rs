@@ -146,8 +146,15 @@ pub(super) struct Pair<'a> {
     pub then: Side<'a>,
     /// `first` is whatever ran before the function.
     pub from_entry: bool,
-    /// What a SALU has surely replaced since `first`.
+    pub between: Between,
+}
+
+/// What has surely happened between the two, on every path.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Between {
+    /// What a SALU has written since the entry or the call.
     replaced: UnitSet,
+    pub transcendentals: u8,
 }
 
 impl Pair<'_> {
@@ -157,7 +164,7 @@ impl Pair<'_> {
 
     /// The scalar units that `first` wrote. Like LLVM, we let a later write hide none of a known instruction's.
     pub fn written(&self) -> UnitSet {
-        self.first.inst.map_or(UnitSet::ALL - self.replaced, |inst| inst.writes) - UnitSet::SCC
+        self.first.inst.map_or(UnitSet::ALL - self.between.replaced, |inst| inst.writes) - UnitSet::SCC
     }
 
     /// Whether the picked operands of the two may share a vector register.
@@ -217,27 +224,29 @@ impl Walker<'_> {
     /// Goes down the text from `start` until the window closes or a branch is reached.
     fn follow(&mut self, row: &Row, first: Option<usize>, start: usize, mut distance: u8) {
         let code = self.code;
-        let unseen_first = first.is_none_or(|at| code.kinds[at].intersects(Kind::OPAQUE));
-        let mut replaced = UnitSet::EMPTY;
+        let outside = first.is_none_or(|at| code.kinds[at].contains(Kind::CALL));
+        let mut between = Between::default();
         for (at, &kind) in code.kinds.iter().enumerate().skip(start) {
             if distance >= row.window || self.steps == 0 {
                 return;
             }
             self.steps -= 1;
             if kind.intersects(row.then | Kind::OPAQUE) {
-                self.judge(row, first, at, distance, replaced);
+                self.judge(row, first, at, distance, between);
             }
-            // Unseen code opens every window itself.
-            if kind.intersects(Kind::OPAQUE) {
+            // Unknown code opens every window itself. LLVM counts on through a call, as one instruction.
+            if kind.contains(Kind::UNKNOWN) || kind.contains(Kind::LEAVES) && (outside || !kind.contains(Kind::CALL)) {
                 return;
             }
             if kind.contains(Kind::LABEL) {
                 if !self.is_nearer(at, distance) {
                     return;
                 }
-                replaced = UnitSet::EMPTY;
-            } else if unseen_first && kind.contains(Kind::SALU_RESULT) {
-                replaced |= code.insts[at].writes;
+                between = Between::default();
+            } else if kind.contains(Kind::TRANS) {
+                between.transcendentals = between.transcendentals.saturating_add(1);
+            } else if outside && kind.contains(Kind::SALU_RESULT) {
+                between.replaced |= code.insts[at].writes;
             }
             distance = row.clock.tick(code, at, distance);
             if kind.contains(Kind::ENDS_BLOCK) && distance < row.window {
@@ -262,10 +271,10 @@ impl Walker<'_> {
         nearer
     }
 
-    fn judge(&mut self, row: &Row, first: Option<usize>, then: usize, distance: u8, replaced: UnitSet) {
+    fn judge(&mut self, row: &Row, first: Option<usize>, then: usize, distance: u8, between: Between) {
         let code = self.code;
         let opener = first.map_or(Side::UNSEEN, |at| Side::at(code, at));
-        let pair = Pair { code, first: opener, then: Side::at(code, then), from_entry: first.is_none(), replaced };
+        let pair = Pair { code, first: opener, then: Side::at(code, then), from_entry: first.is_none(), between };
         let (need, units) = (row.need)(&pair);
         // A jump is a wait state, and so is the wait that a callee opens with.
         let kind = code.kinds[then];
@@ -273,7 +282,7 @@ impl Walker<'_> {
         let on_the_way = if jumps { 1 + u8::from(kind.contains(Kind::CALL)) } else { 0 };
         let shortfall = need.saturating_sub(distance + on_the_way);
         if shortfall > 0 {
-            let cure = if row.rule == Rule::LdsDirect { Cure::None } else { row.clock.cure(shortfall) };
+            let cure = row.clock.cure(shortfall);
             self.found.push(Hazard { rule: row.rule, basis: Basis::Code, first, then, units, shortfall, cure });
         }
     }

@@ -57,10 +57,10 @@ pub(super) const ROWS: &[Row] = &[
         |pair| through(pair.first.reads() & pair.then.units(|inst| inst.writes), 1)),
     row!(CompareToPermute, Gfx101..=Gfx125, VALU_EXEC => PERMLANE, 1 WorkingValus,
         |pair| when(pair.generation() != Gfx103, 1)),
-    row!(Transcendental, Gfx11..=Gfx11, TRANS => VALU, 6 ValusInFlight, |pair| when(pair.share(WRITTEN, READ), 6)),
+    row!(Transcendental, Gfx11..=Gfx11, TRANS => VALU, 6 ValusInFlight,
+        |pair| when(pair.between.transcendentals < 2 && pair.share(WRITTEN, READ), 6)),
     row!(Transcendental, Gfx125..=Gfx125, TRANS => VALU, 1 Valus, beside_transcendental),
-    row!(LdsDirect, Gfx11..=Gfx125, VALU => LDS_DIRECT, 15 ValusInFlight,
-        |pair| when(pair.share(ANY, WRITTEN), pair.then.inst.map_or(15, valus_tolerated))),
+    row!(LdsDirect, Gfx11..=Gfx125, VALU => LDS_DIRECT, 15 Valus, lds_direct),
     row!(LdsDirectAfterMemory, Gfx11..=Gfx125, VMEM | DS => LDS_DIRECT, 1 UntilValu,
         |pair| when(pair.share(ANY, WRITTEN) && pair.then.may(|inst| !inst.modifiers().contains("vsrc:0")), 1)),
     row!(ScratchBase, Gfx125..=Gfx125, SCRATCH_PAIR => READS_SCRATCH_BASE | GETREG, 10 ScalarWrites, scratch_base),
@@ -212,6 +212,12 @@ fn beside_transcendental(pair: &Pair) -> Need {
     let overwritten = pair.first.units(data_reads) & pair.then.units(|inst| inst.writes);
     let units = pair.written() & pair.then.units(data_reads) | overwritten;
     (u8::from(!units.is_empty() || pair.share(WRITTEN, READ) || pair.share(READ, WRITTEN)), units)
+}
+
+fn lds_direct(pair: &Pair) -> Need {
+    let tolerated = pair.then.inst.map_or(15, valus_tolerated);
+    // A transcendental finishes out of turn, so that only a count of 0 can be trusted near one.
+    if pair.first.is(Kind::TRANS) { when(tolerated > 0, 15) } else { when(pair.share(ANY, WRITTEN), tolerated) }
 }
 
 /// How many VALUs a direct load from LDS lets run on.

@@ -141,6 +141,7 @@ fn some_windows_count_valus() {
     let (trans, user) = ("v_rcp_f32 v0, v1", "v_mov_b32 v2, v0");
     needs("gfx1100", trans, 6, valu, user, Rule::Transcendental);
     ended_by("gfx1100", &format!("{trans}; _; {user}"), "s_waitcnt_depctr 0xfff", Rule::Transcendental);
+    needs("gfx1100", trans, 2, "v_rcp_f32 v9, v8", user, Rule::Transcendental);
     clean("gfx1150", &format!("{trans}; {user}"));
     needs("gfx1250", trans, 1, "v_nop", "v_mov_b32 v1, 0", Rule::Transcendental);
     let permute = "v_cmpx_eq_u32 v0, v1; v_nop; _; v_permlane16_b32 v0, v1, s0, s1";
