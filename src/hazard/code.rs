@@ -1,6 +1,7 @@
 //! A function as the hazard rules see it.
 
 use super::kind::Kind;
+use super::matrix::passes;
 use crate::isa::{Flow, Generation, Inst, Operand, Reg, Target, UnitSet};
 
 /// What ran just before the first instruction.
@@ -21,6 +22,8 @@ pub(super) struct Code<'a> {
     /// One for each instruction, and one for the end of the text.
     pub kinds: Vec<Kind>,
     present: Kind,
+    /// The most passes that an MFMA here takes.
+    pub passes: u8,
 }
 
 impl<'a> Code<'a> {
@@ -41,7 +44,9 @@ impl<'a> Code<'a> {
         if flow.rank(flow.last()).is_some() {
             present |= Kind::LEAVES;
         }
-        Code { target, entry, insts, flow, kinds, present }
+        let code = Code { target, entry, insts, flow, kinds, present, passes: 0 };
+        let passes = code.each(Kind::MFMA).map(|at| passes(insts[at], target.generation)).max();
+        Code { passes: passes.unwrap_or(0), ..code }
     }
 
     pub fn generation(&self) -> Generation {

@@ -25,7 +25,7 @@ const ADDEND: Pick = |place, _| place == 3;
 const SOURCES: Pick = |place, _| place > 0;
 
 /// How many passes of four cycles an MFMA takes at most.
-fn passes(inst: &Inst, generation: Generation) -> u8 {
+pub(super) fn passes(inst: &Inst, generation: Generation) -> u8 {
     let name = inst.op.mnemonic;
     let full = match name {
         _ if name.contains("_4x4x") => return if name.contains("f64") { 6 } else { 2 },
@@ -42,22 +42,24 @@ fn mfma_result(pair: &Pair) -> Need {
         return when(false, 0);
     }
     let generation = pair.generation();
-    let passes = pair.first.inst.map_or(16, |inst| passes(inst, generation));
+    // LLVM may take the time of any MFMA nearby for that of the first, most of all where paths join.
+    let longest = pair.first.inst.map_or(16, |_| pair.code.passes);
     if let (Some(first), Some(then)) = (pair.first.inst, pair.then.inst)
         && pair.then.is(Kind::MFMA)
+        && pair.between.straight
         && !pair.share(WRITTEN, FACTORS)
         && accumulates(then, first)
     {
         // The sum is forwarded, which only the shortest instructions outrun.
-        let double = pair.first.is(Kind::DOUBLE_MFMA);
+        let (passes, double) = (passes(first, generation), pair.first.is(Kind::DOUBLE_MFMA));
         return when(passes < 8 && double || passes == 2 && generation >= Gfx942, if double { 4 } else { 2 });
     }
     let latency = match generation {
         Gfx908 => 2,
-        Gfx950 if passes > 2 => 4,
+        Gfx950 if longest > 2 => 4,
         _ => 3,
     };
-    when(true, passes + latency)
+    when(true, longest + latency)
 }
 
 /// Whether `then` adds to exactly the result of `first`, and to no part of it in any other way.
@@ -72,9 +74,10 @@ fn accumulates(then: &Inst, first: &Inst) -> bool {
 
 fn mfma_input(pair: &Pair) -> Need {
     // Unseen code is kept further away for the sake of its result.
-    let Some(first) = pair.first.inst else { return when(false, 0) };
-    let overwrites = pair.then.may(|inst| !inst.op.hazard.0.contains(Kind::MFMA)) && pair.share(ADDEND, WRITTEN);
-    when(overwrites, if overwrites { passes(first, pair.generation()) - 1 } else { 0 })
+    let overwrites = pair.first.inst.is_some()
+        && pair.then.may(|inst| !inst.op.hazard.0.contains(Kind::MFMA))
+        && pair.share(ADDEND, WRITTEN);
+    when(overwrites, pair.code.passes.saturating_sub(1))
 }
 
 fn dot_result(pair: &Pair) -> Need {

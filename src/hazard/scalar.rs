@@ -134,23 +134,7 @@ impl Masks {
         }
     }
 
-    fn run_alu(&mut self, inst: &Inst, kind: Kind, at: usize) {
-        if kind.contains(Kind::VALU) {
-            let literal = match inst.op.format {
-                Format::Vop => inst.size > 4,
-                Format::Vop3 | Format::Vop3p => inst.size > 8,
-                _ => false,
-            };
-            if literal || inst.reads.intersects(GENERAL) {
-                self.latest = UnitSet::EMPTY;
-            }
-            let mut mask = scalars(inst, |operand| operand.ty == Type::Mask && operand.is_read()) & GENERAL;
-            if kind.contains(Kind::DIV_FMAS) {
-                mask |= UnitSet::VCC;
-            }
-            self.unwritten |= mask;
-            self.latest |= mask;
-        }
+    fn write(&mut self, inst: &Inst, kind: Kind, at: usize) {
         let latest = if kind.contains(Kind::SALU) { self.latest } else { UnitSet::EMPTY };
         for (rule, masks) in [(Rule::MaskWrite, self.unwritten), (Rule::MaskWriteBySalu, latest)] {
             if inst.writes.intersects(masks) {
@@ -159,6 +143,24 @@ impl Masks {
                 self.uncommitted |= writes;
             }
         }
+    }
+
+    /// A mask counts as read after the write of the same VALU.
+    fn read(&mut self, inst: &Inst, kind: Kind) {
+        let literal = match inst.op.format {
+            Format::Vop => inst.size > 4,
+            Format::Vop3 | Format::Vop3p => inst.size > 8,
+            _ => false,
+        };
+        if literal || inst.reads.intersects(GENERAL) {
+            self.latest = UnitSet::EMPTY;
+        }
+        let mut mask = scalars(inst, |operand| operand.ty == Type::Mask && operand.is_read()) & GENERAL;
+        if kind.contains(Kind::DIV_FMAS) {
+            mask |= UnitSet::VCC;
+        }
+        self.unwritten |= mask;
+        self.latest |= mask;
     }
 }
 
@@ -186,10 +188,13 @@ impl State for Masks {
                 self.latest = UnitSet::EMPTY;
             }
         } else if kind.intersects(Kind::SALU | Kind::VALU) {
-            self.run_alu(inst, kind, at);
+            self.write(inst, kind, at);
         }
         if !kind.contains(Kind::UNKNOWN) {
             self.unwritten -= inst.writes;
+        }
+        if kind.contains(Kind::VALU) {
+            self.read(inst, kind);
         }
         if kind.contains(Kind::ENDS_BLOCK) || code.kinds[at + 1].contains(Kind::LABEL) {
             self.report_owed(found);

@@ -155,6 +155,8 @@ pub(super) struct Between {
     /// What a SALU has written since the entry or the call.
     replaced: UnitSet,
     pub transcendentals: u8,
+    /// The way leads through no label or branch.
+    pub straight: bool,
 }
 
 impl Pair<'_> {
@@ -225,7 +227,7 @@ impl Walker<'_> {
     fn follow(&mut self, row: &Row, first: Option<usize>, start: usize, mut distance: u8) {
         let code = self.code;
         let outside = first.is_none_or(|at| code.kinds[at].contains(Kind::CALL));
-        let mut between = Between::default();
+        let mut between = Between { straight: first.is_some_and(|at| at + 1 == start), ..Between::default() };
         for (at, &kind) in code.kinds.iter().enumerate().skip(start) {
             if distance >= row.window || self.steps == 0 {
                 return;

@@ -197,6 +197,8 @@ fn a_wave64_mask_needs_a_wait_after_its_next_write() {
     let valu = format!("{select}; v_readlane_b32 s1, v0, 0; _; v_mov_b32 v0, s1");
     ended_by(cpu, &valu, "s_waitcnt_depctr 0xf1ff", Rule::MaskWrite);
     clean(cpu, &format!("{select}; s_mov_b32 s1, 0; s_waitcnt_depctr 0xfffe; s_mov_b32 s1, 1; s_mov_b32 s2, s1"));
+    let carried = "v_add_co_ci_u32 v0, vcc, v1, v2, vcc; s_mov_b32 vcc_lo, 0; _; s_mov_b32 s2, s1";
+    ended_by(cpu, carried, "s_waitcnt_depctr 0xfffe", Rule::MaskWrite);
     clean("gfx1100", "v_cndmask_b32 v0, v1, v2, s0; s_mov_b32 s0, 0; s_mov_b32 s2, s0");
     // LLVM 19 leaves this without a wait, because of the read of s4.
     let folded = format!("{select}; v_mov_b32 v0, s4 => v_mov_b32 v0, 1; s_mov_b32 s1, 0; s_mov_b32 s2, s1; s_endpgm");
