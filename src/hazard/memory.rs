@@ -151,13 +151,16 @@ impl Sources {
 
     fn wait(&mut self, wait: MemoryWait) {
         self.storing &= wait.stores != Some(0);
+        // Where paths have joined, both sorts may be under way. Then the count is in no order, and
+        // LLVM lets a wait for scalar loads release their sources only along with the others.
+        let is_mixed = !self.of_scalar_memory.is_empty() && !self.of_vector_memory.is_empty();
         if wait.scalar == Some(0) || wait.addresses == Some(0) {
-            self.of_scalar_memory = UnitSet::EMPTY;
+            for unit in std::mem::take(&mut self.of_scalar_memory).iter().filter(|_| is_mixed) {
+                self.hold(Reg::single(unit), 0);
+            }
         }
-        // With both sorts under way the count is in no order.
-        let counts = [wait.addresses, wait.loads.filter(|_| !self.storing)];
-        for count in counts.into_iter().flatten() {
-            if count == 0 || self.of_scalar_memory.is_empty() {
+        for count in [wait.addresses, wait.loads.filter(|_| !self.storing)].into_iter().flatten() {
+            if !is_mixed || wait.addresses == Some(0) {
                 self.keep_newest(count);
             }
         }
