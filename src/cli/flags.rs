@@ -33,11 +33,14 @@ pub struct ContractFlags {
     /// The registers that are live where the text ends without a return, such as s0-s7,v0 [default: all but scc]
     #[arg(long, value_name = "REGISTERS")]
     pub live_out: Option<String>,
+    /// The check prefix to read from an LLVM test file [default: each in turn]
+    #[arg(long)]
+    pub prefix: Option<String>,
 }
 
 impl ContractFlags {
     pub fn options(&self) -> Options {
-        Options { live_out: self.live_out.clone(), ..self.target.options() }
+        Options { live_out: self.live_out.clone(), prefix: self.prefix.clone(), ..self.target.options() }
     }
 }
 

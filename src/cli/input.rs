@@ -10,8 +10,7 @@ use super::flags::TargetFlags;
 use super::{Failure, binary};
 use crate::{Error, Options};
 
-/// The largest file that is read.
-pub const MAX_FILE_BYTES: u64 = 1 << 30;
+pub const MAX_FILE_BYTES: u64 = crate::syntax::MAX_FILE_BYTES as u64;
 
 /// The extensions of the files in a folder that `opt` takes.
 pub const ASSEMBLY: &[&str] = &["s", "asm", "amdgcn"];
@@ -141,5 +140,5 @@ fn read_limited(source: impl Read, size: u64) -> io::Result<Vec<u8>> {
             return Ok(bytes);
         }
     }
-    Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)))
+    Err(io::Error::other(format!("it is larger than the limit of {} GiB", MAX_FILE_BYTES >> 30)))
 }

@@ -31,6 +31,7 @@ use crate::{Error, Options};
 
 pub use debug::Location;
 pub use declared::Declared;
+pub use limits::MAX_FILE_BYTES;
 pub use statement::{parse_inst, print_inst};
 pub use surroundings::compare_surroundings;
 

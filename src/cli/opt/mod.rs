@@ -4,7 +4,7 @@ mod plan;
 pub mod summary;
 
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
@@ -15,6 +15,7 @@ use super::view::stdout_pen;
 use super::{Exit, Failure, output};
 use crate::Options;
 use crate::report::diff::rewrites;
+use crate::syntax::Listing;
 use plan::{Destination, Job};
 use summary::{Detail, Record};
 
@@ -107,8 +108,7 @@ fn optimize_file(job: &Job, options: &Options, args: &Args) -> Result<Finished, 
             Destination::Diff => {
                 finished.diff += &rewrites::render(&input.name, &input.text, &optimized.functions, stdout_pen());
             }
-            Destination::InPlace if optimized.text == input.text => {}
-            Destination::InPlace => output::write(&job.source, &optimized.text)?,
+            Destination::InPlace => replace(&job.source, &input, &optimized.text)?,
             Destination::File(path) => output::write(path, &optimized.text)?,
             Destination::InNewFolder(path) => {
                 let folder = path.parent().unwrap_or(path);
@@ -120,6 +120,17 @@ fn optimize_file(job: &Job, options: &Options, args: &Args) -> Result<Finished, 
         finished.records.push(Record::new(input.name, optimized, args.report.detail(detail)));
     }
     Ok(finished)
+}
+
+fn replace(path: &Path, input: &Input, text: &str) -> Result<(), Failure> {
+    if text == input.text {
+        return Ok(());
+    }
+    // From a test file or a driver's dump, only the code is read.
+    if !Listing::read(&input.text, &input.options).is_ok_and(|listing| listing.text == input.text) {
+        return Err(Failure::about(path, "--in-place would lose all of it but the code: write that elsewhere with -o"));
+    }
+    output::write(path, text)
 }
 
 /// It draws itself only on a terminal.

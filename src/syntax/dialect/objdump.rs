@@ -27,6 +27,7 @@ pub fn read<'t>(lines: impl Lines<'t>) -> Option<Plain> {
     let is_code = |text: &str| mnemonic(text).is_some() || text == "..." || text.starts_with(".long");
     lines.clone().find(|line| mnemonic(line.text).is_some())?;
     let targets: FxHashSet<_> = lines.clone().filter_map(|line| Some(branch(line.text)?.1)).collect();
+    let metadata = lines.clone().skip_while(|line| line.text != ".amdgpu_metadata");
     let lines: Vec<_> = lines.filter(|line| heading(line.text).is_some() || is_code(line.text)).collect();
     let is_inner =
         |name: &str| targets.contains(name) || name.strip_prefix('L').is_some_and(|it| it.parse::<u32>().is_ok());
@@ -41,6 +42,11 @@ pub fn read<'t>(lines: impl Lines<'t>) -> Option<Plain> {
             Some(name) => writer.symbol(name, symbol[0].number, &symbol[1..]),
             None => writer.symbol(super::super::cut::NAMELESS, symbol[0].number, symbol),
         }
+    }
+    // The command line appends the metadata of a code object: a list of kernels, with nothing nested.
+    for line in metadata {
+        let indent = if line.text.starts_with('.') && line.text.contains(": ") { "  " } else { "" };
+        writer.plain.push(line.number, [indent, line.text]);
     }
     Some(writer.plain)
 }
