@@ -88,7 +88,9 @@ impl Inst {
             // A packed 64-bit operand is not read from scalar registers as it is from vector ones.
             None => !(old_vector.is_some() && slot.ty == Type::Narrow && slot.units > 1),
         };
+        let keeps_width = slot.units != 0 || value.reg().map(|reg| reg.count) == old.reg().map(|reg| reg.count);
         keeps_meaning
+            && keeps_width
             && !old.mods.intersects(Mods::LOW | Mods::HIGH)
             && !self.is_indexed(index)
             && !matches!(old.value, Value::Text(_) if slot.ty == Type::Field)
@@ -165,20 +167,22 @@ fn may_introduce(op: &Opcode, slot: &Slot, value: Value, target: Target) -> bool
         Value::Reg(reg) => {
             let ttmps = UnitSet::below(target.ttmps().end) - UnitSet::below(target.ttmps().start);
             let usable = target.sgprs() | UnitSet::VCC | UnitSet::EXEC | UnitSet::M0 | target.flat_scratch() | ttmps;
-            target.can_name(reg) && usable.covers(reg.set()) && !(slot.ty == Type::Mask && reg.first == Unit::EXEC_HI)
+            let takes_exec_hi = slot.ty != Type::Mask && op.format != Format::Flat;
+            target.can_name(reg) && usable.covers(reg.set()) && (takes_exec_hi || reg.first != Unit::EXEC_HI)
         }
         Value::Null => slot.ty != Type::Registers && slot.access != Access::ReadWrite,
         Value::Source(source) => source == Source::Scc && op.class == Class::Scalar && slot.takes_any(Takes::INLINE),
         Value::Const([low, high]) => match slot.ty {
-            Type::Field => op.format == Format::Sopp && low >> 16 == 0,
+            Type::Field => op.format == Format::Sopp && low >> 16 == 0 && op.name != "s_set_gpr_idx_mode",
             // A literal of 32 bits is extended in a way that depends on the operation.
             Type::B64 | Type::I64 if value.bits().and_then(|bits| slot.literal_bytes(bits, target)) == Some(4) => {
                 low >> 31 == 0 || op.name == "s_mov_b64"
             }
             // Such a half would be written as a number that means something else.
             Type::F64 if slot.takes_any(Takes::FORCED_LITERAL) => high != 0 && high != u32::MAX,
-            Type::F64 if low == 0 => high == 0 || high > 64,
-            Type::F64 if high == 0 || high == u32::MAX => (-16..=64).contains(&(low as i32)),
+            Type::F64 if low == 0 => high == 0 || (65..-16i32 as u32).contains(&high),
+            Type::F64 if high == 0 => low <= 64,
+            Type::F64 if high == u32::MAX => low >= -16i32 as u32,
             _ => true,
         },
         Value::Text(_) => false,

@@ -164,7 +164,7 @@ std::string implicitUnits(const Assembler &assembler, llvm::ArrayRef<llvm::MCPhy
   std::set<std::string> names;
   for (llvm::MCPhysReg reg : regs) {
     StringRef name = StringRef(assembler.registers->getName(reg)).split('_').first;
-    if (name != "MODE" && !(namesVcc && name == "VCC"))
+    if (name != "MODE" && !name.ends_with("cnt") && !(namesVcc && name == "VCC"))
       names.insert(" " + (sign + name.lower()));
   }
   return llvm::join(names, "");

@@ -150,8 +150,14 @@ class Sampler {
         end = rest.find(')') + 1;
       Piece piece{rest.substr(0, end).str()};
       for (auto &[index, candidate] : known)
-        if (candidate.text == piece.text)
+        if (candidate.text == piece.text) {
           piece = candidate;
+        } else if (piece.text[0] == 'v' && candidate.text.starts_with("v[" + piece.text.substr(1) + ":")) {
+          // One register that must be even is described as a pair.
+          std::string single = piece.text;
+          piece = candidate;
+          piece.text = single, piece.width = 1;
+        }
       sample.pieces.push_back(piece);
       rest = rest.substr(end);
       more = rest.consume_front(",");

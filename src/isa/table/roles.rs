@@ -60,7 +60,7 @@ pub(super) fn correct(op: &mut Opcode, target: Target) {
     if keeps_part_of_result(op, target) {
         op.slots[0].access = Access::ReadWrite;
     }
-    if target.generation == Generation::Gfx125 {
+    if target.generation == Generation::Gfx125 && !op.name.contains("ld_scale") {
         assign_bank_fields(op);
     }
 }
@@ -116,12 +116,12 @@ fn quirks(op: &Opcode, target: Target) -> Quirks {
     quirks.set(Quirks::INDEXES_RESULT, starts(name, &["s_movreld", "s_movrelsd"]));
     quirks.set(Quirks::INDEXES_SOURCE, name.starts_with("s_movrels"));
     quirks.set(Quirks::INDEXES_VECTORS, starts(name, &["v_movrel", "v_swaprel"]));
-    let in_place = matches!(op.format, Format::Buffer | Format::Image | Format::Smem);
+    let in_place = matches!(op.format, Format::Buffer | Format::Smem);
     quirks.set(Quirks::RETURNS_IN_PLACE, in_place && name.contains("atomic"));
     quirks.set(Quirks::ONE_BUS_SLOT, matches!(name, "v_lshlrev_b64" | "v_lshrrev_b64" | "v_ashrrev_i64"));
     quirks.set(Quirks::FREE_M0, name == "v_writelane_b32");
     let plain = matches!(op.format, Format::Vop | Format::Vop3 | Format::Ds | Format::Flat | Format::Buffer);
-    let has_halves = target.generation >= Generation::Gfx11 && holds(name, &["16", "p8", "f8"]);
+    let has_halves = target.generation >= Generation::Gfx11 && holds(name, &["16", "p8", "f8", "sat_pk"]);
     quirks.set(Quirks::FIXED_VECTORS, !plain || has_halves || holds(name, &["qsad", "acc", "gws", "scale", "rel"]));
     quirks
 }
@@ -140,14 +140,16 @@ fn keeps_part_of_result(op: &Opcode, target: Target) -> bool {
     let name = op.name;
     let vector_result = first.access == Access::Write && first.takes_any(Takes::VECTOR);
     let half = op.class == Class::Vector && target.generation >= Generation::Gfx9 && has_half_result(name);
-    starts(name, &["s_cmov", "s_bitset", "s_movreld", "s_movrelsd", "v_movreld", "v_movrelsd", "v_swap"])
-        || vector_result && (half || op.format == Format::Dpp || holds(name, &["d16", "_block"]))
+    starts(
+        name,
+        &["s_cmov", "s_bitset", "s_movreld", "s_movrelsd", "v_movreld", "v_movrelsd", "v_swap", "image_atomic"],
+    ) || vector_result && (half || op.format == Format::Dpp || holds(name, &["d16", "_block", "pk_fp4_"]))
 }
 
 /// `s_set_vgpr_msb` has a field for each of three sources, and then one for the result.
 fn assign_bank_fields(op: &mut Opcode) {
     let lds_address_first = op.name.contains("async_to_lds");
-    let mut source = u8::from(op.name.starts_with("global_store_addtid"));
+    let mut source = u8::from(op.name.contains("addtid") && holds(op.name, &["store", "write"]));
     for (place, slot) in op.slots.iter_mut().enumerate() {
         let is_data = op.format == Format::Buffer || lds_address_first;
         if place == 0 && (slot.access != Access::Read || is_data) {

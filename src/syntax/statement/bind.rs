@@ -147,8 +147,14 @@ pub fn instruction(op: &'static Opcode, written: &Written, target: Target, vgpr_
             Kind::Text(text) if op.format == Format::Export || text.starts_with("ATTR") => keep(text.to_lowercase()),
             Kind::Text(text) => keep(uniform::operand(text)),
         };
-        let is_half = token.mods.intersects(Mods::LOW | Mods::HIGH);
-        let access = if is_half && slot.access == Access::Write { Access::ReadWrite } else { slot.access };
+        let access = match (slot.access, token.kind) {
+            (Access::Write, _) if token.mods.intersects(Mods::LOW | Mods::HIGH) => Access::ReadWrite,
+            // Of its addresses, a ray query gives back only the origin and the direction.
+            (_, Kind::Reg(reg) | Kind::Listed(reg)) if op.format == Format::Image && place == 2 && reg.count != 3 => {
+                Access::Read
+            }
+            (access, _) => access,
+        };
         inst.operands.push(Operand { value, access, ty: slot.ty, mods: token.mods });
     }
     if !texts.is_empty() || !written.modifiers.is_empty() {
@@ -217,6 +223,6 @@ fn size_without_literal(inst: &Inst, target: Target) -> u8 {
 fn needs_long_pair(inst: &Inst) -> bool {
     let Some([(x, _), (_, second)]) = inst.halves() else { return false };
     let parity = |index: usize| inst.operands[index].reg().map(|reg| reg.first.0 % 2);
-    let starts_with_integer = !x.name.ends_with("_f32") && !matches!(x.name, "v_mov_b32" | "v_cndmask_b32");
+    let starts_with_integer = !x.name.contains("_f32") && !matches!(x.name, "v_mov_b32" | "v_cndmask_b32");
     starts_with_integer || parity(0) == parity(second.start) || inst.operands.iter().any(|one| !one.mods.is_empty())
 }

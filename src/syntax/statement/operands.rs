@@ -95,8 +95,12 @@ fn read_other<'a>(
 ) -> Result<bool, Stop> {
     let (offset, op) = (cursor.at, &forms[0]);
     let is_scalar = matches!(op.format, Format::Sop | Format::Sopk);
-    if !is_scalar && is_modifier(*cursor) {
+    if !is_scalar && is_modifier(*cursor, op.format, written.tokens.len()) {
         return Ok(false);
+    }
+    if op.format == Format::Export && written.tokens.is_empty() {
+        written.tokens.push(Token::new(Kind::Text(cursor.word()), offset));
+        return Ok(true);
     }
     let is_address = op.format == Format::Image && written.tokens.len() == 1;
     if is_address && cursor.peek() == b'[' && target.generation >= Generation::Gfx101 {
@@ -119,12 +123,20 @@ fn read_other<'a>(
 }
 
 /// Whether `name:value` comes next, or a flag that may follow a comma or stand alone.
-fn is_modifier(mut cursor: Cursor) -> bool {
+fn is_modifier(mut cursor: Cursor, format: Format, operands: usize) -> bool {
     const FLAGS: [&str; 10] = ["glc", "slc", "dlc", "gds", "lds", "offen", "idxen", "addr64", "clamp", "nv"];
     if !cursor.peek().is_ascii_alphabetic() {
         return false;
     }
     let word = cursor.word();
+    // Two flags are spelled like registers.
+    match format {
+        Format::Image if operands > 2 && word.eq_ignore_ascii_case("a16") => return true,
+        Format::Image | Format::Flat | Format::Buffer if operands > 0 && word.eq_ignore_ascii_case("scc") => {
+            return true;
+        }
+        _ => {}
+    }
     cursor.peek() != b'['
         && (cursor.eat(":") && cursor.peek() != b':' || FLAGS.iter().any(|flag| flag.eq_ignore_ascii_case(word)))
 }

@@ -1,9 +1,10 @@
-//! The table, the parser, the printer and the legality rules, each held against LLVM 22.
+//! Instructions that compilers wrote.
 
 use std::path::{Path, PathBuf};
 
-use super::{implied_lanes, parse_inst, print_inst};
-use crate::isa::{Class, Format, Target};
+use super::{accepted, assert_none, compare, shared};
+use crate::isa::{Class, Target};
+use crate::syntax::statement::{implied_lanes, parse_inst, print_inst};
 
 fn corpus() -> Vec<PathBuf> {
     let home = || Path::new(&std::env::var("HOME").unwrap()).join(".cache/corpus");
@@ -18,10 +19,6 @@ fn statements(listing: &str) -> impl Iterator<Item = &str> {
     lines
         .map(str::trim)
         .filter(|line| line.starts_with(|first: char| first.is_ascii_lowercase()) && !line.contains('='))
-}
-
-fn assert_none(faults: &[String]) {
-    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(60)].join("\n"));
 }
 
 #[test]
@@ -56,4 +53,36 @@ fn the_corpus_is_known_and_legal_and_prints_back() {
         }
     }
     assert_none(&faults);
+}
+
+/// The processor and the instruction of an excerpt's line, such as `14 ; GFX10-NEXT: s_mov_b32 s2, s4`.
+fn cut_out<'a>(file: &str, line: &'a str) -> Option<(&'static str, &'a str)> {
+    let start = line.find(" s_").or(line.find(" v_"))?;
+    let prefixes = [("GFX10", "gfx1010"), ("GFX11", "gfx1100"), ("GFX12", "gfx1200"), ("GFX7", "gfx700")];
+    let prefixes = [&prefixes[..], &[("GFX8", "gfx803"), ("VI-", "gfx803"), ("GFX68", "gfx600"), ("SI-", "gfx600")]];
+    let context = format!("{file} {}", &line[..start]).to_uppercase();
+    let processor = prefixes.concat().iter().find(|known| context.contains(known.0)).map_or("gfx900", |known| known.1);
+    Some((processor, line[start..].trim_end_matches("global() label").trim()))
+}
+
+#[test]
+#[ignore = "needs LLVM 22 and ../shared"]
+fn the_excerpts_have_llvms_roles_and_print_back() {
+    let mut by_target = indexmap::IndexMap::<Target, Vec<String>>::new();
+    for entry in glob::glob(shared("excerpts/*.txt").to_str().unwrap()).unwrap() {
+        let path = entry.unwrap();
+        let excerpt = std::fs::read_to_string(&path).unwrap();
+        let file = path.file_name().unwrap().to_str().unwrap();
+        for (processor, text) in excerpt.lines().filter_map(|line| cut_out(file, line)) {
+            let mut target = Target::named(processor).unwrap();
+            target.lanes = implied_lanes(text, target).unwrap_or(target.lanes);
+            by_target.entry(target).or_default().push(text.into());
+        }
+    }
+    assert!(by_target.values().map(Vec::len).sum::<usize>() > 400);
+    for (target, lines) in by_target {
+        let samples = accepted(target, lines.clone());
+        assert_eq!(samples.len(), lines.len(), "{target:?}");
+        assert_none(&compare(target, &samples));
+    }
 }
