@@ -4,6 +4,8 @@ use super::kind::Kind;
 use super::matrix::passes;
 use crate::isa::{Flow, Generation, Inst, Operand, Reg, Target, UnitSet};
 
+pub(super) const CHUNK: usize = 8;
+
 /// What ran just before the first instruction.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Entry {
@@ -21,6 +23,8 @@ pub(super) struct Code<'a> {
     pub flow: &'a Flow,
     /// One for each instruction, and one for the end of the text.
     pub kinds: Vec<Kind>,
+    /// The union of each [`CHUNK`] of `kinds`, and one more, so that a search can stride over most code.
+    chunks: Vec<Kind>,
     present: Kind,
     /// The most passes that an MFMA here takes.
     pub passes: u8,
@@ -30,7 +34,7 @@ impl<'a> Code<'a> {
     pub fn new(target: Target, kernel: bool, insts: &'a [&'a Inst], flow: &'a Flow) -> Code<'a> {
         let mut kinds = Vec::with_capacity(insts.len() + 1);
         kinds.extend(insts.iter().map(|inst| Kind::of(inst)));
-        let mut present = kinds.iter().fold(Kind::empty(), |all, &kind| all | kind);
+        let mut present = union(&kinds);
         let opens_with_wait =
             kinds.iter().find(|kind| !kind.contains(Kind::LABEL)).is_some_and(|kind| kind.contains(Kind::WAIT));
         let entry = if kernel {
@@ -41,10 +45,11 @@ impl<'a> Code<'a> {
             Entry::Fallthrough
         };
         kinds.push(Kind::LEAVES | Kind::ENDS_BLOCK);
+        let chunks = kinds.chunks(CHUNK).map(union).chain([Kind::all()]).collect();
         if flow.rank(flow.last()).is_some() {
             present |= Kind::LEAVES;
         }
-        let code = Code { target, entry, insts, flow, kinds, present, passes: 0 };
+        let code = Code { target, entry, insts, flow, kinds, chunks, present, passes: 0 };
         let passes = code.each(Kind::MFMA).map(|at| passes(insts[at], target.generation)).max();
         Code { passes: passes.unwrap_or(0), ..code }
     }
@@ -60,9 +65,20 @@ impl<'a> Code<'a> {
 
     /// The index of each instruction of one of these kinds.
     pub fn each(&self, kinds: Kind) -> impl Iterator<Item = usize> {
-        let end = if self.has(kinds) { self.insts.len() } else { 0 };
-        self.kinds[..end].iter().enumerate().filter(move |(_, kind)| kind.intersects(kinds)).map(|(at, _)| at)
+        self.each_before(kinds, Kind::all())
     }
+
+    /// The same, but it may leave out those that no instruction of the kinds `near` follows within [`CHUNK`].
+    pub fn each_before(&self, kinds: Kind, near: Kind) -> impl Iterator<Item = usize> {
+        let chunks = self.chunks.windows(2).take(if self.has(kinds) { usize::MAX } else { 0 }).enumerate();
+        let chunks = chunks.filter(move |(_, pair)| pair[0].intersects(kinds) && (pair[0] | pair[1]).intersects(near));
+        let places = chunks.flat_map(|(chunk, _)| chunk * CHUNK..self.insts.len().min((chunk + 1) * CHUNK));
+        places.filter(move |&at| self.kinds[at].intersects(kinds))
+    }
+}
+
+pub(super) fn union(kinds: &[Kind]) -> Kind {
+    kinds.iter().fold(Kind::empty(), |all, &kind| all | kind)
 }
 
 /// The vector registers among some operands.

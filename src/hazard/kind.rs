@@ -72,6 +72,7 @@ bitflags::bitflags! {
         /// It reads `vccz` or `execz` as data.
         const READS_ZERO_FLAG = 1 << 53;
         const READS_LDS_DIRECT = 1 << 54;
+        const WRITES_VCC = 1 << 55;
 
         const VMEM = Self::BUFFER.bits() | Self::IMAGE.bits() | Self::FLAT.bits();
         /// What takes its data from VGPRs, other than a VALU.
@@ -179,6 +180,7 @@ impl Kind {
             kind |= if valu { Kind::VALU_RESULT } else { Kind::SALU_RESULT };
             kind.set(Kind::VALU_EXEC, valu && inst.writes.intersects(UnitSet::EXEC));
             kind.set(Kind::SALU_M0, !valu && inst.writes.intersects(UnitSet::M0));
+            kind.set(Kind::WRITES_VCC, inst.writes.intersects(UnitSet::VCC));
             kind.set(Kind::SCRATCH_PAIR, inst.writes.intersects(SCRATCH_PAIR));
         }
         for operand in &inst.operands {

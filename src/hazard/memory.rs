@@ -93,6 +93,13 @@ impl State for Pending {
         }
     }
 
+    fn heeds(&self) -> Kind {
+        if self.exporting || !self.results.is_empty() {
+            return Kind::all();
+        }
+        Kind::WAIT | Kind::LATE_RESULT | Kind::EXPORT | Kind::GDS | Kind::WRITES_VCC | Kind::BRANCH_ON_VCC
+    }
+
     fn merge(&mut self, other: &Pending) -> bool {
         merge_fields!(self, other: results, loading, exporting, stale)
     }
@@ -208,6 +215,11 @@ impl State for Sources {
             self.wait(MemoryWait { scalar: Some(0), loads: Some(0), ..MemoryWait::default() });
             self.called(code);
         }
+    }
+
+    fn heeds(&self) -> Kind {
+        let is_idle = self.of_scalar_memory.is_empty() && self.of_vector_memory.is_empty();
+        if is_idle { Kind::VMEM | Kind::SMEM | Kind::WAIT } else { Kind::all() }
     }
 
     fn merge(&mut self, other: &Sources) -> bool {

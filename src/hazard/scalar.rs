@@ -49,6 +49,11 @@ impl State for LateReads {
         self.exec |= !kind.contains(Kind::UNKNOWN) && inst.reads.intersects(UnitSet::EXEC);
     }
 
+    fn heeds(&self) -> Kind {
+        let others = Kind::SALU | Kind::SMEM | Kind::MEMORY | Kind::VALU_RESULT;
+        if self.by_memory.is_empty() { others } else { others | Kind::VALU }
+    }
+
     fn merge(&mut self, other: &LateReads) -> bool {
         merge_fields!(self, other: by_memory, exec)
     }

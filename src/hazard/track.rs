@@ -17,6 +17,11 @@ pub(super) trait State: Clone + Default {
     /// Runs instruction `at`, or the end of the text, and reports what it risks.
     fn step(&mut self, code: &Code, at: usize, found: &mut Vec<Hazard>);
 
+    /// The kinds that `step` has something to do for in this state, besides unseen code.
+    fn heeds(&self) -> Kind {
+        Kind::all()
+    }
+
     /// Adds what another path brings, and says whether that was anything new.
     fn merge(&mut self, other: &Self) -> bool;
 
@@ -77,6 +82,9 @@ pub(super) fn solve<S: State>(code: &Code, suspects: Kind, found: &mut Vec<Hazar
         let range = flow.range(block);
         for at in range.start..range.end + usize::from(block == flow.last()) {
             watch(at, &state);
+            if !code.kinds[at].intersects(state.heeds() | Kind::OPAQUE) {
+                continue;
+            }
             state.step(code, at, found);
             if code.kinds[at].intersects(suspects) {
                 state.suspect(code);

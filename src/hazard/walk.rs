@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::code::{Code, Entry, vectors};
+use super::code::{CHUNK, Code, Entry, union, vectors};
 use super::kind::Kind;
 use super::waits::{AluWait, MemoryWait};
 use super::{Basis, Cure, Hazard, Rule, matrix, windows};
@@ -12,6 +12,9 @@ use crate::isa::{Format, Generation, Inst, Operand, Reg, UnitSet};
 /// Compiled code takes fewer than ten.
 const STEPS_PER_INSTRUCTION: usize = 128;
 const SPARE_STEPS: usize = 1 << 20;
+
+/// Where these are not, each instruction of the text is at least one wait state further on.
+const DETOURS: Kind = Kind::OPAQUE.union(Kind::LABEL).union(Kind::ENDS_BLOCK);
 
 /// One rule: an instruction of a `then` kind must keep its distance from one of a `first` kind.
 pub(super) struct Row {
@@ -190,7 +193,9 @@ pub(super) fn check(code: &Code, found: &mut Vec<Hazard>) {
         if code.entry != Entry::Launch {
             walker.walk(row, None);
         }
-        for first in code.each(row.first | Kind::UNKNOWN | Kind::CALL) {
+        let is_short = row.clock == Clock::WaitStates && usize::from(row.window) <= CHUNK;
+        let near = if is_short { row.then | DETOURS } else { Kind::all() };
+        for first in code.each_before(row.first | Kind::UNKNOWN | Kind::CALL, near) {
             walker.walk(row, Some(first));
         }
     }
@@ -214,6 +219,9 @@ struct Walker<'a> {
 
 impl Walker<'_> {
     fn walk(&mut self, row: &Row, first: Option<usize>) {
+        if first.is_some_and(|at| self.is_clear(row, at)) {
+            return;
+        }
         self.walk += 1;
         // The jump that brought us here was a wait state.
         let jumped = first.map_or(self.code.entry == Entry::Call, |at| self.code.kinds[at].contains(Kind::CALL));
@@ -221,6 +229,12 @@ impl Walker<'_> {
         while let Some((at, distance)) = self.forks.pop() {
             self.follow(row, first, at, distance);
         }
+    }
+
+    /// Whether the window closes within straight code that holds nothing at risk, as most do.
+    fn is_clear(&self, row: &Row, first: usize) -> bool {
+        let window = self.code.kinds.get(first + 1..=first + usize::from(row.window));
+        row.clock == Clock::WaitStates && window.is_some_and(|kinds| !union(kinds).intersects(row.then | DETOURS))
     }
 
     /// Goes down the text from `start` until the window closes or a branch is reached.
