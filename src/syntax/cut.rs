@@ -31,6 +31,7 @@ pub struct Piece<'t> {
     pub obstacle: Option<Obstacle>,
     /// From the start of its first instruction to the end of its last.
     code: Option<Range<usize>>,
+    has_instructions: bool,
     is_declared: bool,
     /// Its `.size` has been seen.
     is_over: bool,
@@ -41,7 +42,18 @@ pub struct Piece<'t> {
 impl<'t> Piece<'t> {
     fn new(name: &'t str, first: &Item<'t>, is_declared: bool) -> Piece<'t> {
         let (line, span, section) = (first.line, first.range.clone(), first.section);
-        Piece { name, line, span, section, obstacle: None, code: None, is_declared, is_over: false, stops: false }
+        Piece {
+            name,
+            line,
+            span,
+            section,
+            obstacle: None,
+            code: None,
+            has_instructions: false,
+            is_declared,
+            is_over: false,
+            stops: false,
+        }
     }
 
     fn refuse(&mut self, reason: String) {
@@ -61,15 +73,16 @@ impl<'t> Piece<'t> {
             Content::Data => false,
             Content::Code { stops } => stops,
         };
+        self.has_instructions |= item.content != Content::Data;
         (self.stops, self.span.end) = (stops, item.range.end);
         self.code.get_or_insert(item.range.clone()).end = item.range.end;
     }
 }
 
-/// With `is_derived`, a branch may go to a label that is not there.
+/// In a derived listing, a branch may go to a label that is not there.
 pub fn cut<'t>(text: &'t str, scan: &Scan<'t>, is_derived: bool) -> Result<Vec<Piece<'t>>, Error> {
     let mut pieces = split(scan);
-    pieces.retain(|piece| piece.code.is_some() || piece.is_declared && !scan.objects.contains(piece.name));
+    pieces.retain(|piece| piece.has_instructions || piece.is_declared && !scan.objects.contains(piece.name));
     widen_to_lines(text, &mut pieces);
     for expansion in merged(scan.expansions.clone()) {
         let first = pieces.partition_point(|piece| piece.span.end <= expansion.start);
@@ -81,6 +94,9 @@ pub fn cut<'t>(text: &'t str, scan: &Scan<'t>, is_derived: bool) -> Result<Vec<P
         if let Some(index) = piece_at(&pieces, at) {
             pieces[index].refuse("a directive in it depends on where its code lies".to_owned());
         }
+    }
+    for piece in pieces.iter_mut().filter(|_| scan.has_fixed_distance && !is_derived) {
+        piece.refuse("the listing adds a fixed distance to the program counter, so no code may move".to_owned());
     }
     follow_references(scan, &mut pieces, is_derived || !scan.expansions.is_empty())?;
     Ok(pieces)
@@ -99,7 +115,7 @@ fn split<'t>(scan: &Scan<'t>) -> Vec<Piece<'t>> {
         let is_code = is_target || matches!(item.content, Content::Code { .. });
         if opened.is_some() || is_apart && is_code {
             let piece = opened.unwrap_or_else(|| Piece::new(NAMELESS, item, false));
-            let falls_in = |it: &&mut Piece| it.code.is_some() && !it.stops && !it.is_over;
+            let falls_in = |it: &&mut Piece| it.has_instructions && !it.stops && !it.is_over;
             if let Some(earlier) = before.map(|index| &mut pieces[index]).filter(falls_in) {
                 earlier.refuse(format!("it runs on into {}", quoted(piece.name)));
             }
@@ -123,7 +139,7 @@ fn opens<'t>(scan: &Scan<'t>, item: &Item<'t>, current: Option<&Piece>, is_targe
         true => current.is_none_or(|current| name.strip_suffix("$local") != Some(current.name)),
         false => {
             let is_free = current.is_none_or(|it| {
-                it.is_over || !it.is_declared && (it.stops || it.code.is_none() && it.name != NAMELESS)
+                it.is_over || !it.is_declared && (it.stops || !it.has_instructions && it.name != NAMELESS)
             });
             is_free && !is_target && number == 0 && !name.starts_with(".L")
         }

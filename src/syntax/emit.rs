@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use super::Body;
 use super::cut::ends_line;
 use super::lexer::line_end;
 use super::statement::print_inst;
+use super::{Body, Function};
 use crate::isa::{Class, Inst, Marks, Target};
 
-/// The text of a function, `source`, with `edited` for its code.
-pub fn emit(source: &str, body: &Body, mut edited: &[&Inst], target: Target) -> String {
-    let newline = if source[..line_end(source, 0)].ends_with('\r') { "\r\n" } else { "\n" };
+/// The text of a function of `listing`, with `edited` for its code.
+pub fn emit(listing: &str, function: &Function, body: &Body, mut edited: &[&Inst]) -> String {
+    let (source, target) = (&listing[function.span.clone()], function.target);
+    let newline = if listing[..line_end(listing, 0)].ends_with('\r') { "\r\n" } else { "\n" };
     let mut writer = Writer { source, target, newline, copied: 0, text: String::with_capacity(source.len()) };
     let place = |origin: usize| body.places[origin].start as usize..body.places[origin].end as usize;
     let is_code = |&origin: &usize| body.insts[origin].class() != Class::Label;
@@ -93,7 +94,7 @@ impl Writer<'_> {
 
     fn insert_before(&mut self, place: Range<usize>, insts: &[&Inst], indent: &str) {
         for inst in insts {
-            self.copy_to(place.start - indentation(self.source, place.start).map_or(0, str::len));
+            self.copy_to(self.source[..place.start].trim_end_matches([' ', '\t']).len());
             self.text.extend([indent, &print_inst(inst, self.target), self.newline]);
         }
     }

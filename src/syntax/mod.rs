@@ -20,6 +20,8 @@ mod processor;
 mod scan;
 mod statement;
 mod surroundings;
+#[cfg(test)]
+mod tests;
 mod vocabulary;
 
 use std::borrow::Cow;
@@ -174,7 +176,7 @@ impl<'a> Listing<'a> {
     /// The text that replaces the function's span when its code is `edited`, which is in the
     /// order of `origin`. An instruction not marked as edited is copied from the text.
     pub fn emit(&self, function: &Function, body: &Body, edited: &[&Inst]) -> String {
-        emit::emit(&self.text[function.span.clone()], body, edited, function.target)
+        emit::emit(&self.text, function, body, edited)
     }
 
     /// The whole listing, given for each function the text that replaces its span, if any.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::expression::Definition;
+use super::expression::{Definition, number};
 use super::lexer::{Kind, Lexer, Statement, cut_off, name_length, quoted, unquoted, words};
 use super::limits::{MAX_INSTRUCTION_BYTES, is_too_deep, too_deep, too_long};
 use super::metadata::Fields;
@@ -70,6 +70,8 @@ pub struct Scan<'t> {
     pub expansions: Vec<Range<usize>>,
     /// Where code depends on its distance from other things, in a way that no label shows.
     pub fixed_places: Vec<usize>,
+    /// Some code adds a plain number to the program counter, which may reach across any function.
+    pub has_fixed_distance: bool,
 }
 
 struct Scanner<'t> {
@@ -80,6 +82,8 @@ struct Scanner<'t> {
     /// The open `.if`s and `.rept`s.
     open: Vec<Statement<'t>>,
     asm_line: Option<u32>,
+    /// The pair that `s_getpc_b64` wrote, until its low half is written again.
+    program_counter: Option<&'t str>,
     /// The first statement that is no AMDGPU instruction, and whether any is one.
     foreign: Option<Statement<'t>>,
     native: bool,
@@ -95,6 +99,7 @@ impl<'t> Scan<'t> {
             macros: FxHashSet::default(),
             open: Vec::new(),
             asm_line: None,
+            program_counter: None,
             foreign: None,
             native: false,
         };
@@ -172,6 +177,9 @@ impl<'t> Scanner<'t> {
         }
 
         let is_scalar = word.starts_with("s_");
+        if is_scalar {
+            self.follow_program_counter(&word, operands);
+        }
         if is_scalar && vocabulary::is_branch(&word) {
             self.refer(vocabulary::last_operand(operands), Use::Branch, statement);
         } else if is_scalar && !word.starts_with("s_wait") && word != "s_delay_alu"
@@ -181,6 +189,21 @@ impl<'t> Scanner<'t> {
         }
         self.add(Content::Code { stops: is_scalar && vocabulary::stops(&word) }, statement);
         Ok(())
+    }
+
+    fn follow_program_counter(&mut self, word: &str, operands: &'t str) {
+        if matches!(word, "s_getpc_b64" | "s_get_pc_i64") {
+            self.program_counter = Some(operands);
+        } else if let Some(pair) = self.program_counter {
+            let first = |operands: &'t str| {
+                words(operands).map(|word| word.trim_start_matches('s')).find(|word| !word.is_empty())
+            };
+            let is_written = first(operands) == first(pair);
+            let is_add = word.starts_with("s_add") || word.starts_with("s_sub");
+            self.scan.has_fixed_distance |=
+                is_written && is_add && number(vocabulary::last_operand(operands)).is_some();
+            self.program_counter.take_if(|_| is_written || vocabulary::stops(word));
+        }
     }
 
     fn refer(&mut self, text: &'t str, kind: Use, statement: &Statement<'t>) {

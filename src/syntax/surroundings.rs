@@ -57,6 +57,7 @@ pub fn compare_surroundings(before: &Listing, after: &Listing) -> Result<Vec<Ref
             let mut was = Side::new(before, old, old)?;
             let mut is = Side::new(after, new, old).map_err(Error::in_second_input)?;
             refusals.extend((0..old.pieces.len()).filter_map(|index| compare_counts(&mut was, &mut is, index)));
+            refusals.extend(compare_most(&mut was, &mut is));
         }
     }
     for refusal in &mut refusals {
@@ -118,6 +119,9 @@ fn statements(listing: &Listing, outlines: &[Outline]) -> Result<Vec<(String, u3
     Ok(lines)
 }
 
+/// A count as it is written, its value, and what the code needs of it.
+type Figure<'t> = (&'t str, Option<i64>, i64);
+
 /// One part of one of the two listings.
 struct Side<'o, 't> {
     text: &'t str,
@@ -169,8 +173,7 @@ impl<'o, 't> Side<'o, 't> {
         Ok(Side { text: &listing.text, outline, functions, symbols, needs })
     }
 
-    /// A field's text, its value in registers, and how many of them the code needs.
-    fn figure(&mut self, index: usize, name: &str, kind: usize) -> Option<(&'t str, Option<i64>, i64)> {
+    fn figure(&mut self, index: usize, name: &str, kind: usize) -> Option<Figure<'t>> {
         let (function, text) = (&self.functions[index], self.outline.sources[index].fields.get(name)?);
         let (declared, target) = (&function.declared, function.target);
         let mut need = self.needs[index][kind];
@@ -187,6 +190,11 @@ impl<'o, 't> Side<'o, 't> {
             BLOCKS => Some((text, value, (need.max(1).div_ceil(SGPRS_IN_A_BLOCK) - 1).into())),
             _ => Some((text, value, need.into())),
         }
+    }
+
+    fn most(&mut self) -> Option<Figure<'t>> {
+        let text = self.outline.scan.symbols.get(MOST_OF_ANY_CALLEE)?.expression;
+        Some((text, self.symbols.count(text).map(i64::from), self.needs.last()?[REACHABLE_SGPRS].into()))
     }
 
     fn line_of(&self, figure: &str) -> u32 {
@@ -211,21 +219,31 @@ fn spread(needs: &mut [Needs], kind: usize, callers: &[Vec<usize>]) {
     }
 }
 
-/// Where the input's count already fell short of its code, the output's may fall short by as much.
 fn compare_counts(before: &mut Side, after: &mut Side, index: usize) -> Option<Refusal> {
     let sgpr_fields = SGPR_FIELDS.iter().flat_map(|&name| [(name, SGPRS), (name, REACHABLE_SGPRS)]);
     sgpr_fields.chain(OTHER_FIELDS).find_map(|(name, kind)| {
-        let (old_text, old, old_need) = before.figure(index, name, kind)?;
-        let (new_text, new, new_need) = after.figure(index, name, kind)?;
-        let message = match old.zip(new) {
-            Some((old, new)) if new > old => format!("`{name}` rises from {old} to {new}"),
-            Some((old, new)) if new_need - new > (old_need - old).max(0) => {
-                format!("`{name}` is {new}, which does not cover the {new_need} that may be needed")
-            }
-            None if old_text != new_text => format!("`{name}` changed, and its value cannot be worked out"),
-            None if old.is_some() => format!("`{name}` no longer has a value"),
-            _ => return None,
-        };
-        Some(refusal(&before.functions[index].name, before.line_of(old_text), after.line_of(new_text), message))
+        let (old, new) = (before.figure(index, name, kind)?, after.figure(index, name, kind)?);
+        let message = compare(name, old, new)?;
+        Some(refusal(&before.functions[index].name, before.line_of(old.0), after.line_of(new.0), message))
     })
+}
+
+fn compare_most(before: &mut Side, after: &mut Side) -> Option<Refusal> {
+    let (old, new) = (before.most()?, after.most()?);
+    let message = compare(MOST_OF_ANY_CALLEE, old, new)?;
+    Some(refusal(WHOLE, before.line_of(old.0), after.line_of(new.0), message))
+}
+
+/// Where the input's count already fell short of its code, the output's may fall short by as much.
+fn compare(name: &str, (old_text, old, old_need): Figure, (new_text, new, new_need): Figure) -> Option<String> {
+    match old.zip(new) {
+        Some((old, new)) if new > old => Some(format!("`{name}` rises from {old} to {new}")),
+        Some((old, new)) if new_need - new > (old_need - old).max(0) => {
+            Some(format!("`{name}` is {new}, which does not cover the {new_need} that may be needed"))
+        }
+        None if old_text != new_text || old.is_some() => {
+            Some(format!("`{name}` changed, and its value cannot be worked out"))
+        }
+        _ => None,
+    }
 }

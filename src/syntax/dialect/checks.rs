@@ -3,11 +3,11 @@
 
 use indexmap::IndexSet;
 
-use super::super::parts::Header;
-use super::super::processor::of_id;
 use super::excerpt::{GAP, Row, Rows};
 use super::{Lines, Plain, label, mnemonic};
 use crate::isa::Target;
+use crate::syntax::parts::Header;
+use crate::syntax::processor::of_id;
 use crate::{Error, Options};
 
 /// Far more than any test has. Each prefix costs a pass over the lines.
@@ -129,7 +129,7 @@ pub fn read<'t>(lines: impl Lines<'t>, options: &Options) -> Result<Option<Plain
 fn rows<'t>(lines: impl Lines<'t>, prefix: &str, runs: &[&Run]) -> Rows<'t> {
     let mut rows = Rows::default();
     let gap = |rows: &mut Rows, line| {
-        if rows.rows.last().is_some_and(|last| last.0 != GAP) {
+        if rows.rows.last().is_none_or(|last| last.0 != GAP) {
             rows.rows.push((GAP, line));
         }
     };

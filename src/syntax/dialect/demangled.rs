@@ -10,9 +10,9 @@ fn signature(text: &str) -> Option<&str> {
 }
 
 pub fn read<'t>(lines: impl Lines<'t>) -> Option<Plain> {
-    let following = lines.clone().skip(1);
+    let filled = lines.clone().filter(|line| !line.text.is_empty());
     let opens_code = |text: &str| mnemonic(text).is_some() || text.starts_with(".L") || text.starts_with("; %bb");
-    lines.clone().zip(following).find(|(line, next)| signature(line.text).is_some() && opens_code(next.text))?;
+    filled.clone().zip(filled.skip(1)).find(|(line, next)| signature(line.text).is_some() && opens_code(next.text))?;
     let reason = "its names are demangled and do not assemble: use the compiler's own output";
     let mut plain = Plain { read_only: Some(reason.to_owned()), ..Plain::default() };
     for line in lines {

@@ -1,8 +1,8 @@
 //! What graphics drivers and AMD's shader tools print: Mesa's RADV and radeonsi, Radeon GPU
 //! Analyzer and RenderDoc. Each shader is a listing of its own, as labels repeat.
 
-use super::super::parts::Header;
 use super::{Line, Lines, Plain, branch, label, mnemonic};
+use crate::syntax::parts::Header;
 
 /// The shader's name, if its code starts after this line. Mesa's is in the line before.
 fn opening<'t>(line: &'t str, previous: &'t str) -> Option<&'t str> {

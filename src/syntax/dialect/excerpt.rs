@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::super::cut::NAMELESS;
-use super::super::lexer::{UNKNOWN, unquoted};
-use super::super::parts::Header;
-use super::super::processor::of_id;
-use super::super::statement::implied_lanes;
-use super::super::vocabulary::{data_size, stops};
-use super::{Line, Plain, branch, code, label, mnemonic};
+use super::{Line, Plain, branch, code, is_last, label, mnemonic};
 use crate::isa::Target;
+use crate::syntax::cut::NAMELESS;
+use crate::syntax::lexer::{UNKNOWN, unquoted};
+use crate::syntax::parts::Header;
+use crate::syntax::processor::of_id;
+use crate::syntax::statement::implied_lanes;
+use crate::syntax::vocabulary::data_size;
 use crate::{Error, Options};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -63,7 +63,7 @@ impl<'t> Rows<'t> {
         }
         let functions = self.functions(target.map(|it| it.1));
         for (index, &rows) in functions.iter().enumerate() {
-            let (name, line) = match rows[0] {
+            let (name, line) = match *rows.iter().find(|row| row.0 != GAP).unwrap_or(&rows[0]) {
                 (Row::Function(name), line) => (unquoted(name).to_owned(), line),
                 (_, line) => (if index == 0 { NAMELESS.to_owned() } else { format!("(line {line})") }, line),
             };
@@ -96,7 +96,7 @@ impl<'t> Rows<'t> {
                         starts.push(index);
                         lanes = None;
                     }
-                    (lanes, has_stopped) = (lanes.or(implied), mnemonic(text).is_some_and(|word| stops(&word)));
+                    (lanes, has_stopped) = (lanes.or(implied), is_last(text));
                 }
                 Row::Unknown(_) => {}
             }
@@ -111,9 +111,7 @@ impl<'t> Rows<'t> {
 /// stands in both places too.
 fn write_code(rows: &[(Row, u32)], plain: &mut Plain) {
     let labels: FxHashSet<_> = rows.iter().map(|row| row.0).filter(|row| matches!(row, Row::Label(_))).collect();
-    let is_code = |row: &(Row, u32)| matches!(row.0, Row::Instruction(_));
-    let last = rows.iter().rposition(is_code).unwrap_or(0);
-    let has_gaps = rows[..last].iter().any(|row| matches!(row.0, Row::Unknown(_)));
+    let has_gaps = rows.iter().any(|row| matches!(row.0, Row::Unknown(_)));
     let (mut is_running, mut is_unknown) = (false, false);
     for &(row, line) in rows {
         let mut unknown = |text: &str, plain: &mut Plain| {
@@ -137,7 +135,7 @@ fn write_code(rows: &[(Row, u32)], plain: &mut Plain) {
                     unknown("", plain);
                 }
                 plain.push(line, ["\t", text]);
-                (is_running, is_unknown) = (!mnemonic(text).is_some_and(|word| stops(&word)), false);
+                (is_running, is_unknown) = (!is_last(text), false);
             }
         }
     }
@@ -150,7 +148,8 @@ pub fn read(lines: &[Line], options: &Options, plain: &mut Plain) -> Result<(), 
     let mut rows = Rows::default();
     for line in lines {
         let function = label(line.text).filter(is_function);
-        if line.follows_gap || function.is_some() {
+        let runs_on = matches!(rows.rows.last(), Some((Row::Instruction(text), _)) if !is_last(text));
+        if line.follows_gap || function.is_some() && runs_on {
             rows.rows.push((GAP, line.number));
         }
         match function {

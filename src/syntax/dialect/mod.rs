@@ -10,7 +10,7 @@ mod objdump;
 
 use super::lexer::{is_name_byte, name_length};
 use super::parts::{DERIVED, Header};
-use super::vocabulary::{is_branch, is_mnemonic, last_operand};
+use super::vocabulary::{is_branch, is_mnemonic, last_operand, stops};
 use crate::{Error, Options};
 
 /// A line of the input, or what is left of it.
@@ -105,6 +105,11 @@ fn mnemonic(text: &str) -> Option<String> {
     let (word, rest) = text.split_at(name_length(text.as_bytes()));
     let word = word.to_ascii_lowercase();
     (is_mnemonic(&word) && !rest.trim_start().starts_with([':', '=', '(']) && !word.contains('.')).then_some(word)
+}
+
+/// Whether code never runs on past this instruction.
+fn is_last(text: &str) -> bool {
+    mnemonic(text).is_some_and(|word| stops(&word))
 }
 
 /// The text before any comment.

@@ -1,7 +1,8 @@
 //! Lines behind their numbers, as `grep -n`, `cat -n` and code search print them.
 
-use super::super::lexer::{line_start, range_in};
 use super::{Line, Lines, branch, checks, mnemonic};
+use crate::syntax::lexer::{line_start, range_in};
+use crate::syntax::vocabulary::is_digits;
 
 pub struct Numbered<'t> {
     /// Without their numbers, and without the search tool's own lines.
@@ -19,18 +20,19 @@ pub fn strip<'t>(lines: impl Lines<'t>) -> Option<Numbered<'t>> {
             return None;
         }
         let Some((file, number, text)) = split(line.text) else { continue };
-        // In `1: s_branch 1b` the number is a label.
-        let is_local = |target: &str| target.strip_suffix(['b', 'f']).is_some_and(|it| it.parse::<u32>().is_ok());
-        if branch(text).is_some_and(|(_, target)| is_local(target)) && !numbered.is_whole {
-            return None;
-        }
-        let follows_gap = previous.is_some_and(|(was_in, was)| (was_in, was + 1) != (file, number));
-        numbered.is_whole &= !follows_gap && (previous.is_some() || number == 1);
+
+        let follows_gap = previous.map_or(number > 1, |(was_in, was)| (was_in, was + 1) != (file, number));
+        numbered.is_whole &= !follows_gap;
         has_code |= mnemonic(text).is_some() || checks::has_code(text);
         previous = Some((file, number));
         numbered.lines.push(Line { text, follows_gap, ..line });
     }
-    has_code.then_some(numbered)
+    // In `1: s_branch 1b` the number is a label, unless the lines have such labels besides.
+    let texts = || numbered.lines.iter().map(|line| line.text);
+    let goes_to_number =
+        texts().filter_map(branch).any(|(_, target)| target.strip_suffix(['b', 'f']).is_some_and(is_digits));
+    let has_labels = texts().any(|text| text.split_once(':').is_some_and(|(label, _)| is_digits(label)));
+    (has_code && (has_labels || !goes_to_number)).then_some(numbered)
 }
 
 /// The file's name if one is given, the number, and the line itself.

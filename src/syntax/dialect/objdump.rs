@@ -2,10 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::super::expression::number;
-use super::super::parts::Header;
-use super::super::vocabulary::stops;
-use super::{Line, Lines, Plain, branch, code, mnemonic};
+use super::{Line, Lines, Plain, branch, code, is_last, mnemonic};
+use crate::syntax::cut::NAMELESS;
+use crate::syntax::expression::number;
+use crate::syntax::parts::Header;
 
 /// The name in `0000000000001600 <name>:`.
 fn heading(text: &str) -> Option<&str> {
@@ -40,7 +40,7 @@ pub fn read<'t>(lines: impl Lines<'t>) -> Option<Plain> {
     for symbol in lines.chunk_by(|_, next| heading(next.text).is_none_or(is_inner)) {
         match heading(symbol[0].text) {
             Some(name) => writer.symbol(name, symbol[0].number, &symbol[1..]),
-            None => writer.symbol(super::super::cut::NAMELESS, symbol[0].number, symbol),
+            None => writer.symbol(NAMELESS, symbol[0].number, symbol),
         }
     }
     // The command line appends the metadata of a code object: a list of kernels, with nothing nested.
@@ -99,7 +99,7 @@ impl Writer {
                 None if line.text == "..." => self.plain.push(line.number, ["\t.long 0"]),
                 None => self.plain.push(line.number, ["\t", code(line.text)]),
             }
-            (has_stopped, is_padded) = (mnemonic(line.text).is_some_and(|word| stops(&word)), false);
+            (has_stopped, is_padded) = (is_last(line.text), false);
         }
         self.plain.close_function(&name);
     }
