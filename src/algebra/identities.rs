@@ -1,0 +1,219 @@
+//! The local identities. Each gives a simpler term for a primitive and its arguments, which have
+//! their constants last. `tests.rs` has z3 prove an instance of every one.
+//!
+//! Sums, carries and products get only the trivial identities, so that `columns` sees them whole.
+
+use super::Prim::{self, *};
+use super::{Node, Term, Terms};
+
+/// How many operations deep an identity looks, which bounds its recursion.
+const DEPTH: usize = 4;
+
+impl Terms {
+    pub(super) fn simplify(&mut self, prim: Prim, args: [Term; 3]) -> Option<Term> {
+        let [a, b, c] = args;
+        match prim {
+            Add | Sub if b == Term::ZERO => Some(a),
+            Sub | Borrow if a == b && c == Term::ZERO => Some(Term::ZERO),
+            Add | Sub | Carry | Borrow => None,
+            MulLow | MulHigh | MulHighSigned => self.multiply(prim, a, b),
+            Select => self.choose(a, b, c),
+            _ if prim.is_opaque() => None,
+            _ => self.spread(prim, args).or_else(|| match prim {
+                And => self.and(a, b),
+                Or => self.or(a, b),
+                Xor => self.xor(a, b),
+                Shl | Shr | Sar => self.shift(prim, a, b),
+                FunnelLeft | FunnelRight => self.funnel(prim, args),
+                Min | Max => self.extreme(prim, a, b),
+                Equal => self.equality(a, b),
+                LessSigned if a == b => Some(Term::ZERO),
+                _ => None,
+            }),
+        }
+    }
+
+    /// `f(c ? p : q, k)` is `c ? f(p, k) : f(q, k)`, where that leaves a constant on one side.
+    fn spread(&mut self, prim: Prim, args: [Term; 3]) -> Option<Term> {
+        let [condition, ..] = args.iter().find_map(|&arg| self.made_by(Select, arg))?;
+        let arm = |side: usize| {
+            args.map(|arg| {
+                self.made_by(Select, arg).filter(|parts| parts[0] == condition).map_or(arg, |parts| parts[side])
+            })
+        };
+        let arms = [arm(1), arm(2)];
+        let folds = |arm: &[Term; 3]| arm.iter().all(|&arg| self.bits(arg).is_some());
+        let nested = arms.iter().flatten().any(|&arg| self.made_by(Select, arg).is_some());
+        if nested || !arms.iter().any(folds) {
+            return None;
+        }
+        let [then, otherwise] = arms.map(|arm| self.op(prim, arm));
+        Some(self.select(condition, then, otherwise))
+    }
+
+    fn choose(&mut self, condition: Term, then: Term, otherwise: Term) -> Option<Term> {
+        if condition == Term::ONE || then == otherwise {
+            return Some(then);
+        }
+        if condition == Term::ZERO {
+            return Some(otherwise);
+        }
+        if let Some([opposite, Term::ONE, _]) = self.made_by(Xor, condition) {
+            return Some(self.select(opposite, otherwise, then));
+        }
+        let decided = |arm, side: usize| {
+            self.made_by(Select, arm).filter(|inner| inner[0] == condition).map_or(arm, |inner| inner[side])
+        };
+        match (decided(then, 1), decided(otherwise, 2)) {
+            (Term::ONE, Term::ZERO) => Some(condition),
+            (Term::ZERO, Term::ONE) => Some(self.negate(condition)),
+            arms if arms != (then, otherwise) => Some(self.select(condition, arms.0, arms.1)),
+            _ => None,
+        }
+    }
+
+    fn and(&mut self, a: Term, b: Term) -> Option<Term> {
+        for (x, y) in [(a, b), (b, a)] {
+            if x == y || self.facts(x).may & !self.facts(y).must == 0 || self.has_argument(x, And, y) {
+                return Some(x);
+            }
+            // A condition that was made a mask picks the other side or nothing.
+            match self.made_by(Select, x) {
+                Some([condition, Term::ONES, Term::ZERO]) => return Some(self.select(condition, y, Term::ZERO)),
+                Some([condition, Term::ZERO, Term::ONES]) => return Some(self.select(condition, Term::ZERO, y)),
+                _ => {}
+            }
+        }
+        let mask = self.bits(b)?;
+        if let Some((x, inner)) = self.with_constant(And, a) {
+            return Some(self.op_with(And, x, inner & mask));
+        }
+        let bare = self.demanded(a, mask);
+        (bare != a).then(|| self.op2(And, bare, b))
+    }
+
+    fn or(&mut self, a: Term, b: Term) -> Option<Term> {
+        for (x, y) in [(a, b), (b, a)] {
+            if x == y || self.facts(y).may & !self.facts(x).must == 0 || self.has_argument(x, Or, y) {
+                return Some(x);
+            }
+        }
+        let ((x, inner), outer) = (self.with_constant(Or, a)?, self.bits(b)?);
+        Some(self.op_with(Or, x, inner | outer))
+    }
+
+    fn xor(&mut self, a: Term, b: Term) -> Option<Term> {
+        if b == Term::ZERO {
+            return Some(a);
+        }
+        if a == b {
+            return Some(Term::ZERO);
+        }
+        for (x, y) in [(a, b), (b, a)] {
+            match self.made_by(Xor, x) {
+                Some([p, q, _]) if p == y => return Some(q),
+                Some([p, q, _]) if q == y => return Some(p),
+                _ => {}
+            }
+        }
+        let ((x, inner), outer) = (self.with_constant(Xor, a)?, self.bits(b)?);
+        Some(self.op_with(Xor, x, inner ^ outer))
+    }
+
+    fn shift(&mut self, prim: Prim, a: Term, amount: Term) -> Option<Term> {
+        if prim == Sar && self.facts(a).may >> 31 == 0 {
+            return Some(self.op2(Shr, a, amount));
+        }
+        let Some(n) = self.bits(amount) else {
+            let bare = self.demanded(amount, 31);
+            return (bare != amount).then(|| self.op2(prim, a, bare));
+        };
+        if n == 0 {
+            return Some(a);
+        }
+        if n > 31 {
+            return Some(self.op_with(prim, a, n & 31));
+        }
+        match self.with_constant(prim, a) {
+            Some((x, m)) if m + n < 32 || prim == Sar => return Some(self.op_with(prim, x, (m + n).min(31))),
+            _ => {}
+        }
+        let back = |undone| self.with_constant(undone, a).filter(|&(_, m)| m == n);
+        match (prim, back(Shl), back(Shr).or(back(Sar))) {
+            (Shr, Some((x, _)), _) => return Some(self.op_with(And, x, !0 >> n)),
+            (Shl, _, Some((x, _))) => return Some(self.op_with(And, x, !0 << n)),
+            _ => {}
+        }
+        let bare = self.demanded(a, if prim == Shl { !0 >> n } else { !0 << n });
+        (bare != a).then(|| self.op2(prim, bare, amount))
+    }
+
+    fn funnel(&mut self, prim: Prim, [low, high, amount]: [Term; 3]) -> Option<Term> {
+        match (prim, low, high) {
+            (FunnelRight, _, Term::ZERO) => return Some(self.op2(Shr, low, amount)),
+            (FunnelLeft, Term::ZERO, _) => return Some(self.op2(Shl, high, amount)),
+            _ => {}
+        }
+        let right = match (prim, self.bits(amount)? & 31) {
+            (FunnelRight, 0) => return Some(low),
+            (_, 0) => return Some(high),
+            (FunnelRight, n) => n,
+            (_, n) => 32 - n,
+        };
+        let (lower, upper) = (self.op_with(Shr, low, right), self.op_with(Shl, high, 32 - right));
+        Some(self.op2(Or, lower, upper))
+    }
+
+    fn multiply(&mut self, prim: Prim, a: Term, b: Term) -> Option<Term> {
+        match (prim, self.bits(b)?) {
+            (_, 0) => Some(Term::ZERO),
+            (MulHighSigned, 1) => Some(self.op_with(Sar, a, 31)),
+            (MulLow, factor) if factor.is_power_of_two() => Some(self.op_with(Shl, a, factor.ilog2())),
+            (MulHigh, factor) if factor > 1 && factor.is_power_of_two() => {
+                Some(self.op_with(Shr, a, 32 - factor.ilog2()))
+            }
+            _ => None,
+        }
+    }
+
+    fn extreme(&self, prim: Prim, a: Term, b: Term) -> Option<Term> {
+        let ordered = [(a, b), (b, a)].into_iter().find(|&(x, y)| x == y || self.facts(x).max <= self.facts(y).min);
+        ordered.map(|(lesser, greater)| if prim == Min { lesser } else { greater })
+    }
+
+    fn equality(&mut self, a: Term, b: Term) -> Option<Term> {
+        match (b, self.node(a)) {
+            _ if a == b => Some(Term::ONE),
+            (Term::ZERO, _) if self.facts(a).is_condition() => Some(self.negate(a)),
+            (Term::ONE, _) if self.facts(a).is_condition() => Some(a),
+            (Term::ZERO, Node::Op(Xor, [x, y, _])) if self.made_by(Xor, x).is_none() => Some(self.op2(Equal, x, y)),
+            _ => None,
+        }
+    }
+
+    /// `term` without the masking that leaves the bits in `mask` as they are.
+    fn demanded(&self, mut term: Term, mask: u32) -> Term {
+        for _ in 0..DEPTH {
+            let Node::Op(prim @ (And | Or | Xor), [a, b, _]) = self.node(term) else { break };
+            let harmless = |other| {
+                if prim == And { mask & !self.facts(other).must == 0 } else { mask & self.facts(other).may == 0 }
+            };
+            match (harmless(a), harmless(b)) {
+                (_, true) => term = a,
+                (true, _) => term = b,
+                _ => break,
+            }
+        }
+        term
+    }
+
+    /// `x` and `k`, if `term` is `prim(x, k)` for a constant `k`.
+    pub fn with_constant(&self, prim: Prim, term: Term) -> Option<(Term, u32)> {
+        let [x, constant, _] = self.made_by(prim, term)?;
+        Some((x, self.bits(constant)?))
+    }
+
+    fn has_argument(&self, term: Term, prim: Prim, argument: Term) -> bool {
+        self.made_by(prim, term).is_some_and(|args| args[..2].contains(&argument))
+    }
+}

@@ -1,0 +1,153 @@
+//! What the world outside a function sees of its registers: at calls, at exits and at code that we
+//! do not know. The passes preserve this and the verifier checks it; `docs/safety.md` states it.
+
+use crate::isa::{Class, Flow, Format, Inst, LabelId, Operation, Os, Reg, Registers, Target, Unit, UnitSet, Value};
+use crate::syntax::{Body, Function, parse_registers};
+use crate::{Error, Options};
+
+const RETURN_ADDRESS: Reg = Reg::new(Unit(30), 2);
+/// `s32` and `s33`, the stack and frame pointers.
+const STACK: UnitSet = UnitSet(3 << 32);
+/// A caller counts on these only if the function leaves them alone.
+const SCRATCH: UnitSet = UnitSet(UnitSet::below(30).0 | UnitSet::VCC.0 | UnitSet::M0.0);
+const ALL_BUT_SCC: UnitSet = UnitSet(!UnitSet::SCC.0);
+
+pub struct Contract {
+    pub target: Target,
+    pub kernel: bool,
+    /// What is live at `s_setpc_b64 s[30:31]`.
+    at_return: UnitSet,
+    /// What is live where the text runs out, if the user said.
+    live_out: Option<Registers>,
+    second_entry: Option<LabelId>,
+}
+
+impl Contract {
+    /// The contract of a function, given its code as the compiler wrote it.
+    pub fn new(function: &Function, body: &Body, options: &Options) -> Result<Contract, Error> {
+        let target = function.target;
+        let live_out = options.live_out.as_deref().map(|list| parse_registers(list, target)).transpose()?;
+        let returns = target.os == Os::Hsa && !function.kernel && keeps_return_address(&body.insts);
+        let at_return = if returns { ALL_BUT_SCC - (changed_at_return(&body.insts) & SCRATCH) } else { ALL_BUT_SCC };
+        Ok(Contract { target, kernel: function.kernel, at_return, live_out, second_entry: body.second_entry })
+    }
+
+    /// Whether it may read and write any register at all.
+    pub fn is_barrier(&self, inst: &Inst) -> bool {
+        match inst.class() {
+            Class::Unknown | Class::Trap => true,
+            Class::Effect => inst.op.format == Format::Sop && inst.op.name.starts_with("s_movrel"),
+            // Firmware may start here, with the registers that the code above would have loaded.
+            Class::Label => inst.label == self.second_entry,
+            _ => false,
+        }
+    }
+
+    /// The scalar units that must hold the right values at `inst`, whether or not it reads them.
+    pub fn observes(&self, inst: &Inst) -> UnitSet {
+        match inst.class() {
+            Class::Scalar | Class::Vector => UnitSet::EMPTY,
+            _ if self.is_barrier(inst) => UnitSet::ALL,
+            Class::Effect | Class::Wait => self.target.exec().set(),
+            Class::Call => (UnitSet::below(34) | (ALL_BUT_SCC - self.target.sgprs() - UnitSet::VCC)) - inst.writes,
+            _ if is_return(inst) => self.at_return,
+            _ if leaves(inst) => ALL_BUT_SCC,
+            _ => UnitSet::EMPTY,
+        }
+    }
+
+    /// The scalar units that `inst` may write or may leave as they are.
+    pub fn may_write(&self, inst: &Inst) -> UnitSet {
+        match inst.class() {
+            Class::Scalar | Class::Vector => UnitSet::EMPTY,
+            Class::Call => UnitSet::ALL - STACK - UnitSet::EXEC - inst.writes,
+            Class::Label if self.is_barrier(inst) => UnitSet::ALL - UnitSet::EXEC,
+            _ if self.is_barrier(inst) => UnitSet::ALL,
+            _ => UnitSet::EMPTY,
+        }
+    }
+
+    /// Whether every vector register must hold the right value at `inst`. If control comes back,
+    /// any may have changed.
+    pub fn observes_vectors(&self, inst: &Inst) -> bool {
+        inst.class() == Class::Call || leaves(inst) || self.is_barrier(inst)
+    }
+
+    /// The scalar units that are live where the text runs out.
+    pub fn at_end(&self) -> UnitSet {
+        self.live_out.as_ref().map_or(ALL_BUT_SCC, |list| list.scalar)
+    }
+
+    pub fn is_vector_live_at_end(&self, unit: Unit) -> bool {
+        self.live_out.as_ref().is_none_or(|list| list.vector.contains(&unit))
+    }
+
+    /// The scalar units that code in the place of `insts` may write.
+    ///
+    /// A caller may rely on any register that its callee happens not to write. Other code may use
+    /// any SGPR up to its highest, as those are allocated anyway.
+    pub fn writable<'a>(&self, insts: impl Iterator<Item = &'a Inst>) -> UnitSet {
+        let (mut named, mut written, mut has_caller) = (UnitSet::EMPTY, UnitSet::SCC, false);
+        for inst in insts.filter(|inst| !self.is_barrier(inst)) {
+            named |= inst.reads | inst.writes;
+            written |= inst.writes;
+            has_caller |= leaves(inst);
+        }
+        match (named & self.target.sgprs()).last() {
+            Some(highest) if self.kernel || !has_caller => written | UnitSet::below(highest.0 + 1),
+            _ => written,
+        }
+    }
+}
+
+/// Whether control may go from here to another function for good.
+pub fn leaves(inst: &Inst) -> bool {
+    matches!(inst.class(), Class::Branch | Class::CondBranch | Class::Jump) && inst.label.is_none()
+}
+
+fn is_return(inst: &Inst) -> bool {
+    inst.class() == Class::Jump
+        && inst.label.is_none()
+        && inst.op.name == "s_setpc_b64"
+        && inst.operands[0].value == Value::Reg(RETURN_ADDRESS)
+}
+
+/// Whether `s[30:31]` only ever takes the address of a call, or a value that was put away in a
+/// vector register. Otherwise a jump through it may be a tail call.
+fn keeps_return_address(insts: &[Inst]) -> bool {
+    let mut writers = insts.iter().filter(|inst| inst.writes.intersects(RETURN_ADDRESS.set()));
+    writers.all(|inst| inst.class() == Class::Call || inst.op.name == "v_readlane_b32")
+}
+
+/// The units that surely differ from their entry values at some return, on some path.
+///
+/// A register whose entry value is read may have been saved, so a write that could be putting it
+/// back does not count as a change.
+fn changed_at_return(insts: &[Inst]) -> UnitSet {
+    if !insts.iter().any(is_return) {
+        return UnitSet::EMPTY;
+    }
+    let flow = Flow::new(insts);
+    let mut saved = UnitSet::EMPTY;
+    flow.propagate(insts, UnitSet::ALL, |inst, untouched| {
+        saved |= inst.reads & untouched;
+        if inst.class() == Class::Unknown { untouched } else { untouched - inst.writes }
+    });
+    let mut at_return = UnitSet::EMPTY;
+    flow.propagate(insts, UnitSet::EMPTY, |inst, changed| {
+        if is_return(inst) {
+            at_return |= changed;
+        }
+        let doubtful = if may_restore(inst) { saved } else { UnitSet::EMPTY };
+        (changed | inst.writes) - (inst.writes & doubtful)
+    });
+    at_return
+}
+
+fn may_restore(inst: &Inst) -> bool {
+    match inst.op.meaning.map(|meaning| meaning.operation) {
+        Some(Operation::Lanes(_) | Operation::SaveExec(_) | Operation::MulHigh(_)) => false,
+        _ if inst.op.name.starts_with("v_cmp") => false,
+        _ => inst.class() != Class::Scalar || !inst.reads.is_empty(),
+    }
+}
