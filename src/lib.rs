@@ -4,9 +4,19 @@
 #[doc(hidden)]
 pub mod cli;
 
+mod algebra;
+
+mod analysis;
+
+mod contract;
+
+mod edit;
+
 mod error;
 
 mod hazard;
+
+mod ir;
 
 mod isa;
 
@@ -14,13 +24,22 @@ mod optimize;
 
 mod options;
 
+mod outcome;
+
+#[path = "../passes/mod.rs"]
+mod passes;
+
 mod report;
 
 mod syntax;
 
+mod verify;
+
 pub use error::Error;
 pub use isa::Limit;
-pub use optimize::{Counts, Optimized, Outcome, Refusal, Rewrite, Status, optimize, verify};
+pub use optimize::optimize;
 pub use options::Options;
+pub use outcome::{Counts, Optimized, Outcome, Rewrite, Status};
 pub use report::diff::{Change, Difference, diff};
 pub use report::pressure::{Occupancy, Pressure, RegisterUse, pressure};
+pub use verify::{Refusal, verify};

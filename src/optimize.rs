@@ -1,107 +1,165 @@
 //! The pipeline: parse, rewrite, emit, prove.
 
-use serde::Serialize;
+use rayon::prelude::*;
+use typed_arena::Arena;
 
-use crate::{Error, Options};
+use crate::analysis::View;
+use crate::contract::Contract;
+use crate::edit::{self, Code, Step};
+use crate::ir::Loops;
+use crate::isa::{Class, Flow, Inst, Target};
+use crate::passes::{Input, PASSES, Pass};
+use crate::syntax::{Body, Function, Listing, Replacement, print_inst, sgprs_used};
+use crate::verify::{Version, prove};
+use crate::{Counts, Error, Optimized, Options, Outcome, Rewrite, Status};
 
-/// An optimized listing, and what happened to each of its functions.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Optimized {
-    pub text: String,
-    pub functions: Vec<Outcome>,
-    /// Each begins with the line that it is about, if it is about one.
-    pub warnings: Vec<String>,
-}
-
-/// What happened to one function.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Outcome {
-    pub name: String,
-    /// The processor.
-    pub target: String,
-    pub status: Status,
-    /// Why the function, or a part of it, was left as it was.
-    pub reason: Option<String>,
-    pub before: Counts,
-    pub after: Counts,
-    /// How many of the instructions removed were inside loops.
-    pub removed_in_loops: usize,
-    #[serde(skip)]
-    pub rewrites: Vec<Rewrite>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Status {
-    Optimized,
-    Unchanged,
-    /// It holds something unsupported.
-    Skipped,
-    /// The result could not be proved, which is a bug here. The input was kept.
-    Unproved,
-}
-
-/// The size of some code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Counts {
-    pub instructions: usize,
-    pub scalar_alu: usize,
-    pub scalar_moves: usize,
-    pub bytes: usize,
-}
-
-impl Counts {
-    pub(crate) fn of<'a>(insts: impl IntoIterator<Item = &'a crate::isa::Inst>) -> Counts {
-        use crate::isa::{Class, Format};
-        let mut counts = Counts::default();
-        for inst in insts.into_iter().filter(|inst| inst.class() != Class::Label) {
-            let scalar_alu = matches!(inst.op.format, Format::Sop | Format::Sopk) && inst.class() != Class::Wait;
-            counts.instructions += 1;
-            counts.scalar_alu += usize::from(scalar_alu);
-            counts.scalar_moves += usize::from(matches!(inst.op.name, "s_mov_b32" | "s_mov_b64" | "s_movk_i32"));
-            counts.bytes += usize::from(inst.size);
-        }
-        counts
-    }
-}
-
-/// One step of a pass, at one line of the input.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Rewrite {
-    pub line: u32,
-    pub pass: &'static str,
-    pub removed: Option<String>,
-    pub added: Vec<String>,
-}
+/// The passes stop by themselves. This only guards against a bug that would keep them going.
+const MAX_BATCHES: usize = 1000;
 
 /// The name and the purpose of each pass, in the order in which they run.
 pub(crate) fn passes() -> Vec<(&'static str, &'static str)> {
-    todo!()
+    PASSES.iter().map(|pass| (pass.name, pass.purpose)).collect()
 }
 
 /// Optimizes a listing. Functions run in parallel, on rayon's current thread pool.
-pub fn optimize(_text: &str, _options: &Options) -> Result<Optimized, Error> {
-    todo!()
+///
+/// Each changed function is parsed again from the text that was made for it, and proved against
+/// the input. One that cannot be proved is kept as it was, with [`Status::Unproved`].
+///
+/// # Errors
+/// If the listing cannot be read, or an option is wrong.
+pub fn optimize(text: &str, options: &Options) -> Result<Optimized, Error> {
+    let wanted = |name: &str| options.passes.as_ref().is_none_or(|names| names.iter().any(|wanted| wanted == name));
+    if let Some(name) = options.passes.iter().flatten().find(|&name| PASSES.iter().all(|pass| pass.name != name)) {
+        return Err(Error::new(format!("there is no pass `{name}`")));
+    }
+    let passes: Vec<&Pass> = PASSES.iter().filter(|pass| wanted(pass.name)).collect();
+    let listing = Listing::read(text, options)?;
+    if let Some(reason) = listing.read_only.as_ref().filter(|_| !options.preview) {
+        return Err(Error::new(reason));
+    }
+    let results: Vec<_> =
+        listing.functions.par_iter().map(|function| function_of(&listing, function, &passes, options)).collect();
+    let (functions, replacements): (Vec<_>, Vec<_>) = results.into_iter().collect::<Result<_, _>>()?;
+    Ok(Optimized { text: listing.assemble(&replacements), functions, warnings: listing.warnings(&replacements) })
 }
 
-/// A function that could not be proved equivalent.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Refusal {
-    pub function: String,
-    /// True if a difference was found, false if there is only no proof.
-    pub differs: bool,
-    pub line_before: u32,
-    pub line_after: u32,
-    pub message: String,
+fn function_of(
+    listing: &Listing,
+    function: &Function,
+    passes: &[&Pass],
+    options: &Options,
+) -> Result<(Outcome, Option<Replacement>), Error> {
+    let body = listing.body(function)?;
+    let contract = Contract::new(function, &body, options)?;
+    let before = Counts::of(&body.insts);
+    let mut outcome = Outcome {
+        name: function.name.clone(),
+        target: function.target.name.to_owned(),
+        status: Status::Unchanged,
+        reason: unknown_code(&body, function.target),
+        before,
+        after: before,
+        removed_in_loops: 0,
+        rewrites: vec![],
+    };
+    if let Some(reason) = &body.unsupported {
+        return Ok((Outcome { status: Status::Skipped, reason: Some(reason.clone()), ..outcome }, None));
+    }
+
+    let text = {
+        let arena = Arena::new();
+        let code = rewrite(&arena, &contract, function, &body, passes, &mut outcome.rewrites);
+        if outcome.rewrites.is_empty() {
+            return Ok((outcome, None));
+        }
+        outcome.removed_in_loops = in_loops(&body.insts).saturating_sub(in_loops(&code.insts));
+        listing.emit(function, &body, &code.insts)
+    };
+    match proved(listing, function, &contract, &body, text) {
+        Ok((after, replacement)) => {
+            outcome.rewrites.sort_by_key(|rewrite| rewrite.line);
+            Ok((Outcome { status: Status::Optimized, after, ..outcome }, Some(replacement)))
+        }
+        Err(reason) => {
+            let outcome = Outcome {
+                status: Status::Unproved,
+                reason: Some(reason),
+                removed_in_loops: 0,
+                rewrites: vec![],
+                ..outcome
+            };
+            Ok((outcome, None))
+        }
+    }
 }
 
-/// Proves that `after` may replace `before`. The list is empty if it may.
-pub fn verify(_before: &str, _after: &str, _options: &Options) -> Result<Vec<Refusal>, Error> {
-    todo!()
+/// Goes round the passes until each has seen the code and left it alone.
+fn rewrite<'a>(
+    arena: &'a Arena<Inst>,
+    contract: &Contract,
+    function: &Function,
+    body: &'a Body,
+    passes: &[&Pass],
+    rewrites: &mut Vec<Rewrite>,
+) -> Code<'a> {
+    let mut code = Code::new(body.insts.iter().collect());
+    let mut turns = passes.iter().cycle();
+    for _ in (0..MAX_BATCHES).filter(|_| !passes.is_empty()) {
+        let (view, mut terms) = View::new(contract, &code.insts, &code.flow);
+        let mut input = Input { view: &view, terms: &mut terms, original: &body.insts, declared: &function.declared };
+        let mut round = turns.by_ref().take(passes.len());
+        let changed = round
+            .find_map(|pass| Some((pass.name, edit::run(arena, &code, &view, |batch| (pass.run)(&mut input, batch))?)));
+        let Some((pass, (next, steps))) = changed else { break };
+        let print = |inst| print_inst(inst, contract.target);
+        rewrites.extend(steps.into_iter().map(|Step { line, removed, added }| Rewrite {
+            line,
+            pass,
+            removed: removed.map(print),
+            added: added.into_iter().map(print).collect(),
+        }));
+        code = next;
+    }
+    code
+}
+
+/// The size of the new text and its replacement, or why it cannot be used.
+fn proved(
+    listing: &Listing,
+    function: &Function,
+    contract: &Contract,
+    body: &Body,
+    text: String,
+) -> Result<(Counts, Replacement), String> {
+    let emitted =
+        listing.parse_as(function, &text).map_err(|error| format!("the result does not parse: {}", error.message))?;
+    prove(contract, Version { function, body }, Version { function, body: &emitted })
+        .map_err(|refusal| format!("line {}: {}", refusal.line_before, refusal.message))?;
+    let (before, after) = (Counts::of(&body.insts), Counts::of(&emitted.insts));
+    if after.instructions > before.instructions || after.bytes > before.bytes {
+        return Err("the result is larger".to_owned());
+    }
+    let [sgprs_before, sgprs_after] = [body, &emitted].map(|body| sgprs_used(&body.insts, function.target));
+    Ok((after, Replacement { text, sgprs_before, sgprs_after }))
+}
+
+fn unknown_code(body: &Body, target: Target) -> Option<String> {
+    let mut unknown = body.insts.iter().filter(|inst| inst.class() == Class::Unknown);
+    let first = unknown.next()?;
+    let more = match unknown.count() {
+        0 => String::new(),
+        count => format!(", like {count} more"),
+    };
+    let text = print_inst(first, target);
+    let text = text.lines().next().map_or(String::new(), |line| format!(" (`{}`)", line.trim()));
+    Some(format!("line {}: unknown code or inline assembly{text} is a barrier{more}", first.line))
+}
+
+/// How many instructions lie inside loops.
+fn in_loops<I: std::borrow::Borrow<Inst>>(insts: &[I]) -> usize {
+    let flow = Flow::new(insts);
+    let loops = Loops::new(&flow);
+    let looping = flow.blocks().filter(|&block| loops.depth(block) > 0).flat_map(|block| &insts[flow.range(block)]);
+    looping.filter(|inst| (*inst).borrow().class() != Class::Label).count()
 }

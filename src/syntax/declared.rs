@@ -6,7 +6,7 @@ use super::cut::Piece;
 use super::expression::{Symbols, number};
 use super::metadata::{Fields, Record, records};
 use super::scan::Scan;
-use crate::isa::{Generation, Target};
+use crate::isa::{Generation, Target, Usage};
 
 /// What the descriptor, the metadata and the resource symbols say, never the comments.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +35,21 @@ pub struct Declared {
     pub preloaded_sgprs: Option<u32>,
     /// How many of those hold kernel arguments.
     pub preloaded_arguments: u32,
+}
+
+impl Declared {
+    /// What a wave of an amdhsa kernel would take with this many numbered SGPRs.
+    pub fn usage(&self, target: Target, sgprs: u32) -> Usage {
+        let [vcc, flat_scratch] = [self.reserve_vcc, self.reserve_flat_scratch].map(|reserved| reserved != Some(false));
+        Usage {
+            sgprs,
+            extra_sgprs: target.extra_sgprs(vcc, flat_scratch, self.reserve_xnack_mask.unwrap_or(target.xnack)),
+            vgprs: self.allocated_vgprs.or(self.vgprs).unwrap_or(0),
+            lds_bytes: self.lds_bytes.unwrap_or(0),
+            workgroup_size: self.workgroup_size,
+            ..Usage::default()
+        }
+    }
 }
 
 /// The places that speak of one function.

@@ -192,13 +192,7 @@ impl<'t> Editor<'t> {
     /// Only where SGPRs were the limit: any other may come from an attribute that no listing shows.
     fn raise_occupancy(&mut self, figure: Option<&str>, function: &Function, total: Fall) {
         let (declared, target) = (&function.declared, function.target);
-        let usage = Usage {
-            sgprs: total.to,
-            vgprs: declared.allocated_vgprs.or(declared.vgprs).unwrap_or(0),
-            lds_bytes: declared.lds_bytes.unwrap_or(0),
-            workgroup_size: declared.workgroup_size,
-            ..Usage::default()
-        };
+        let usage = Usage { extra_sgprs: 0, ..declared.usage(target, total.to) };
         let (was, is) = (target.waves_with_sgprs(total.from), usage.occupancy(target).0);
         let figure = figure.filter(|figure| literal(figure) == Some(was) && is > was);
         self.edits.extend(figure.map(|figure| (range_in(self.text, figure), is.to_string())));

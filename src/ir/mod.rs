@@ -1,0 +1,11 @@
+//! The graphs that the passes work on. The control flow graph is [`crate::isa::Flow`].
+
+mod dot;
+mod liveness;
+mod loops;
+mod values;
+
+pub use dot::dot;
+pub use liveness::Liveness;
+pub use loops::{Loop, Loops};
+pub use values::{Def, Holding, Origin, Use, ValueGraph, ValueId};

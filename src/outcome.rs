@@ -1,0 +1,79 @@
+//! What `optimize` gives back.
+
+use serde::Serialize;
+
+use crate::isa::{Class, Format, Inst};
+
+/// An optimized listing, and what happened to each of its functions.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Optimized {
+    pub text: String,
+    pub functions: Vec<Outcome>,
+    /// Each begins with the line that it is about, if it is about one.
+    pub warnings: Vec<String>,
+}
+
+/// What happened to one function.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    pub name: String,
+    /// The processor.
+    pub target: String,
+    pub status: Status,
+    /// Why the function, or a part of it, was left as it was.
+    pub reason: Option<String>,
+    pub before: Counts,
+    pub after: Counts,
+    /// How many of the instructions removed were inside loops.
+    pub removed_in_loops: usize,
+    #[serde(skip)]
+    pub rewrites: Vec<Rewrite>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Status {
+    Optimized,
+    Unchanged,
+    /// It holds something unsupported.
+    Skipped,
+    /// The result could not be proved, which is a bug here. The input was kept.
+    Unproved,
+}
+
+/// The size of some code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Counts {
+    pub instructions: usize,
+    pub scalar_alu: usize,
+    pub scalar_moves: usize,
+    pub bytes: usize,
+}
+
+impl Counts {
+    pub(crate) fn of<'a>(insts: impl IntoIterator<Item = &'a Inst>) -> Counts {
+        let mut counts = Counts::default();
+        for inst in insts.into_iter().filter(|inst| inst.class() != Class::Label) {
+            let scalar_alu = matches!(inst.op.format, Format::Sop | Format::Sopk) && inst.class() != Class::Wait;
+            counts.instructions += 1;
+            counts.scalar_alu += usize::from(scalar_alu);
+            counts.scalar_moves += usize::from(matches!(inst.op.name, "s_mov_b32" | "s_mov_b64" | "s_movk_i32"));
+            counts.bytes += usize::from(inst.size);
+        }
+        counts
+    }
+}
+
+/// One step of a pass, at one line of the input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rewrite {
+    pub line: u32,
+    pub pass: &'static str,
+    pub removed: Option<String>,
+    pub added: Vec<String>,
+}
