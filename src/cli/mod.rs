@@ -6,6 +6,7 @@ mod cc;
 mod diff;
 mod failure;
 mod flags;
+mod graph;
 mod input;
 mod opt;
 mod output;
@@ -38,6 +39,8 @@ enum Command {
     Pressure(pressure::Args),
     /// Compare two listings, function by function
     Diff(diff::Args),
+    /// Print the value graph or the control flow, for Graphviz
+    Graph(graph::Args),
     /// Run a clang command, with its device code optimized on the way
     Cc(cc::Args),
     /// List the processors that --mcpu takes
@@ -67,6 +70,7 @@ pub fn main() -> ExitCode {
         Command::Verify(args) => verify::run(&args),
         Command::Pressure(args) => pressure::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Graph(args) => graph::run(&args),
         Command::Cc(args) => return cc::run(&args).unwrap_or_else(fail),
         Command::Targets => about::targets(),
         Command::Passes => about::passes(),

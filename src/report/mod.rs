@@ -10,6 +10,7 @@ mod table;
 
 use serde::Serialize;
 
+pub use code::selected;
 pub use table::Pen;
 
 /// The version of the JSON that the commands write.
