@@ -3,9 +3,14 @@
 use glob::Pattern;
 
 use super::live::{Loops, Paths};
-use crate::isa::{Class, Flow, Inst, Registers, Target};
+use crate::isa::{Access, Class, Flow, Inst, Mods, Operand, Reg, Registers, Target, Type, Value};
 use crate::syntax::{self, Function, Listing};
 use crate::{Error, Options};
+
+/// How the reader of excerpts marks what it cannot read.
+const UNREAD: &str = ";;#UNKNOWN ";
+/// The most registers that are looked for in an unknown instruction.
+const MAX_GUESSED: usize = 16;
 
 pub struct Code<'a> {
     listing: &'a Listing<'a>,
@@ -17,20 +22,27 @@ pub struct Code<'a> {
     pub paths: Paths,
     /// What the user says is live where the text runs out.
     pub live_out: Option<Registers>,
+    /// How to expand its macros, if it has any.
+    pub unexpanded: Option<String>,
 }
 
 impl<'a> Code<'a> {
     pub fn new(listing: &'a Listing<'a>, function: &'a Function, options: &Options) -> Result<Code<'a>, Error> {
         let target = function.target;
-        let syntax::Body { mut insts, labels, .. } = listing.body(function)?;
+        let syntax::Body { mut insts, labels, unsupported, .. } = listing.body(function)?;
         if insts.iter().any(|inst| inline_assembly(inst).is_some()) {
             insts = with_inline_assembly_parsed(insts, target);
         }
+        for inst in insts.iter_mut().filter(|inst| inst.class() == Class::Unknown) {
+            inst.operands =
+                inst.modifiers().split([' ', ',']).filter_map(|word| read_of(word, target)).take(MAX_GUESSED).collect();
+        }
+        let unexpanded = unsupported.filter(|reason| reason.contains("macros"));
         let flow = Flow::new(&insts);
         let loops = Loops::new(&flow);
         let paths = Paths::new(&insts, &flow, &loops);
         let live_out = options.live_out.as_deref().map(|list| syntax::parse_registers(list, target)).transpose()?;
-        Ok(Code { listing, function, target, insts, labels, loops, paths, live_out })
+        Ok(Code { listing, function, target, insts, labels, loops, paths, live_out, unexpanded })
     }
 
     /// `file:line` of the source of an instruction, by `.loc`.
@@ -44,9 +56,25 @@ impl<'a> Code<'a> {
         let inst = &self.insts[at];
         match (inst.class(), inst.label) {
             (Class::Label, Some(label)) => format!("{}:", self.labels[label.0 as usize]),
+            _ if is_gap(inst) => "(lines left out)".into(),
+            (Class::Unknown, _) => inst.modifiers().trim_start_matches(UNREAD).into(),
             _ => syntax::print_inst(inst, self.target),
         }
     }
+}
+
+/// Whether it stands for lines that an excerpt leaves out.
+pub fn is_gap(inst: &Inst) -> bool {
+    inst.class() == Class::Unknown
+        && inst.modifiers().strip_prefix(UNREAD).is_some_and(|text| text.starts_with("lines left out"))
+}
+
+/// An unknown instruction is taken to read each register that it names.
+fn read_of(word: &str, target: Target) -> Option<Operand> {
+    let listed = syntax::parse_registers(word.trim_matches(['-', '|']), target).ok()?;
+    let mut units = listed.scalar.iter().chain(listed.vector);
+    let reg = Reg::new(units.next()?, u8::try_from(units.count() + 1).ok().filter(|&count| count <= 32)?);
+    Some(Operand { value: Value::Reg(reg), access: Access::Read, ty: Type::Registers, mods: Mods::empty() })
 }
 
 /// The statements of a block of inline assembly, which the parser gives as one unknown instruction.

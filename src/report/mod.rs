@@ -8,6 +8,8 @@ pub mod page;
 pub mod pressure;
 mod table;
 
+use std::fmt::Display;
+
 use serde::Serialize;
 
 pub use code::selected;
@@ -28,7 +30,6 @@ pub fn json(report: &impl Serialize) -> String {
 }
 
 /// `1 loop`, `2 loops`.
-fn counted(count: impl Into<u64>, noun: &str) -> String {
-    let count = count.into();
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+pub fn counted<N: Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1.into() { "" } else { "s" })
 }

@@ -53,6 +53,13 @@ fn a_descriptor_that_declares_too_few_registers_is_warned_of() {
 }
 
 #[test]
+fn the_gaps_of_an_excerpt_are_shown_but_are_no_instructions() {
+    let excerpt = "10: s_mov_b32 s0, 1\n14: s_mov_b32 s1, s0\n";
+    let shown = run_on(excerpt, &["pressure", "-", "--mcpu", "gfx900", "--annotate"]).stdout;
+    assert!(shown.contains(", 2 instructions") && shown.contains("(lines left out)"), "{shown}");
+}
+
+#[test]
 fn limits_decide_the_exit_status() {
     for (flag, kept, broken) in [("--max-sgprs", "7", "6"), ("--max-vgprs", "27", "26"), ("--min-occupancy", "9", "10")]
     {

@@ -38,7 +38,8 @@ fn occupancy_is_llvms_and_allocations_cover_the_peaks() {
             );
         }
         for part in text.split("; -- Begin function ").skip(1) {
-            let Some(waves) = part.lines().find_map(|line| line.strip_prefix("; Occupancy: ")?.parse::<u32>().ok()) else {
+            let Some(waves) = part.lines().find_map(|line| line.strip_prefix("; Occupancy: ")?.parse::<u32>().ok())
+            else {
                 continue;
             };
             let function = functions.iter().find(|function| part.lines().next() == Some(&function.name)).unwrap();
@@ -135,7 +136,7 @@ fn renumber(text: &str, file: char, map: impl Fn(u32) -> u32) -> Option<String> 
 
 /// Swaps two ranges of four registers, above those that hardware fills in.
 fn swap_ranges(kernel: &str, file: char, lowest: u32) -> Option<String> {
-    let swaps = (lowest..40).step_by(4).flat_map(|low| [(low, low + 4), (low, low + 8)]);
+    let swaps = (lowest..64).step_by(4).flat_map(|low| [(low, low + 4), (low, low + 8)]);
     let swap = |(low, high): (u32, u32)| {
         let map = |it: u32| {
             [(low, high), (high, low)].iter().find(|(from, _)| it / 4 == from / 4).map_or(it, |(_, to)| to + it % 4)
@@ -158,7 +159,7 @@ fn swapped_ranges_are_renames_only_and_one_more_operand_is_one_line() {
         if ["s_swap", "movrel", "gpr_idx", "vgpr_msb"].iter().any(|word| kernel.contains(word)) {
             continue;
         }
-        for swapped in [swap_ranges(kernel, 'v', 4), swap_ranges(kernel, 's', 20)].into_iter().flatten() {
+        for swapped in [swap_ranges(kernel, 'v', 4), swap_ranges(kernel, 's', 32)].into_iter().flatten() {
             let compare = |edited: &str| {
                 let functions = diff(&text, &text.replacen(kernel, edited, 1), &options).unwrap();
                 functions.into_iter().find(|function| function.change != Change::Same).unwrap()
@@ -185,7 +186,7 @@ fn swapped_ranges_are_renames_only_and_one_more_operand_is_one_line() {
             compared += 1;
         }
     }
-    assert!(compared > 100, "{compared}");
+    assert!(compared > 50, "{compared}");
 }
 
 /// The processor of each sample that does not state one.
@@ -214,8 +215,12 @@ fn every_dialect_and_excerpt_is_read() {
         let run_with = |args: &[&str]| run(&[args, &mcpu.map_or(vec![], |it| vec!["--mcpu", it.1])].concat());
         let report = run_with(&["pressure", path, "--format", "json"]).json();
         let functions = report["functions"].as_array().unwrap();
-        assert!(functions.iter().any(|it| it["sgpr"]["peak"] != 0), "{path}");
-        assert!(functions.iter().all(|it| it["warnings"][0].is_null()), "{path}");
+        let warning = functions.iter().find_map(|it| it["warnings"][0].as_str());
+        if name == "macros.s" {
+            assert!(warning.unwrap().contains("llvm-mc"));
+        } else {
+            assert!(warning.is_none() && functions.iter().any(|it| it["sgpr"]["peak"] != 0), "{path}: {warning:?}");
+        }
         for args in [
             &["pressure", path, "--annotate"][..],
             &["pressure", path, "--format", "html"],

@@ -120,6 +120,7 @@ fn writes_that_meet_at_one_read_must_move_together() {
 #[test]
 fn arguments_and_results_may_not_move() {
     for listing in [
+        "v_mov_b32 vX, 1|ds_write_b32 v40, vX|v_future_b32 v40, v0|s_endpgm",
         "v_mov_b32 vX, 1|s_setpc_b64 s[30:31]",
         "v_mov_b32 vX, 1|s_swappc_b64 s[30:31], s[4:5]|s_endpgm",
         "s_swappc_b64 s[30:31], s[4:5]|ds_write_b32 v40, vX|s_endpgm",

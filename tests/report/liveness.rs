@@ -178,6 +178,14 @@ fn a_fragment_ends_with_what_is_unread_or_listed() {
 }
 
 #[test]
+fn an_unknown_instruction_reads_what_it_names() {
+    check(
+        "vgpr",
+        "ds_read_b64 v[2:3], v0\nds_write_b64 v0, v[2:3]\ns_nop 0 ; 2\nv_future_f64 v[4:5], -v[2:3]\ns_endpgm",
+    );
+}
+
+#[test]
 fn inline_assembly_counts() {
     check(
         "vgpr",

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use serde::Serialize;
 
 use crate::cli::output::warning;
+use crate::report::counted;
 use crate::{Counts, Optimized, Outcome, Rewrite, Status};
 
 /// How much to say. Each level includes those before it.
@@ -94,10 +95,6 @@ pub fn totals(records: &[Record], failed: usize) -> String {
     text += &row("scalar ALU", |counts| counts.scalar_alu);
     text += &row("scalar moves", |counts| counts.scalar_moves);
     text + &row("bytes", |counts| counts.bytes)
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub fn json(records: &[Record]) -> serde_json::Result<String> {

@@ -86,7 +86,7 @@ impl fmt::Display for LineCounts {
         let counts = [self.changed, self.added, self.removed, self.renamed];
         let mut present = counts.into_iter().zip(["changed", "added", "removed", "renamed"]).filter(|it| it.0 > 0);
         let Some((count, verb)) = present.next() else { return out.write_str("the same code") };
-        write!(out, "{} {verb}", super::counted(count as u64, "line"))?;
+        write!(out, "{} {verb}", super::counted(count, "line"))?;
         present.try_for_each(|(count, verb)| write!(out, ", {count} {verb}"))
     }
 }

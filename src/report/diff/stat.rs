@@ -175,7 +175,7 @@ impl Totals {
 impl fmt::Display for Totals {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Totals { paired, affected, helped, hurt, .. } = self;
-        let paired = crate::report::counted(*paired as u64, "function");
+        let paired = crate::report::counted(*paired, "function");
         write!(out, "{paired} compared: {affected} affected, {helped} helped, {hurt} hurt")?;
         let others = [(self.renames_only, "with renames only"), (self.added, "added"), (self.lost, "lost")];
         others.iter().filter(|it| it.0 > 0).try_for_each(|(count, what)| write!(out, "; {count} {what}"))

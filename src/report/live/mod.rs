@@ -88,8 +88,11 @@ impl Liveness {
             let before = code.paths.neighbors(node, Direction::Incoming, Travel::Wave);
             let mut set = before.fold(0, |set, from| set | written[from.index()]);
             for at in code.paths.range(node) {
-                self.inputs |= self.steps[at].reads & !set;
-                set |= self.steps[at].writes | self.results(&code.insts[at]);
+                let (inst, step) = (&code.insts[at], self.steps[at]);
+                // Unknown code may as well be writing what it names.
+                set |= if inst.class() == Class::Unknown { step.reads } else { 0 };
+                self.inputs |= step.reads & !set;
+                set |= step.writes | self.results(inst);
             }
             written[node.index()] = set;
         }

@@ -26,7 +26,7 @@ const LISTED_LOOPS: usize = 200;
 
 pub fn pressure(functions: &[Pressure]) -> String {
     let entries: Vec<_> = functions.iter().map(|it| Entry { cells: cells(it), detail: detail(it) }).collect();
-    let lead = html! { (counted(functions.len() as u64, "function")) ". Registers are given as peak / allocated." };
+    let lead = html! { (counted(functions.len(), "function")) ". Registers are given as peak / allocated." };
     page("Register pressure", lead, &HEADINGS, &entries, html! {})
 }
 

@@ -74,5 +74,6 @@ fn warnings(code: &Code, given: [u32; 3], used: [u32; 3]) -> Vec<String> {
     let warning = |((file, given), used): ((File, u32), u32)| {
         format!("{declarer} declares {}, but the code uses {used}", counted(given, file.noun()))
     };
-    too_few.map(warning).collect()
+    let unexpanded = code.unexpanded.iter().map(|cure| format!("some registers are not counted, as {cure}"));
+    too_few.map(warning).chain(unexpanded).collect()
 }

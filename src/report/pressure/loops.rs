@@ -5,7 +5,7 @@ use std::fmt;
 use serde::ser::{Serialize, Serializer};
 
 use crate::isa::{Class, Format, Inst};
-use crate::report::code::Code;
+use crate::report::code::{Code, is_gap};
 
 /// A loop, with the loops inside it.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -113,6 +113,7 @@ fn kind(inst: &Inst) -> Option<Kind> {
     let is_matrix = || ["v_mfma", "v_smfmac", "v_wmma", "v_swmmac"].iter().any(|it| inst.op.name.starts_with(it));
     Some(match (inst.class(), inst.op.format) {
         (Class::Label, _) => return None,
+        _ if is_gap(inst) => return None,
         (Class::Wait | Class::Padding | Class::Delay, _) => Kind::Wait,
         (Class::Branch | Class::CondBranch | Class::Jump | Class::Call, _) => Kind::Branch,
         (_, Format::Sop | Format::Sopk) => Kind::ScalarAlu,

@@ -53,7 +53,7 @@ pub struct Pressure {
     pub(crate) mix: Mix,
     /// In the order of the text.
     pub(crate) loops: Vec<Loop>,
-    /// Instructions whose registers are not known, and so not counted.
+    /// Instructions whose registers can only be guessed, and gaps in an excerpt.
     pub(crate) unknown_instructions: usize,
     /// What is wrong with the function, such as a descriptor that declares too few registers.
     pub warnings: Vec<String>,
@@ -165,7 +165,7 @@ impl Pressure {
             agpr,
             occupancy,
             spills,
-            size: Counts::of(&code.insts),
+            size: Counts::of(code.insts.iter().filter(|inst| !code::is_gap(inst))),
             mix: Mix::of(&code.insts),
             loops: loops::of(code, &curve),
             unknown_instructions: code.insts.iter().filter(|inst| inst.class() == Class::Unknown).count(),

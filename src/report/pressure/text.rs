@@ -48,7 +48,7 @@ pub fn summary(functions: &[Pressure], pen: Pen) -> String {
 fn overview(out: &mut String, pen: Pen, function: &Pressure) {
     let Pressure { file, line, wavefront_size, occupancy, spills, .. } = function;
     let target = function.processor_and_prefix();
-    let size = counted(function.size.instructions as u64, "instruction");
+    let size = counted(function.size.instructions, "instruction");
     pen.write(out, BOLD, &function.demangled);
     pen.line(out, DIM, format_args!("  {file}:{line}, {target} wave{wavefront_size}, {size}"));
     for (file, usage) in function.files_in_use() {
@@ -75,8 +75,8 @@ fn overview(out: &mut String, pen: Pen, function: &Pressure) {
     }
     out.push('\n');
     if function.unknown_instructions > 0 {
-        let unknown = counted(function.unknown_instructions as u64, "piece");
-        pen.line(out, PLAIN, format_args!("  unknown    {unknown} of code, whose registers are not counted"));
+        let unknown = counted(function.unknown_instructions, "piece");
+        pen.line(out, PLAIN, format_args!("  unknown    {unknown} of code, so the peaks are estimates"));
     }
     loops(out, pen, function);
 }
