@@ -1,0 +1,18 @@
+//! Any text is read or refused, and whatever `optimize` writes can be read again.
+#![no_main]
+
+use gcnpeep::{Options, optimize, pressure, verify};
+
+const PROCESSORS: [&str; 7] = ["gfx700", "gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1200", "gfx1250"];
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let text = String::from_utf8_lossy(bytes);
+    let mut options = Options::default();
+    options.preview = true;
+    if !text.contains("-gfx") {
+        options.mcpu = Some(PROCESSORS[bytes.len() % PROCESSORS.len()].to_owned());
+    }
+    let Ok(optimized) = optimize(&text, &options) else { return };
+    pressure(&text, &options).expect("what can be optimized can be measured");
+    verify(&text, &optimized.text, &options).expect("the result can be read");
+});
