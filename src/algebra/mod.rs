@@ -62,6 +62,8 @@ struct Entry {
 
 /// Sums below this are not looked up by their samples, which say too little about them.
 const SMALL_SUM: u32 = 16;
+/// How many earlier sums with the same samples a new one is compared with.
+const LOOKALIKES: usize = 12;
 /// How many inputs are tried in search of a difference between two terms.
 const WITNESS_TRIES: u32 = 512;
 /// How many terms that search looks at.
@@ -70,8 +72,8 @@ const WITNESS_TERMS: usize = 20_000;
 pub struct Terms {
     entries: Vec<Entry>,
     interned: FxHashMap<Node, Term>,
-    /// The latest sum with each hash of samples.
-    sums: FxHashMap<u32, Term>,
+    /// The sums with each hash of samples. Those that differ by a rare carry look alike.
+    sums: FxHashMap<u32, SmallVec<[Term; 2]>>,
     faulty: bool,
 }
 
@@ -208,20 +210,15 @@ impl Terms {
             return term;
         }
         let key = samples.into_iter().fold(0, prim::mix);
-        match self.sums.get(&key).copied() {
-            Some(earlier)
-                if self.entries[earlier.index()].samples == samples && columns::equal(self, earlier, term) =>
-            {
-                self.entries.pop();
-                let known = &mut self.entries[earlier.index()].facts;
-                *known = known.both(facts);
-                earlier
-            }
-            _ => {
-                self.sums.insert(key, term);
-                term
-            }
-        }
+        let alike = self.sums.get(&key).into_iter().flatten().rev().take(LOOKALIKES);
+        let Some(earlier) = alike.copied().find(|&earlier| self.equal(earlier, term)) else {
+            self.sums.entry(key).or_default().push(term);
+            return term;
+        };
+        self.entries.pop();
+        let known = &mut self.entries[earlier.index()].facts;
+        *known = known.both(facts);
+        earlier
     }
 
     fn push(&mut self, node: Node, facts: Facts, samples: Samples) -> Term {
