@@ -12,6 +12,8 @@ mod immediate;
 mod operands;
 mod print;
 mod register;
+#[cfg(test)]
+mod tests;
 mod uniform;
 
 use crate::isa::{Class, Format, Generation, Inst, Opcode, Reg, Suffix, Table, Target, Unit};

@@ -164,6 +164,7 @@ fn decorated<'a>(cursor: &mut Cursor<'a>, target: Target, takes_rest: bool) -> R
             mods |= Mods::ABS;
             closers.push("|");
         }
+        cursor.skip_space();
     }
     let kind = match register::read(cursor, target, Range::Bank)? {
         Some(Named::Reg(reg)) => Kind::Reg(reg),

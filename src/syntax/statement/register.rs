@@ -98,7 +98,10 @@ fn unlisted(cursor: &mut Cursor, target: Target, range: Range) -> Result<Option<
     } else {
         let number = digits.strip_suffix(".l").or(digits.strip_suffix(".h")).unwrap_or(digits);
         cursor.at -= digits.len() - number.len();
-        let Ok(number) = number.parse() else { return Ok(None) };
+        if number.is_empty() || !number.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Ok(None);
+        }
+        let number = number.parse().unwrap_or(i64::MAX);
         (number, number)
     };
     let fault = |problem| Err(Stop::fault(start, format!("`{}` {problem}", &cursor.text[start..cursor.at])));
