@@ -148,7 +148,7 @@ fn fits(slot: &Slot, value: Value, target: Target) -> bool {
             let nameable = target.can_name(reg) || kind == Takes::VECTOR && reg.count == 3;
             slot.takes_any(kind) && (slot.units == reg.count || slot.units == 0) && nameable
         }
-        Value::Null => slot.takes_any(Takes::SCALAR) && target.generation >= Generation::Gfx101,
+        Value::Null => slot.takes_any(Takes::SCALAR) && target.has_null(),
         Value::Source(_) => slot.access == Access::Read,
         Value::Const(_) => match value.bits().and_then(|bits| slot.literal_bytes(bits, target)) {
             Some(0) => slot.takes_any(Takes::INLINE | Takes::HALF | Takes::FIELD),

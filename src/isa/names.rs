@@ -43,6 +43,10 @@ impl Target {
         self.pair_named(name).or_else(|| half("_lo", 0)).or_else(|| half("_hi", 1))
     }
 
+    pub fn has_null(self) -> bool {
+        self.generation >= Generation::Gfx101
+    }
+
     pub fn has_agprs(self) -> bool {
         (Generation::Gfx908..=Generation::Gfx950).contains(&self.generation)
     }
@@ -69,7 +73,7 @@ impl Target {
         let (first, end) = (reg.first.0, reg.first.0 + u16::from(reg.count));
         let within = |range: Range<u16>| range.start <= first && end <= range.end;
         let exists = if reg.is_scalar() {
-            within(0..self.sgprs().len() as u16)
+            within(0..self.sgpr_count())
                 || within(self.ttmps())
                 || reg == Reg::single(Unit::M0)
                 || self.pairs().iter().any(|pair| within(pair.1..pair.1 + 2))

@@ -1,6 +1,6 @@
 //! What one operand of an opcode may be.
 
-use super::{Access, Type};
+use super::{Access, Reg, Type, Unit};
 
 bitflags::bitflags! {
     /// The kinds of value that an encoding has room for.
@@ -91,6 +91,17 @@ impl Slot {
 
     pub fn takes_any(&self, kinds: Takes) -> bool {
         self.takes.intersects(kinds)
+    }
+
+    /// Whether some version of LLVM may have written this register here. They differ on `m0` and `exec`.
+    #[inline]
+    pub fn admits(&self, reg: Reg) -> bool {
+        let kinds = match reg.first {
+            Unit::VCC_LO => Takes::ANY_SCALAR | Takes::FIXED_VCC,
+            first if first.is_scalar() => Takes::ANY_SCALAR,
+            _ => Takes::VECTOR,
+        };
+        self.takes_any(kinds) && (self.units == reg.count || self.units == 0)
     }
 
     pub fn has_64_bits(&self) -> bool {

@@ -131,11 +131,15 @@ impl Target {
 
     /// `s0` and up: the scalar registers that have no other purpose.
     pub fn sgprs(self) -> UnitSet {
-        UnitSet::below(match self.generation {
+        UnitSet::below(self.sgpr_count())
+    }
+
+    pub fn sgpr_count(self) -> u16 {
+        match self.generation {
             Generation::Gfx6 | Generation::Gfx7 => 104,
             generation if generation < Generation::Gfx101 => 102,
             _ => 106,
-        })
+        }
     }
 
     /// How many units a lane mask takes.

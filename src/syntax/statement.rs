@@ -10,6 +10,7 @@ mod cursor;
 mod expression;
 mod immediate;
 mod operands;
+mod plain;
 mod print;
 mod register;
 #[cfg(test)]
@@ -47,6 +48,15 @@ impl Stop {
 /// Parses a statement that has no label or comment. An unknown mnemonic or form gives an
 /// instruction of class `Unknown`. `vgpr_msb` is the setting of `s_set_vgpr_msb` in force.
 pub fn parse_inst(text: &str, target: Target, vgpr_msb: u8) -> Result<Inst, Fault> {
+    if vgpr_msb == 0
+        && let Some(inst) = plain::parse(text, target)
+    {
+        return Ok(inst);
+    }
+    parse_any(text, target, vgpr_msb)
+}
+
+fn parse_any(text: &str, target: Target, vgpr_msb: u8) -> Result<Inst, Fault> {
     match parse_known(text, target, vgpr_msb) {
         Ok(inst) => Ok(inst),
         Err(Stop::Unknown) => Ok(Inst::unknown(text)),

@@ -75,16 +75,11 @@ fn fits(op: &Opcode, tokens: &[Token], target: Target) -> bool {
     }
 }
 
-/// This is more lenient than [`Inst::is_legal`], as the versions of LLVM differ in what they allow.
 #[inline]
 fn admits(op: &Opcode, slot: &Slot, token: &Token, target: Target) -> bool {
     let takes = |kinds| slot.takes_any(kinds);
     let kind_fits = match token.kind {
-        Kind::Reg(reg) if takes(Takes::FIXED_VCC) => reg == target.vcc(),
-        Kind::Reg(reg) => {
-            takes(if reg.is_scalar() { Takes::ANY_SCALAR } else { Takes::VECTOR })
-                && (slot.units == reg.count || slot.units == 0)
-        }
+        Kind::Reg(reg) => slot.admits(reg),
         Kind::Listed(_) => false,
         Kind::Null => takes(Takes::SCALAR),
         Kind::Source(source) => {

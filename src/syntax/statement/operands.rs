@@ -61,7 +61,7 @@ pub fn read<'a>(
         cursor.at = cursor.text.len();
         return Ok(());
     }
-    let sgprs = target.sgprs().len() as u16;
+    let sgprs = target.sgpr_count();
     loop {
         let offset = cursor.at;
         if let Some(reg) = register::read_plain(cursor, sgprs) {

@@ -40,7 +40,7 @@ pub enum Range {
 /// The registers that share a prefix: the first unit, and how many there are.
 fn file(prefix: &str, target: Target) -> Option<(u16, u16)> {
     Some(match prefix {
-        "s" => (0, target.sgprs().len() as u16),
+        "s" => (0, target.sgpr_count()),
         "v" => (Unit::V0.0, if target.generation == Generation::Gfx125 { 1024 } else { 256 }),
         "a" | "acc" => (Unit::A0.0, if target.has_agprs() { 256 } else { 0 }),
         "ttmp" => (target.ttmps().start, target.ttmps().len() as u16),
@@ -48,23 +48,42 @@ fn file(prefix: &str, target: Target) -> Option<(u16, u16)> {
     })
 }
 
-/// Reads `s4` or `v12`, which most operands are, or else moves nowhere.
+/// Reads `s4` or `v[12:13]`, which most operands are, or else moves nowhere.
 #[inline]
 pub fn read_plain(cursor: &mut Cursor, sgprs: u16) -> Option<Reg> {
-    let (base, limit) = match cursor.peek() {
-        b'v' => (Unit::V0.0, 256),
-        b's' => (0, sgprs),
+    let bytes = cursor.text.as_bytes().get(cursor.at..)?;
+    let (base, limit, rest) = match bytes {
+        [b'v', rest @ ..] => (Unit::V0.0, 256, rest),
+        [b's', rest @ ..] => (0, sgprs, rest),
         _ => return None,
     };
-    let (mut length, mut number) = (1, 0);
-    while length < 4 && cursor.ahead(length).is_ascii_digit() {
-        number = number * 10 + u16::from(cursor.ahead(length) - b'0');
-        length += 1;
-    }
-    (length > 1 && number < limit && !is_word_byte(cursor.ahead(length))).then(|| {
-        cursor.at += length;
-        Reg::single(Unit(base + number))
+    let (first, last, rest) = match rest {
+        [b'[', rest @ ..] => {
+            let (first, [b':', rest @ ..]) = decimal(rest)? else { return None };
+            let (last, [b']', rest @ ..]) = decimal(rest)? else { return None };
+            (first, last, rest)
+        }
+        _ => decimal(rest).map(|(number, rest)| (number, number, rest))?,
+    };
+    let is_whole = rest.first().is_none_or(|&next| !is_word_byte(next));
+    (is_whole && last < limit && last.wrapping_sub(first) < MAX_TUPLE as u16).then(|| {
+        cursor.at += bytes.len() - rest.len();
+        Reg::new(Unit(base + first), (last - first + 1) as u8)
     })
+}
+
+/// A number of up to three digits, and what follows it. A leading zero may mean octal.
+#[inline]
+fn decimal(bytes: &[u8]) -> Option<(u16, &[u8])> {
+    let digit = |byte: &u8| u16::from(byte - b'0');
+    match bytes {
+        [a @ b'1'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9', rest @ ..] => {
+            Some((100 * digit(a) + 10 * digit(b) + digit(c), rest))
+        }
+        [a @ b'1'..=b'9', b @ b'0'..=b'9', rest @ ..] => Some((10 * digit(a) + digit(b), rest)),
+        [a @ b'0'..=b'9', rest @ ..] => Some((digit(a), rest)),
+        _ => None,
+    }
 }
 
 /// Reads a register if one comes next, up to any `.l` or `.h`.
@@ -133,7 +152,7 @@ fn special(word: &str, start: usize, target: Target) -> Result<Option<Named>, St
     if let Some(reg) = target.special_reg(word) {
         return Ok(Some(Named::Reg(reg)));
     }
-    if word == "null" && target.generation >= Generation::Gfx101 {
+    if word == "null" && target.has_null() {
         return Ok(Some(Named::Null));
     }
     let short = word.strip_prefix("src_").unwrap_or(word);

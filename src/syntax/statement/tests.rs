@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{implied_lanes, parse_inst, parse_reg, print_inst};
+use super::{implied_lanes, parse_any, parse_inst, parse_reg, plain, print_inst};
 use crate::isa::{Class, Inst, Marks, Table, Target, UnitSet, Value};
 
 fn target(name: &str) -> Target {
@@ -158,15 +158,18 @@ fn every_processor_has_a_table_and_no_two_names_share_a_family() {
 }
 
 #[test]
-fn no_damage_to_a_statement_causes_a_panic() {
+fn damage_causes_no_panic_and_the_short_cut_agrees_with_the_general_parser() {
     let mut random = fastrand::Rng::with_seed(3);
     let pieces = ["[", "]", "(", ")", ",", ":", "::", "|", "-", " ", "é", "/*", ".l", "v", "s", "0x", "99999999999999999999", "\0"];
     let mut known = 0;
-    for (target, [written, _]) in rows(include_str!("../../../testdata/statements/spellings.txt")) {
+    for (target, [_, written]) in rows(include_str!("../../../testdata/statements/spellings.txt")) {
         for _ in 0..400 {
             let start = random.usize(..written.len());
             let end = written.len().min(start + [0, 1, 3, 99][random.usize(..4)]);
             let text = [&written[..start], pieces[random.usize(..pieces.len())], &written[end..]].concat();
+            if let Some(quick) = plain::parse(&text, target) {
+                assert_eq!(format!("{:?}", Ok::<_, ()>(quick)), format!("{:?}", parse_any(&text, target, 0)), "{text}");
+            }
             if let Ok(inst) = parse_inst(&text, target, random.u8(..2) * 0xff) {
                 known += usize::from(inst.class() != Class::Unknown && inst.is_legal(target));
                 assert!(inst.class() == Class::Unknown || !print_inst(&inst, target).is_empty());

@@ -1,0 +1,59 @@
+//! A short cut for most of what compilers write: arithmetic on registers and integers, spaced as
+//! LLVM prints it. Whatever it declines is left to the general parser, which it must agree with.
+
+use super::cursor::Cursor;
+use super::{expression, register};
+use crate::isa::{Class, Format, Inst, Mods, Number, Operand, Reg, Slot, Suffix, Table, Takes, Target, Unit, Value};
+
+#[inline]
+pub fn parse(text: &str, target: Target) -> Option<Inst> {
+    let at = text.bytes().position(|byte| byte == b' ')?;
+    let (stem, suffix) = Suffix::split(&text[..at]);
+    let op = Table::of(target).spelled(stem).iter().find(|op| op.suffix == suffix)?;
+    let is_arithmetic = matches!(op.format, Format::Sop | Format::Sopk | Format::Vop | Format::Vop3);
+    if !is_arithmetic || op.class == Class::Unknown {
+        return None;
+    }
+    let mut cursor = Cursor { text, at: at + 1 };
+    let mut inst = Inst::bare(op);
+    let sgprs = target.sgpr_count();
+    for slot in &op.slots {
+        if !inst.operands.is_empty() {
+            pass(&mut cursor, b", ")?;
+        }
+        let value = value(&mut cursor, slot, sgprs, target)?;
+        inst.operands.push(Operand { value, access: slot.access, ty: slot.ty, mods: Mods::empty() });
+    }
+    if !cursor.is_done() {
+        return None;
+    }
+    inst.size = op.size;
+    inst.settle(target);
+    Some(inst)
+}
+
+#[inline]
+fn pass<const N: usize>(cursor: &mut Cursor, bytes: &[u8; N]) -> Option<()> {
+    (cursor.text.as_bytes().get(cursor.at..)?.first_chunk()? == bytes).then(|| cursor.at += N)
+}
+
+#[inline]
+fn value(cursor: &mut Cursor, slot: &Slot, sgprs: u16, target: Target) -> Option<Value> {
+    let reg = match register::read_plain(cursor, sgprs) {
+        Some(reg) => reg,
+        None if matches!(cursor.peek(), b'0'..=b'9' | b'-') => {
+            let negative = pass(cursor, b"-").is_some();
+            let number = expression::literal(cursor).filter(|_| slot.takes_any(Takes::CONSTANT))?;
+            let number = Number::Int(if negative { number.wrapping_neg() } else { number });
+            return slot.bits_of(number, target).map(Value::constant);
+        }
+        None if pass(cursor, b"vcc_lo").is_some() => Reg::single(Unit::VCC_LO),
+        None if pass(cursor, b"vcc").is_some() => Reg::new(Unit::VCC_LO, 2),
+        None if pass(cursor, b"null").is_some() => {
+            return (target.has_null() && slot.takes_any(Takes::SCALAR)).then_some(Value::Null);
+        }
+        None => return None,
+    };
+    let aligned = reg.count == 1 || reg.first.0 % target.alignment(reg) == 0;
+    (aligned && slot.admits(reg)).then_some(Value::Reg(reg))
+}
