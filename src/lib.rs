@@ -31,6 +31,8 @@ mod passes;
 
 mod report;
 
+mod retarget;
+
 mod syntax;
 
 mod verify;

@@ -45,7 +45,15 @@ impl Number {
 
 impl Slot {
     /// The bits that the instruction sees when `number` is written here, unless they are in doubt.
+    #[inline]
     pub fn bits_of(&self, number: Number, target: Target) -> Option<u64> {
+        match number {
+            Number::Int(small @ 0..=64) if self.ty == Type::B32 => Some(small as u64),
+            _ => self.bits_of_any(number, target),
+        }
+    }
+
+    fn bits_of_any(&self, number: Number, target: Target) -> Option<u64> {
         let word = |value: i64| (-(1 << 31)..1 << 32).contains(&value).then_some(u64::from(value as u32));
         let bits = match (self.ty, number) {
             (Type::B32, Number::Int(value)) if self.takes_any(Takes::HALF) => {

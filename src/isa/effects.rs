@@ -21,7 +21,15 @@ impl Inst {
     }
 
     /// The scalar units that it reads, and those that it writes, without an operand for them.
+    #[inline]
     pub fn implicit(&self, target: Target) -> (UnitSet, UnitSet) {
+        match self.class() {
+            Class::Scalar | Class::Vector => (self.op.reads, self.op.writes),
+            _ => self.implicit_by_operands(target),
+        }
+    }
+
+    fn implicit_by_operands(&self, target: Target) -> (UnitSet, UnitSet) {
         if self.class() == Class::Unknown {
             return (UnitSet::ALL, UnitSet::ALL);
         }
@@ -63,17 +71,21 @@ impl Inst {
     }
 
     /// Works out `reads` and `writes`, and adds the literal to a `size` that lacks it.
+    #[inline]
     pub fn settle(&mut self, target: Target) {
         let (mut reads, mut writes) = self.implicit(target);
         let mut has_constant = false;
         for operand in &self.operands {
             let units = match operand.value {
+                Value::Reg(reg) if !reg.is_scalar() => continue,
                 Value::Reg(reg) => reg.set(),
                 Value::Source(Source::Scc) => UnitSet::SCC,
                 Value::Source(Source::Vccz) => target.vcc().set(),
                 Value::Source(Source::Execz) => target.exec().set(),
                 Value::Source(Source::LdsDirect) => UnitSet::M0,
                 Value::Source(_) | Value::Null => continue,
+                // Counts of bits and the like, which are inline wherever a literal is not forced.
+                Value::Const([(..=64), 0]) if !self.op.quirks.contains(Quirks::FORCES_LITERAL) => continue,
                 Value::Const(_) | Value::Text(_) => {
                     has_constant = true;
                     continue;

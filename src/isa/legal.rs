@@ -33,7 +33,7 @@ impl Inst {
             inst.operands.push(Operand { value, access: slot.access, ty: slot.ty, mods: Mods::empty() });
         }
         inst.settle(target);
-        inst.is_legal(target).then_some(inst)
+        inst.all_fit_together(target).then_some(inst)
     }
 
     /// This instruction with other values in some operands, marked as edited, in the same
@@ -45,14 +45,14 @@ impl Inst {
         if matches!(self.class(), Class::Unknown | Class::Label) || !changes.iter().all(allowed) {
             return None;
         }
-        let mut inst = self.clone();
+        let mut inst = Inst { operands: SmallVec::from_slice(&self.operands), texts: self.texts.clone(), ..*self };
         inst.size -= self.literal_bytes(target);
         inst.marks |= Marks::EDITED;
         for &(index, value) in changes {
             inst.operands[index].value = value;
         }
         inst.settle(target);
-        inst.is_legal(target).then_some(inst)
+        inst.all_fit_together(target).then_some(inst)
     }
 
     /// Whether the encoding lets operand `index` be another register. The `vcc` of an `_e32`
@@ -66,14 +66,21 @@ impl Inst {
 
     /// Whether the operands are each of a kind that the encoding has room for, and fit together.
     pub fn is_legal(&self, target: Target) -> bool {
-        let each_fits = self.operands.iter().enumerate().all(|(index, operand)| match operand.value {
+        self.each_fits(target) && self.all_fit_together(target)
+    }
+
+    fn all_fit_together(&self, target: Target) -> bool {
+        self.literals_fit(target) && (self.class() != Class::Vector || self.bus_fits(target))
+    }
+
+    fn each_fits(&self, target: Target) -> bool {
+        self.operands.iter().enumerate().all(|(index, operand)| match operand.value {
             Value::Text(text) => {
                 let slot = self.slot(index);
                 slot.takes_any(Takes::ANY_LITERAL) || slot.text_literal_bytes(self.text(text), target) == 0
             }
             value => fits(self.slot(index), value, target),
-        });
-        each_fits && self.literals_fit(target) && (self.class() != Class::Vector || self.bus_fits(target))
+        })
     }
 
     fn may_replace(&self, index: usize, value: Value, target: Target) -> bool {
@@ -164,11 +171,13 @@ fn may_introduce(op: &Opcode, slot: &Slot, value: Value, target: Target) -> bool
     let sure = match value {
         Value::Reg(reg) if !reg.is_scalar() => !op.quirks.contains(Quirks::FIXED_VECTORS) && target.can_name(reg),
         Value::Reg(_) if op.class == Class::Wait => false,
+        Value::Reg(reg) if reg.first.0 < target.sgpr_count() => true,
+        Value::Reg(reg) if reg.count > 16 => false,
         Value::Reg(reg) => {
             let ttmps = UnitSet::below(target.ttmps().end) - UnitSet::below(target.ttmps().start);
             let usable = target.sgprs() | UnitSet::VCC | UnitSet::EXEC | UnitSet::M0 | target.flat_scratch() | ttmps;
             let takes_exec_hi = slot.ty != Type::Mask && op.format != Format::Flat;
-            target.can_name(reg) && usable.covers(reg.set()) && (takes_exec_hi || reg.first != Unit::EXEC_HI)
+            usable.covers(reg.set()) && (takes_exec_hi || reg.first != Unit::EXEC_HI)
         }
         Value::Null => slot.ty != Type::Registers && slot.access != Access::ReadWrite,
         Value::Source(source) => source == Source::Scc && op.class == Class::Scalar && slot.takes_any(Takes::INLINE),

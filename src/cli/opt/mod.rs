@@ -41,6 +41,9 @@ pub struct Args {
     objdump: Option<PathBuf>,
     #[command(flatten)]
     contract: ContractFlags,
+    /// Write a fragment of scalar arithmetic for this other processor
+    #[arg(long, value_name = "gfxNNN", conflicts_with = "diff")]
+    emit_mcpu: Option<String>,
     #[command(flatten)]
     passes: PassFlags,
     /// How many threads to use [default: one for each core]
@@ -103,7 +106,11 @@ fn optimize_file(job: &Job, options: &Options, args: &Args) -> Result<Finished, 
     };
     let mut finished = Finished::default();
     for input in inputs {
-        let optimized = crate::optimize(&input.text, &input.options).map_err(|error| input.blame(&error))?;
+        let optimized = match &args.emit_mcpu {
+            Some(processor) => crate::retarget::retarget(&input.text, &input.options, processor),
+            None => crate::optimize(&input.text, &input.options),
+        };
+        let optimized = optimized.map_err(|error| input.blame(&error))?;
         match &job.destination {
             Destination::Diff => {
                 finished.diff += &rewrites::render(&input.name, &input.text, &optimized.functions, stdout_pen());

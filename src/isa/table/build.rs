@@ -98,7 +98,7 @@ pub(super) fn pair(halves: [&'static Opcode; 2]) -> Opcode {
         slots: [&x.slots[..], &y.slots[..]].concat(),
         size: x.size.max(y.size),
         reads: x.reads | y.reads,
-        quirks: roles::Quirks::FIXED_VECTORS,
+        quirks: x.quirks | y.quirks,
         halves: Some(halves),
         ..Opcode::bare(format!("{}::{}", x.name, y.name).leak(), Class::Vector, Format::Vopd)
     }

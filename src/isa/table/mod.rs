@@ -27,6 +27,7 @@ pub enum Suffix {
 }
 
 impl Suffix {
+    #[inline]
     pub fn split(mnemonic: &str) -> (&str, Suffix) {
         let (length, suffix) = match mnemonic.as_bytes() {
             [b'v', .., b'_', b'e', b'3', b'2'] => (4, Suffix::E32),
@@ -61,6 +62,11 @@ pub struct Table {
     respelled: FxHashMap<&'static str, &'static str>,
     /// By the addresses of their halves.
     pairs: Mutex<FxHashMap<[usize; 2], &'static Opcode>>,
+}
+
+thread_local! {
+    /// The table that this thread asked for last, and the name that it gave.
+    static LAST: Cell<Option<(&'static str, &'static Table)>> = const { Cell::new(None) };
 }
 
 /// Each stem's name, where the two differ.
@@ -110,24 +116,25 @@ fn rows(target: Target) -> Vec<Row> {
 }
 
 impl Table {
+    #[inline]
     pub fn of(target: Target) -> &'static Table {
-        static ALL: Mutex<Vec<&'static Table>> = Mutex::new(Vec::new());
-        thread_local! {
-            static LAST: Cell<Option<&'static Table>> = const { Cell::new(None) };
+        match LAST.get() {
+            Some((name, table)) if std::ptr::eq(name, target.name) && table.target.lanes == target.lanes => table,
+            _ => Table::switch_to(target),
         }
-        let fits = |table: &&Table| {
-            let name = table.target.name;
-            table.target.lanes == target.lanes && (std::ptr::eq(name, target.name) || name == target.name)
-        };
-        LAST.get().filter(fits).unwrap_or_else(|| {
-            let mut all = ALL.lock().expect("reading the table does not panic");
-            let table = all.iter().copied().find(fits).unwrap_or_else(|| {
-                all.push(Box::leak(Box::new(Table::read(target))));
-                all[all.len() - 1]
-            });
-            LAST.set(Some(table));
-            table
-        })
+    }
+
+    #[cold]
+    fn switch_to(target: Target) -> &'static Table {
+        static ALL: Mutex<Vec<&'static Table>> = Mutex::new(Vec::new());
+        let mut all = ALL.lock().expect("reading the table does not panic");
+        let known = all.iter().find(|table| (table.target.name, table.target.lanes) == (target.name, target.lanes));
+        let table = known.copied().unwrap_or_else(|| {
+            all.push(Box::leak(Box::new(Table::read(target))));
+            all[all.len() - 1]
+        });
+        LAST.set(Some((target.name, table)));
+        table
     }
 
     fn read(target: Target) -> Table {
@@ -141,6 +148,7 @@ impl Table {
         Table { target, stems, respelled, pairs: Mutex::default() }
     }
 
+    #[inline]
     fn forms(&self, stem: &str) -> Option<&[Opcode]> {
         let stem = self.stems.get(stem)?;
         Some(stem.forms.get_or_init(|| {
@@ -151,6 +159,7 @@ impl Table {
     }
 
     /// The forms of a mnemonic without its suffix, in today's spelling or an older one.
+    #[inline]
     pub fn spelled(&self, stem: &str) -> &[Opcode] {
         let older = || {
             // Only gfx12 has renamed what gfx11 had renamed already.

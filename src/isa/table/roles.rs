@@ -19,6 +19,8 @@ bitflags::bitflags! {
         const FREE_M0 = 1 << 5;
         /// Its vector operands obey rules that are not modelled: banks, halves, overlap.
         const FIXED_VECTORS = 1 << 6;
+        /// One of its slots is a literal whatever it holds.
+        const FORCES_LITERAL = 1 << 7;
     }
 }
 
@@ -120,6 +122,7 @@ fn quirks(op: &Opcode, target: Target) -> Quirks {
     quirks.set(Quirks::RETURNS_IN_PLACE, in_place && name.contains("atomic"));
     quirks.set(Quirks::ONE_BUS_SLOT, matches!(name, "v_lshlrev_b64" | "v_lshrrev_b64" | "v_ashrrev_i64"));
     quirks.set(Quirks::FREE_M0, name == "v_writelane_b32");
+    quirks.set(Quirks::FORCES_LITERAL, op.slots.iter().any(|slot| slot.takes_any(Takes::FORCED_LITERAL)));
     let plain = matches!(op.format, Format::Vop | Format::Vop3 | Format::Ds | Format::Flat | Format::Buffer);
     let has_halves = target.generation >= Generation::Gfx11 && holds(name, &["16", "p8", "f8", "sat_pk"]);
     quirks.set(Quirks::FIXED_VECTORS, !plain || has_halves || holds(name, &["qsad", "acc", "gws", "scale", "rel"]));

@@ -139,7 +139,8 @@ pub fn instruction(op: &'static Opcode, written: &Written, target: Target, vgpr_
             Kind::Source(source) => Value::Source(source),
             Kind::Number(number) => slot.bits_of(number, target).map_or_else(|| keep(number.spell()), Value::constant),
             Kind::Off => keep("off".into()),
-            Kind::Text(text) if op.format == Format::Export || text.starts_with("ATTR") => keep(text.to_lowercase()),
+            // The target of an export, or an attribute.
+            Kind::Text(text) if slot.ty == Type::Field && !op.name.starts_with("s_") => keep(text.to_lowercase()),
             Kind::Text(text) => keep(uniform::operand(text)),
         };
         let access = match (slot.access, token.kind) {

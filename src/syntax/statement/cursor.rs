@@ -65,7 +65,9 @@ impl<'a> Cursor<'a> {
     pub fn eat(&mut self, token: &str) -> bool {
         self.skip_space();
         let next = self.text.as_bytes().get(self.at..self.at + token.len());
-        let found = next.is_some_and(|next| next.eq_ignore_ascii_case(token.as_bytes()));
+        let found = next.is_some_and(|next| {
+            next == token.as_bytes() || token.len() > 1 && next.eq_ignore_ascii_case(token.as_bytes())
+        });
         self.at += if found { token.len() } else { 0 };
         found
     }

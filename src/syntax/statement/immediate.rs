@@ -24,6 +24,9 @@ const SKIPS: &[&str] = &["SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"]
 /// A field's name, its bits, and the names of its values if it is not a count.
 struct Field(&'static str, u32, &'static [&'static str]);
 
+/// gfx9 and gfx10 have the two high bits of `vmcnt` apart from the four low ones.
+const SPLIT: u32 = 0xc00f;
+
 const fn counters(vm: u32, exp: u32, lgkm: u32) -> [Field; 3] {
     [Field("vmcnt", vm, &[]), Field("expcnt", exp, &[]), Field("lgkmcnt", lgkm, &[])]
 }
@@ -48,26 +51,22 @@ fn fields(op: &Opcode, target: Target) -> &'static [Field] {
         ("s_waitcnt_depctr", Generation::Gfx101) => &DEPENDENCIES[..6],
         ("s_waitcnt_depctr", _) => &DEPENDENCIES,
         ("s_waitcnt", old) if old < Generation::Gfx9 => &const { counters(0xf, 0x70, 0xf00) },
-        ("s_waitcnt", old) if old < Generation::Gfx101 => &const { counters(0xc00f, 0x70, 0xf00) },
-        ("s_waitcnt", old) if old < Generation::Gfx11 => &const { counters(0xc00f, 0x70, 0x3f00) },
+        ("s_waitcnt", old) if old < Generation::Gfx101 => &const { counters(SPLIT, 0x70, 0xf00) },
+        ("s_waitcnt", old) if old < Generation::Gfx11 => &const { counters(SPLIT, 0x70, 0x3f00) },
         ("s_waitcnt", _) => &const { counters(0xfc00, 0x7, 0x3f0) },
         _ => &[],
     }
 }
 
 impl Field {
-    /// Its bits, from the lowest. They need not be neighbours.
-    fn places(&self) -> impl Iterator<Item = u32> {
-        let without_lowest = |&rest: &u32| Some(rest & (rest - 1)).filter(|&rest| rest != 0);
-        std::iter::successors(Some(self.1), without_lowest).map(u32::trailing_zeros)
-    }
-
     fn get(&self, bits: u32) -> u32 {
-        self.places().zip(0..).map(|(place, digit)| (bits >> place & 1) << digit).sum()
+        let field = (bits & self.1) >> self.1.trailing_zeros();
+        if self.1 == SPLIT { field & 0xf | field >> 10 } else { field }
     }
 
     fn put(&self, bits: u32, value: u32) -> u32 {
-        bits & !self.1 | self.places().zip(0..).map(|(place, digit)| (value >> digit & 1) << place).sum::<u32>()
+        let field = if self.1 == SPLIT { value | value << 10 } else { value << self.1.trailing_zeros() };
+        bits & !self.1 | field & self.1
     }
 
     /// What it holds when it is not written: no hint, or a count that is never exceeded.
@@ -78,8 +77,7 @@ impl Field {
 
 /// Reads all that follows the mnemonic of a SOPP instruction.
 pub fn read<'a>(text: &'a str, offset: usize, op: &Opcode, target: Target) -> Result<Kind<'a>, Stop> {
-    let fields = fields(op, target);
-    let encoded = if text.ends_with(')') { encode(text, fields) } else { None };
+    let encoded = encode(text, op, target);
     match encoded.map_or_else(|| classify(text, offset), |bits| Ok(Kind::Number(Number::Int(bits.into()))))? {
         Kind::Number(Number::Int(bits)) if (-0x8000..=0xffff).contains(&bits) => {
             Ok(Kind::Number(Number::Int(bits & 0xffff)))
@@ -96,7 +94,9 @@ pub fn read<'a>(text: &'a str, offset: usize, op: &Opcode, target: Target) -> Re
     }
 }
 
-fn encode(text: &str, fields: &[Field]) -> Option<u32> {
+/// The bits of a list of fields such as `vmcnt(0) & lgkmcnt(1)`.
+pub fn encode(text: &str, op: &Opcode, target: Target) -> Option<u32> {
+    let fields = text.ends_with(')').then(|| fields(op, target))?;
     let mut cursor = Cursor::new(text);
     let mut bits = fields.iter().map(Field::default).sum();
     while !cursor.is_done() {
@@ -108,14 +108,17 @@ fn encode(text: &str, fields: &[Field]) -> Option<u32> {
             u32::try_from(expression::integer(&mut cursor)?).ok()?
         } else {
             let word = cursor.word();
-            field.2.iter().position(|name| name.eq_ignore_ascii_case(word))? as u32
+            // Most names differ only at their end.
+            let last = word.bytes().last().map(|byte| byte.to_ascii_uppercase());
+            field.2.iter().position(|name| name.bytes().last() == last && name.eq_ignore_ascii_case(word))? as u32
         };
-        let most = (1 << field.1.count_ones()) - 1;
+        let most = field.get(!0);
         if value > most && !saturates || !cursor.eat(")") {
             return None;
         }
         bits = field.put(bits, value.min(most));
-        let _separated = cursor.eat("&") || cursor.eat(",") || cursor.eat("|");
+        cursor.skip_space();
+        cursor.at += usize::from(matches!(cursor.peek(), b'&' | b',' | b'|'));
         cursor.skip_space();
     }
     Some(bits)
@@ -131,7 +134,7 @@ pub fn spell(bits: u32, op: &Opcode, target: Target) -> String {
     let text = named.collect::<Vec<_>>().join(if op.name == "s_delay_alu" { " | " } else { " " });
     match op.name {
         // LLVM 14 has no names for the fields of `s_waitcnt_depctr`.
-        "s_waitcnt" | "s_delay_alu" if !text.is_empty() && encode(&text, fields) == Some(bits) => text,
+        "s_waitcnt" | "s_delay_alu" if encode(&text, op, target) == Some(bits) => text,
         "s_clause" | "s_waitcnt_depctr" => format!("{bits:#x}"),
         name if name.starts_with("s_wait") || bits > 64 => format!("{bits:#x}"),
         _ => bits.to_string(),

@@ -210,16 +210,16 @@ pub fn classify(text: &str, offset: usize) -> Result<Kind<'_>, Stop> {
     if let Some(number) = expression::evaluate(text) {
         return Ok(Kind::Number(number));
     }
+    if text.bytes().all(is_word_byte) {
+        return Ok(if text.eq_ignore_ascii_case("off") { Kind::Off } else { Kind::Text(text) });
+    }
     let count = |bracket| text.bytes().filter(|&byte| byte == bracket).count();
     if count(b'(') > count(b')') || text.ends_with(['+', '-', '*', '&', '|', '@', ',']) {
         return Err(Stop::fault(offset + text.len(), "the operand is cut short".into()));
     }
-    match text {
-        _ if text.eq_ignore_ascii_case("off") => Ok(Kind::Off),
-        // The argument of a macro may be a register, and a number before a comma is no symbol.
-        _ if text.contains('\\') || text.contains(',') && !text.contains('(') => Err(Stop::Unknown),
-        _ => Ok(Kind::Text(text)),
-    }
+    // The argument of a macro may be a register, and only a demangled name has commas in it.
+    let is_strange = text.contains('\\') || text.contains(',') && !text.contains('(');
+    if is_strange { Err(Stop::Unknown) } else { Ok(Kind::Text(text)) }
 }
 
 /// How long an expression is. Outside brackets a space ends it, unless an operator stands beside.

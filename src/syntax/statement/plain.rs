@@ -2,15 +2,21 @@
 //! LLVM prints it. Whatever it declines is left to the general parser, which it must agree with.
 
 use super::cursor::Cursor;
-use super::{expression, register};
-use crate::isa::{Class, Format, Inst, Mods, Number, Operand, Reg, Slot, Suffix, Table, Takes, Target, Unit, Value};
+use super::{expression, immediate, register};
+use crate::isa::{
+    Class, Format, Inst, Mods, Number, Opcode, Operand, Reg, Slot, Suffix, Table, Takes, Target, Unit, Value,
+};
 
 #[inline]
 pub fn parse(text: &str, target: Target) -> Option<Inst> {
-    let at = text.bytes().position(|byte| byte == b' ')?;
+    // Memory instructions have modifiers, or at least are few.
+    let at = memchr::memchr(b' ', text.as_bytes()).filter(|_| text.starts_with(['v', 's']))?;
     let (stem, suffix) = Suffix::split(&text[..at]);
     let op = Table::of(target).spelled(stem).iter().find(|op| op.suffix == suffix)?;
     let is_arithmetic = matches!(op.format, Format::Sop | Format::Sopk | Format::Vop | Format::Vop3);
+    if op.format == Format::Sopp && op.slots.len() == 1 {
+        return immediate(op, &text[at + 1..], target);
+    }
     if !is_arithmetic || op.class == Class::Unknown {
         return None;
     }
@@ -21,8 +27,7 @@ pub fn parse(text: &str, target: Target) -> Option<Inst> {
         if !inst.operands.is_empty() {
             pass(&mut cursor, b", ")?;
         }
-        let value = value(&mut cursor, slot, sgprs, target)?;
-        inst.operands.push(Operand { value, access: slot.access, ty: slot.ty, mods: Mods::empty() });
+        inst.operands.push(operand(slot, value(&mut cursor, slot, sgprs, target)?));
     }
     if !cursor.is_done() {
         return None;
@@ -30,6 +35,19 @@ pub fn parse(text: &str, target: Target) -> Option<Inst> {
     inst.size = op.size;
     inst.settle(target);
     Some(inst)
+}
+
+/// A wait or a hint, given as named fields.
+fn immediate(op: &'static Opcode, text: &str, target: Target) -> Option<Inst> {
+    let bits = immediate::encode(text, op, target)?;
+    let mut inst = Inst { size: op.size, reads: op.reads, writes: op.writes, ..Inst::bare(op) };
+    inst.operands.push(operand(&op.slots[0], Value::constant(bits.into())));
+    Some(inst)
+}
+
+#[inline]
+fn operand(slot: &Slot, value: Value) -> Operand {
+    Operand { value, access: slot.access, ty: slot.ty, mods: Mods::empty() }
 }
 
 #[inline]

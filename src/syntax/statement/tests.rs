@@ -45,7 +45,9 @@ fn every_spelling_reads_as_the_usual_one() {
 fn scalar_roles_include_what_the_text_does_not_show() {
     for (target, [text, reads, writes]) in rows(include_str!("../../../testdata/statements/roles.txt")) {
         let inst = parse(text, target);
-        let units = |names: &str| names.split_whitespace().flat_map(|name| parse_reg(name, target).unwrap().units()).collect::<UnitSet>();
+        let units = |names: &str| {
+            names.split_whitespace().flat_map(|name| parse_reg(name, target).unwrap().units()).collect::<UnitSet>()
+        };
         assert_eq!((inst.reads, inst.writes), (units(reads), units(writes)), "{text}");
     }
 }
@@ -66,7 +68,11 @@ fn bad_statements_are_faults_and_strange_ones_unknown() {
         match parse_inst(text, target, 0) {
             Ok(inst) => {
                 assert_eq!(expected, "unknown", "{text}");
-                assert_eq!((inst.class(), inst.reads, inst.writes), (Class::Unknown, UnitSet::ALL, UnitSet::ALL), "{text}");
+                assert_eq!(
+                    (inst.class(), inst.reads, inst.writes),
+                    (Class::Unknown, UnitSet::ALL, UnitSet::ALL),
+                    "{text}"
+                );
             }
             Err(fault) => assert_eq!(format!("{}: {}", fault.offset, fault.message), expected, "{text}"),
         }
@@ -138,7 +144,10 @@ fn a_dual_issue_has_two_halves_and_a_vgpr_its_bank() {
     let text = "v_dual_mov_b32 v0 /*v768*/, s2 :: v_dual_add_nc_u32 v1 /*v769*/, v2 /*v258*/, v3 /*v515*/";
     let inst = parse_inst(text, target, 0b11_00_10_01).unwrap();
     assert_eq!(inst.op.name, "v_mov_b32::v_add_u32");
-    assert_eq!(inst.halves().unwrap().map(|(op, operands)| (op.name, operands)), [("v_mov_b32", 0..2), ("v_add_u32", 2..5)]);
+    assert_eq!(
+        inst.halves().unwrap().map(|(op, operands)| (op.name, operands)),
+        [("v_mov_b32", 0..2), ("v_add_u32", 2..5)]
+    );
     assert_eq!(print_inst(&inst, target), text);
 }
 
@@ -160,7 +169,26 @@ fn every_processor_has_a_table_and_no_two_names_share_a_family() {
 #[test]
 fn damage_causes_no_panic_and_the_short_cut_agrees_with_the_general_parser() {
     let mut random = fastrand::Rng::with_seed(3);
-    let pieces = ["[", "]", "(", ")", ",", ":", "::", "|", "-", " ", "é", "/*", ".l", "v", "s", "0x", "99999999999999999999", "\0"];
+    let pieces = [
+        "[",
+        "]",
+        "(",
+        ")",
+        ",",
+        ":",
+        "::",
+        "|",
+        "-",
+        " ",
+        "é",
+        "/*",
+        ".l",
+        "v",
+        "s",
+        "0x",
+        "99999999999999999999",
+        "\0",
+    ];
     let mut known = 0;
     for (target, [_, written]) in rows(include_str!("../../../testdata/statements/spellings.txt")) {
         for _ in 0..400 {

@@ -10,6 +10,9 @@ const FUNCTIONS: [&str; 3] = ["hwreg", "sendmsg", "gpr_idx"];
 
 /// `OFFSET : 16,  GLC` becomes `offset:16 glc`.
 pub fn modifiers(text: &str) -> String {
+    if text.strip_prefix("offset:").unwrap_or(text).bytes().all(|byte| byte.is_ascii_digit()) {
+        return text.into();
+    }
     let mut cursor = Cursor::new(text);
     let mut out = String::with_capacity(text.len());
     let (mut depth, mut key) = (0usize, "");
@@ -48,7 +51,7 @@ pub fn modifiers(text: &str) -> String {
 
 /// `sym @rel32@lo + 4` becomes `sym@rel32@lo+4`. Symbols keep their case.
 pub fn operand(text: &str) -> String {
-    if text.contains('"') {
+    if text.bytes().all(is_word_byte) || text.contains('"') {
         return text.into();
     }
     let mut cursor = Cursor::new(text);
