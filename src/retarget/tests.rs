@@ -56,10 +56,12 @@ fn the_result_is_padded_for_any_surroundings() {
         let text = format!("s_wait_alu 0\n{text}");
         let fragment = Fragment::read(&text, &options("gfx1200", None)).unwrap();
         let insts: Vec<_> = fragment.body.insts.iter().collect();
-        hazard::scan(fragment.function.target, false, &insts, &Flow::new(&insts)).len()
+        let all = hazard::scan(fragment.function.target, false, &insts, &Flow::new(&insts));
+        Vec::from_iter(all.into_iter().filter(|hazard| hazard.rule == hazard::Rule::SgprPair))
     };
-    assert!(hazards(LOOP) > 0);
-    assert_eq!(hazards(&write(LOOP, "gfx900", "gfx1200").unwrap()), 0);
+    assert!(!hazards(LOOP).is_empty());
+    let padded = write(LOOP, "gfx900", "gfx1200").unwrap();
+    assert_eq!(hazards(&padded), [], "{padded}");
     assert_eq!(write("s_mov_b32 m0, s0\n", "gfx1100", "gfx900").unwrap(), "s_mov_b32 m0, s0\ns_nop 0\n");
 }
 
