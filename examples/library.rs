@@ -12,7 +12,7 @@ store:
 
 fn main() -> Result<(), Error> {
     let mut options = Options::default();
-    options.mcpu = Some("gfx900".into());
+    options.mcpu = Some("gfx1030".into());
 
     let optimized = gcnpeep::optimize(KERNEL, &options)?;
     print!("{}", optimized.text);
