@@ -15,6 +15,7 @@ import argparse
 import json
 import os
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -27,6 +28,8 @@ Command = Sequence[str | Path]
 
 INSTRUCTIONS = 500_000
 FUNCTIONS = 20_000
+# A run that is far from linear is stopped.
+CPU_SECONDS = 60
 HEADER = '\t.amdgcn_target "amdgcn-amd-amdhsa--gfx900"\n\t.text\n'
 
 
@@ -118,12 +121,14 @@ def run_once(command: Command, statuses: Sequence[int]) -> Cost:
     with tempfile.TemporaryFile("w+") as messages:
         start = time.perf_counter()
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=messages)
+        resource.prlimit(child.pid, resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
         _, status, usage = os.wait4(child.pid, 0)
         elapsed = time.perf_counter() - start
         child.returncode = os.waitstatus_to_exitcode(status)
         if child.returncode not in statuses:
             messages.seek(0)
-            sys.exit(f"{' '.join(map(str, command))} exits {child.returncode}:\n{messages.read(2000)}")
+            ending = f"exits {child.returncode} after {usage.ru_utime:.0f} of the {CPU_SECONDS} s allowed"
+            sys.exit(f"{' '.join(map(str, command))} {ending}\n{messages.read(2000)}")
     return Cost(usage.ru_utime + usage.ru_stime, elapsed, usage.ru_maxrss * 1024 / 1e6)
 
 
