@@ -7,19 +7,16 @@
 //! the items of column k, plus `high` of the form of word k - 1.
 //!
 //! Code also drops carries that cannot occur. Where the range of a whole column shows that, its
-//! `high` is a constant. Where only the ranges of one add's operands show it, that add gives an
-//! equation between `high`s, which is used to eliminate one of them.
-
-use std::collections::BinaryHeap;
+//! `high` is a constant. Where only the ranges of one add's operands show it, or those of a part of
+//! the sum, that add gives an equation between `high`s, which is used to eliminate one of them.
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Prim::{Add, Borrow, Carry, MulHigh, MulLow, Sub};
+use super::unfold::{dropping_carries, one_sum, unfold};
 use super::{Facts, Node, Term, Terms};
 
-/// How many adds and carries one proof unfolds. Older ones count as plain words.
-const PROOF_TERMS: usize = 2048;
 /// How often a proof starts again with the equations that it has found.
 const PROOF_ROUNDS: usize = 24;
 /// Numbers stay below this, so that the product of two never overflows unnoticed.
@@ -69,6 +66,8 @@ pub struct Columns<'a> {
     values: FxHashMap<Term, Linear>,
     /// The unfolded sum words, by their value modulo 2^32.
     words: FxHashMap<Linear, Vec<Term>>,
+    /// The unfolded adds that were shown not to carry.
+    exact: FxHashSet<Term>,
     /// Values that are zero because a carry is known.
     equations: Vec<(Linear, Linear)>,
     eliminated: FxHashMap<AtomId, Linear>,
@@ -84,28 +83,6 @@ pub fn equal(terms: &Terms, a: Term, b: Term) -> bool {
         let deep = unfold(terms, a, b, true);
         deep.len() > shallow.len() && prove(terms, a, b, &deep)
     }
-}
-
-/// The sums and carries under two words, oldest first.
-fn unfold(terms: &Terms, a: Term, b: Term, shared_too: bool) -> Vec<Term> {
-    let mut queue = BinaryHeap::from([(a, 1), (b, 2)]);
-    let mut found = Vec::new();
-    while let Some((term, mut sides)) = queue.pop().filter(|_| found.len() < PROOF_TERMS) {
-        while let Some(&(_, more)) = queue.peek().filter(|next| next.0 == term) {
-            sides |= more;
-            queue.pop();
-        }
-        match terms.node(term) {
-            Node::Op(MulLow | MulHigh, _) => found.push(term),
-            Node::Op(Add | Sub | Carry | Borrow, args) if sides != 3 || shared_too => {
-                found.push(term);
-                queue.extend(args.map(|arg| (arg, sides)));
-            }
-            _ => {}
-        }
-    }
-    found.reverse();
-    found
 }
 
 fn prove(terms: &Terms, a: Term, b: Term, unfolded: &[Term]) -> bool {
@@ -140,7 +117,21 @@ fn split(value: &Linear) -> (Linear, Linear) {
 impl<'a> Columns<'a> {
     /// `unfolded` lists, oldest first, the terms to look into. All others are plain words.
     pub fn new(terms: &'a Terms, unfolded: &[Term]) -> Columns<'a> {
+        let mut exact = FxHashSet::default();
+        for (word, args) in dropping_carries(terms, unfolded) {
+            // A word of another sum is at most 2^32 - 1, which unfolding it would hide.
+            let mut part = Columns::given(terms, &one_sum(terms, args, &exact), FxHashSet::default());
+            let total = part.total(args, 1);
+            if part.high_of(&total) == Linear::default() && !part.overflowed {
+                exact.insert(word);
+            }
+        }
+        Columns::given(terms, unfolded, exact)
+    }
+
+    fn given(terms: &'a Terms, unfolded: &[Term], exact: FxHashSet<Term>) -> Columns<'a> {
         let mut columns = Columns {
+            exact,
             terms,
             atoms: IndexSet::default(),
             ranges: vec![],
@@ -210,13 +201,9 @@ impl<'a> Columns<'a> {
                 MulLow | MulHigh => (self.atom(Atom::Product(args[0], args[1])), None),
                 _ => {
                     let (carry, sign) = if matches!(prim, Add | Carry) { (Carry, 1) } else { (Borrow, -1) };
-                    let mut total = self.value(args[0]);
-                    for arg in &args[1..] {
-                        let value = self.value(*arg);
-                        self.add(&mut total, &value, sign);
-                    }
                     let known = Facts::of(carry, args.map(|arg| self.terms.facts(arg))).value();
-                    (total, known.map(|carry| sign * i128::from(carry)))
+                    let known = known.or(self.exact.contains(&term).then_some(0));
+                    (self.total(args, sign), known.map(|carry| sign * i128::from(carry)))
                 }
             };
             let (low, mut high) = split(&total);
@@ -240,6 +227,23 @@ impl<'a> Columns<'a> {
             }
             self.values.insert(term, total);
         }
+    }
+
+    /// The first argument, plus or minus the others.
+    fn total(&mut self, args: [Term; 3], sign: i128) -> Linear {
+        let mut total = self.value(args[0]);
+        for &arg in &args[1..] {
+            let value = self.value(arg);
+            self.add(&mut total, &value, sign);
+        }
+        total
+    }
+
+    fn high_of(&mut self, value: &Linear) -> Linear {
+        let (low, mut high) = split(value);
+        let rest = self.high(low);
+        self.add(&mut high, &rest, 1);
+        high
     }
 
     /// Uses each equation `high(X) + Q = 0` to get rid of its newest atom. False if none was new.

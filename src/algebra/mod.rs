@@ -16,6 +16,7 @@ mod identities;
 mod prim;
 #[cfg(test)]
 mod tests;
+mod unfold;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;

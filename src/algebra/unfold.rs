@@ -1,0 +1,82 @@
+//! Chooses the sums, carries and products that `columns` looks into. Any choice is sound, as the
+//! other terms then count as plain words; it only decides what can be proved.
+
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashSet;
+
+use super::Prim::{Add, Borrow, Carry, MulHigh, MulLow, Sub};
+use super::{Facts, Node, Term, Terms};
+
+/// How many terms one proof unfolds. Older ones count as plain words.
+const PROOF_TERMS: usize = 2048;
+
+/// Visits the terms under `roots` from the newest down, each with the union of the marks that its
+/// users gave it. `enter` says which sums and carries to unfold. The result is oldest first.
+fn descend(terms: &Terms, roots: &[(Term, u8)], mut enter: impl FnMut(Term, [Term; 3], u8) -> bool) -> Vec<Term> {
+    let mut queue: BinaryHeap<_> = roots.iter().copied().collect();
+    let mut found = Vec::new();
+    while let Some((term, mut marks)) = queue.pop().filter(|_| found.len() < PROOF_TERMS) {
+        while let Some(&(_, more)) = queue.peek().filter(|next| next.0 == term) {
+            marks |= more;
+            queue.pop();
+        }
+        match terms.node(term) {
+            Node::Op(MulLow | MulHigh, _) => found.push(term),
+            Node::Op(Add | Sub | Carry | Borrow, args) if enter(term, args, marks) => {
+                found.push(term);
+                queue.extend(args.map(|arg| (arg, marks)));
+            }
+            _ => {}
+        }
+    }
+    found.reverse();
+    found
+}
+
+/// What lies under two words: all of it, or only what they do not share.
+pub fn unfold(terms: &Terms, a: Term, b: Term, shared_too: bool) -> Vec<Term> {
+    descend(terms, &[(a, 1), (b, 2)], |_, _, sides| sides != 3 || shared_too)
+}
+
+/// What lies under an add's arguments and belongs to the same sum: a word does if its carry is
+/// added in too, or if it has none, as those in `exact` have not.
+pub fn one_sum(terms: &Terms, args: [Term; 3], exact: &FxHashSet<Term>) -> Vec<Term> {
+    let carries = |args: [Term; 3]| args.into_iter().filter_map(|arg| terms.made_by(Carry, arg));
+    let mut carried: FxHashSet<[Term; 3]> = carries(args).collect();
+    descend(terms, &args.map(|arg| (arg, 0)), |term, args, _| {
+        let belongs = match terms.node(term) {
+            Node::Op(Carry, _) => true,
+            Node::Op(Add, _) => carried.contains(&args) || exact.contains(&term) || cannot_carry(terms, args),
+            _ => false,
+        };
+        carried.extend(carries(args).filter(|_| belongs));
+        belongs
+    })
+}
+
+/// The adds whose own carries are not among `unfolded`, though their words feed a carry that is.
+/// Those that plainly cannot carry are left out.
+pub fn dropping_carries(terms: &Terms, unfolded: &[Term]) -> Vec<(Term, [Term; 3])> {
+    let carried: FxHashSet<[Term; 3]> = unfolded.iter().filter_map(|&term| terms.made_by(Carry, term)).collect();
+    let (mut below_a_carry, mut found) = (FxHashSet::default(), vec![]);
+    for &term in unfolded.iter().rev() {
+        match terms.node(term) {
+            Node::Op(Carry | Borrow, args) => below_a_carry.extend(args),
+            Node::Op(prim @ (Add | Sub), args) if below_a_carry.contains(&term) => {
+                below_a_carry.extend(args);
+                let tops_a_chain = args.iter().any(|&arg| terms.made_by(Carry, arg).is_some());
+                if prim == Add && tops_a_chain && !carried.contains(&args) && !cannot_carry(terms, args) {
+                    found.push((term, args));
+                }
+            }
+            _ => {}
+        }
+    }
+    found.reverse();
+    found
+}
+
+fn cannot_carry(terms: &Terms, args: [Term; 3]) -> bool {
+    Facts::of(Carry, args.map(|arg| terms.facts(arg))).max == 0
+}
