@@ -76,8 +76,9 @@ pub fn parse(function: &Function, text: &str) -> Result<Body, Error> {
     let mut lexer = Lexer::new(text, 0, function.first_line);
     while let Some(statement) = lexer.next().transpose()? {
         match statement.kind {
-            Kind::Directive if statement.head == ".loc" || sections.follow(&statement.word(), &statement)? => {}
-            _ if sections.current.name != function.section => {}
+            Kind::Directive if statement.head == ".loc" => {}
+            Kind::Directive if sections.follow(&statement.word(), &statement)? => {}
+            _ if !sections.current.is(&function.section) => {}
             Kind::Instruction => parser.instruction(&statement)?,
             Kind::Label => parser.label(&statement),
             Kind::Directive => parser.directive(&statement),

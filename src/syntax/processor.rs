@@ -2,7 +2,7 @@
 
 use super::cut::Piece;
 use super::expression::number;
-use super::lexer::{Kind, Lexer, Statement, quoted, unquoted};
+use super::lexer::{Kind, Lexer, Statement, quoted, unquoted, words};
 use super::parts::Part;
 use super::statement::{implied_lanes, parse_inst};
 use crate::isa::{Os, Target, Unit, UnitSet};
@@ -89,7 +89,9 @@ pub fn lanes(
         let statements = Lexer::new(&text[..piece.span.end], piece.span.start, piece.line).flatten();
         statements.filter(|statement| statement.kind == Kind::Instruction)
     };
-    let implied = |piece| code(piece).find_map(|it| Some((implied_lanes(&it.code(), target)?, it.line)));
+    let may_have_mask = |it: &Statement| it.rest.bytes().any(|byte| matches!(byte | 0x20, b's' | b'c' | b't'));
+    let implied =
+        |piece| code(piece).filter(may_have_mask).find_map(|it| Some((implied_lanes(&it.code(), target)?, it.line)));
     let common = unanimous(stated.iter().flatten().copied());
     let known = pieces.iter().zip(stated).map(|(piece, &stated)| match stated {
         Some(lanes) => Some((lanes, piece.line)),
@@ -97,24 +99,43 @@ pub fn lanes(
     });
     let known: Vec<_> = known.collect();
     let fallback = given.or(unanimous(known.iter().flatten().map(|&(lanes, _)| lanes)));
-    let decide = |(piece, known): (&Piece, Option<(u8, u32)>)| match (known, given) {
-        (Some((lanes, line)), Some(given)) if lanes != given => Err(Error::at(
-            line,
-            format!("--wavefront-size {given} contradicts the listing, which has waves of {lanes}"),
-        )),
-        (Some((lanes, _)), _) => Ok(lanes),
-        (None, _) => fallback.map(Ok).unwrap_or_else(|| match depends_on_lanes(code(piece), target) {
-            Some(line) => {
-                Err(Error::at(line, "the wave size matters here and is not stated: give --wavefront-size 32 or 64"))
-            }
-            None => Ok(target.lanes),
-        }),
-    };
+    let decide =
+        |(piece, known): (&Piece, Option<(u8, u32)>)| match (known, given) {
+            (Some((lanes, line)), Some(given)) if lanes != given => Err(Error::at(
+                line,
+                format!("--wavefront-size {given} contradicts the listing, which has waves of {lanes}"),
+            )),
+            (Some((lanes, _)), _) => Ok(lanes),
+            (None, _) => fallback.or_else(|| lanes_of_exec(code(piece))).map(Ok).unwrap_or_else(|| {
+                match depends_on_lanes(code(piece), target) {
+                    Some(line) => Err(Error::at(
+                        line,
+                        "the wave size matters here and is not stated: give --wavefront-size 32 or 64",
+                    )),
+                    None => Ok(target.lanes),
+                }
+            }),
+        };
     pieces.iter().zip(known).map(decide).collect()
 }
 
 fn unanimous(mut sizes: impl Iterator<Item = u8>) -> Option<u8> {
     sizes.next().filter(|&first| sizes.all(|lanes| lanes == first))
+}
+
+/// The wave size that scalar code suggests by treating all of `exec` as a mask, or only its low half.
+fn lanes_of_exec<'t>(code: impl Iterator<Item = Statement<'t>>) -> Option<u8> {
+    let (mut low, mut high) = (false, false);
+    for statement in code.filter(|statement| statement.head.starts_with(['s', 'S'])) {
+        for word in words(statement.text).map(str::to_ascii_lowercase) {
+            if word == "exec" || word.ends_with("exec_b64") {
+                return Some(64);
+            }
+            low |= word == "exec_lo" || word.ends_with("exec_b32");
+            high |= word.ends_with("_hi");
+        }
+    }
+    (low && !high).then_some(32)
 }
 
 /// The line of an instruction whose meaning depends on the wave size. That vector instructions

@@ -152,7 +152,7 @@ impl<'t> Scanner<'t> {
         match (self.scan.items.last_mut(), content) {
             _ if !section.is_text => {}
             (Some(last @ Item { content: Content::Code { .. }, .. }), Content::Code { .. })
-                if last.section == section.name =>
+                if section.is(last.section) =>
             {
                 (last.content, last.range.end) = (content, range.end);
             }

@@ -69,6 +69,13 @@ pub struct Section<'t> {
     pub is_text: bool,
 }
 
+impl Section<'_> {
+    /// Asked for every instruction, when the two are nearly always the same slice.
+    pub fn is(&self, name: &str) -> bool {
+        std::ptr::eq(self.name, name) || self.name == name
+    }
+}
+
 /// Follows the directives that change section.
 pub struct Sections<'t> {
     pub current: Section<'t>,

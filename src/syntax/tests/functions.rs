@@ -47,6 +47,8 @@ fn the_wave_size_is_stated_implied_or_of_no_account() {
     assert_eq!(lanes(both, None), Ok(vec![64, 32]));
     assert!(lanes(both, Some(32)).unwrap_err().contains("contradicts"));
     assert_eq!(lanes("v_mov_b32 v0, s0", None), Ok(vec![32]));
+    assert_eq!(lanes("s_and_saveexec_b64 s[0:1], vcc\nv_mov_b32 v0, s0", None), Ok(vec![64]));
+    assert_eq!(lanes("a: s_and_b32 vcc_lo, exec_lo, s0\ns_cbranch_vccz a", None), Ok(vec![32]));
     assert_eq!(lanes("a: s_cbranch_vccz a", Some(64)), Ok(vec![64]));
     for text in ["a: s_cbranch_vccz a", "s_mov_b32 exec_hi, 0\nv_mov_b32 v0, 0", "v_readlane_b32 s0, v0, 40"] {
         assert!(lanes(text, None).unwrap_err().contains("--wavefront-size"), "{text}");
