@@ -22,8 +22,8 @@ pub struct Pen {
 
 impl Pen {
     pub fn write(self, out: &mut String, style: Style, text: impl Display) {
-        let style = if self.colour { style } else { PLAIN };
-        write!(out, "{style}{text}{style:#}").expect("a string takes any text");
+        let written = if self.colour { write!(out, "{style}{text}{style:#}") } else { write!(out, "{text}") };
+        written.expect("a string takes any text");
     }
 
     pub fn line(self, out: &mut String, style: Style, text: impl Display) {

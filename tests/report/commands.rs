@@ -37,6 +37,25 @@ fn nested_loops_include_their_inner_ones() {
 }
 
 #[test]
+fn a_value_for_the_next_trip_of_a_loop_is_last_used_above_its_definition() {
+    let listing = ".L1:\nds_write_b32 v0, v1\nv_mov_b32 v1, 0\nds_read_b64 v[2:3], v0\ns_cbranch_scc0 .L1\ns_endpgm\n";
+    let report = run_on(listing, &["pressure", "-", "--mcpu", "gfx900", "--annotate", "--format", "json"]).json();
+    let values = &report["functions"][0]["vgpr"]["longest_lived"];
+    assert_eq!(values[1], json!({"register": "v1", "defined": 3, "last_used": 2, "length": 2}));
+    assert_eq!(values[2], json!({"register": "v[2:3]", "defined": 4, "last_used": null, "length": 0}));
+}
+
+#[test]
+fn opt_shows_what_it_would_do_and_which_pass_does_it() {
+    let result = run_on("s_nop 0\ns_mov_b32 s0, 1\ns_mov_b32 s0, 2\n", &["opt", "--diff", "--mcpu", "gfx1100"]);
+    let changes: Vec<_> = result.stdout.lines().skip(2).filter(|line| line.starts_with(['-', '+'])).collect();
+    let [change] = changes[..] else { panic!("{}{}", result.stdout, result.stderr) };
+    let (line, pass) = change.split_once(" ; ").unwrap();
+    assert_eq!((result.status, line.trim_end()), (0, "-     2    s_mov_b32 s0, 1"));
+    assert!(run(&["passes"]).stdout.lines().any(|known| known.starts_with(pass)), "{pass}");
+}
+
+#[test]
 fn a_descriptor_that_declares_too_few_registers_is_warned_of() {
     assert_eq!(run(&["pressure", BEFORE]).stderr, "");
     let listing = read(BEFORE).replace("free_vgpr 9", "free_vgpr 5").replacen("free_sgpr 7", "free_sgpr 6", 1);

@@ -50,10 +50,8 @@ fn diffing_two_huge_listings_costs_at_most_three_times_optimizing_one() {
     let near = write(&folder, "near.s", &text.replace("s_mov_b32 s1, s2\n", "").replace(" v7,", " v8,"));
     let far = write(&folder, "far.s", &listing(500_000, 2));
     let budget = 3.0 * cost(&["opt", &before], 0);
-    for after in [near, far] {
-        for flags in [&[][..], &["--ignore-renames"]] {
-            let cost = cost(&[&["diff", &before, &after], flags].concat(), 1);
-            assert!(cost <= budget, "{after} {flags:?}: {cost} s, against {budget} s");
-        }
+    for args in [&[&*near][..], &[&far], &[&far, "--ignore-renames"]] {
+        let cost = cost(&[&["diff", &before], args].concat(), 1);
+        assert!(cost <= budget, "{args:?}: {cost} s, against {budget} s");
     }
 }

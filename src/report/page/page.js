@@ -203,7 +203,7 @@ class Listing {
     const key = [element("span", "writes", "■ written "), element("span", "reads", " ■ read  ")];
     const headings = this.peaks.map(() => {
       const counts = columns.map((file) => element("span", "live", "sva"[file]));
-      return element("div", "side", element("span", "line", "line"), ...counts, element("span", "text"));
+      return element("div", "side", element("span", "line", "line"), ...counts, element("span", "source"));
     });
     if (lanes.length) headings[0].append(...key);
     this.ruler.replaceChildren(...headings);

@@ -27,7 +27,7 @@ fn statement(inst: &Inst, op: &Opcode, operands: Range<usize>, target: Target) -
     match parts.as_slice() {
         [] => op.mnemonic.into(),
         [place, data @ ..] if op.format == Format::Export => format!("{} {place} {}", op.mnemonic, data.join(", ")),
-        _ => format!("{} {}", op.mnemonic, parts.join(", ")),
+        _ => [op.mnemonic, " ", &parts.join(", ")].concat(),
     }
 }
 
