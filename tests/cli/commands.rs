@@ -113,3 +113,12 @@ fn graph_draws_the_functions_that_are_asked_for() {
     assert_ne!(graphs("--cfg"), graphs(""));
     desk.refused("gcnpeep graph k.s --function stor", "no function matches `stor`");
 }
+
+#[test]
+fn disassembly_is_only_previewed() {
+    let desk = Desk::new();
+    let code = "\ts_mov_b32 s4, 7 // 000000001600: BE840387\n\ts_endpgm // 000000001604: BF810000\n";
+    desk.write("d.txt", format!("0000000000001600 <f>:\n{code}"));
+    assert_eq!(desk.refused("gcnpeep opt d.txt --mcpu gfx1030", "`opt --diff` shows").out, "");
+    assert!(desk.ok("gcnpeep opt --diff d.txt --mcpu gfx1030").out.contains("s_mov_b32 s4, 7"));
+}

@@ -13,9 +13,9 @@ use super::flags::{ContractFlags, PassFlags, ReportFlags};
 use super::input::{self, Input};
 use super::view::stdout_pen;
 use super::{Exit, Failure, output};
-use crate::Options;
 use crate::report::diff::rewrites;
 use crate::syntax::Listing;
+use crate::{Error, Options};
 use plan::{Destination, Job};
 use summary::{Detail, Record};
 
@@ -110,7 +110,7 @@ fn optimize_file(job: &Job, options: &Options, args: &Args) -> Result<Finished, 
             Some(processor) => crate::retarget::retarget(&input.text, &input.options, processor),
             None => crate::optimize(&input.text, &input.options),
         };
-        let optimized = optimized.map_err(|error| input.blame(&error))?;
+        let optimized = optimized.map_err(|error| refusal(&input, error))?;
         match &job.destination {
             Destination::Diff => {
                 finished.diff += &rewrites::render(&input.name, &input.text, &optimized.functions, stdout_pen());
@@ -127,6 +127,13 @@ fn optimize_file(job: &Job, options: &Options, args: &Args) -> Result<Finished, 
         finished.records.push(Record::new(input.name, optimized, args.report.detail(detail)));
     }
     Ok(finished)
+}
+
+fn refusal(input: &Input, mut error: Error) -> Failure {
+    if !input.options.preview && Listing::read(&input.text, &input.options).is_ok_and(|it| it.read_only.is_some()) {
+        error.message += ". `opt --diff` shows what there is to gain";
+    }
+    input.blame(&error)
 }
 
 fn replace(path: &Path, input: &Input, text: &str) -> Result<(), Failure> {
