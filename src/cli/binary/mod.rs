@@ -40,11 +40,11 @@ pub fn disassemble(name: &str, bytes: &[u8], options: &Options, objdump: Option<
         let targets: indexmap::IndexSet<_> = images.iter().map(|image| image.target.as_str()).collect();
         return Err(fail(format!("--mcpu names none of its targets: {}", Vec::from_iter(targets).join(", "))));
     }
-    let objdump = objdump.or_else(|| newest_objdump()).ok_or_else(|| {
+    let objdump = objdump.map(PathBuf::from).or_else(newest_objdump).ok_or_else(|| {
         fail("a code object needs llvm-objdump: put one on the PATH, or name it with --objdump".into())
     })?;
     let chosen = images.par_iter().zip(names).filter(|(image, _)| wanted(image));
-    chosen.map(|(image, name)| listing(name, image, options, objdump)).collect()
+    chosen.map(|(image, name)| listing(name, image, options, &objdump)).collect()
 }
 
 /// Whether `mcpu` names the target's processor, and no feature that the target has the other way.
@@ -94,7 +94,7 @@ fn listing(name: String, image: &Image, options: &Options, objdump: &Path) -> Re
 }
 
 /// Distributions install several, as `llvm-objdump-22`, and the plain name is often the oldest.
-fn newest_objdump() -> Option<&'static Path> {
+fn newest_objdump() -> Option<PathBuf> {
     static NEWEST: OnceLock<Option<PathBuf>> = OnceLock::new();
     let search = || {
         let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH")?).collect();
@@ -103,7 +103,7 @@ fn newest_objdump() -> Option<&'static Path> {
         let versions = programs.filter_map(|entry| Some((major_version(&entry.path())?, entry.path())));
         versions.min_by_key(|&(version, _)| std::cmp::Reverse(version)).map(|(_, path)| path)
     };
-    NEWEST.get_or_init(search).as_deref()
+    NEWEST.get_or_init(search).clone()
 }
 
 fn major_version(program: &Path) -> Option<u32> {
