@@ -49,9 +49,9 @@ impl<'t> Statement<'t> {
         if !self.commented {
             return Cow::Borrowed(self.text);
         }
-        let mut code = self.text.to_owned();
-        while let Some(open) = code.find("/*") {
-            let close = code[open + 2..].find("*/").map_or(code.len(), |at| open + at + 4);
+        let (mut code, mut close) = (self.text.to_owned(), 0);
+        while let Some(open) = code[close..].find("/*").map(|at| close + at) {
+            close = code[open + 2..].find("*/").map_or(code.len(), |at| open + at + 4);
             code.replace_range(open..close, &" ".repeat(close - open));
         }
         code.truncate(code.trim_end().len());

@@ -207,8 +207,11 @@ impl<'t> Scanner<'t> {
     }
 
     fn refer(&mut self, text: &'t str, kind: Use, statement: &Statement<'t>) {
-        let is_register = |word: &str| word.strip_prefix(['s', 'v']).is_some_and(vocabulary::is_digits);
-        let keys = words(text).filter(|word| !is_register(word)).filter_map(|word| self.keys.refer(word));
+        let is_register =
+            |word: &str| word.strip_prefix(['s', 'v']).is_some_and(|it| it.is_empty() || vocabulary::is_digits(it));
+        let keys = words(text)
+            .filter(|word| kind == Use::Branch || !is_register(word))
+            .filter_map(|word| self.keys.refer(word));
         let (at, line) = (statement.start, statement.line);
         self.scan.references.extend(keys.map(|key| Reference { key, kind, at, line }));
     }
