@@ -200,8 +200,9 @@ impl<'t> Scanner<'t> {
             };
             let is_written = first(operands) == first(pair);
             let is_add = word.starts_with("s_add") || word.starts_with("s_sub");
-            self.scan.has_fixed_distance |=
-                is_written && is_add && number(vocabulary::last_operand(operands)).is_some();
+            self.scan.has_fixed_distance |= is_add
+                && operands.split(',').nth(1).and_then(first) == first(pair)
+                && number(vocabulary::last_operand(operands)).is_some();
             self.program_counter.take_if(|_| is_written || vocabulary::stops(word));
         }
     }

@@ -41,8 +41,8 @@ fn an_address_is_frozen_from_its_getpc_to_its_last_add() {
     assert_shape("gfx1200", text, "s_nop *s_getpc_b64 *s_sext_i32_i16 *s_add_u32 *s_mov_b32 *s_addc_u32 s_mov_b32");
     assert_shape(
         "gfx900",
-        "s_getpc_b64 s[0:1]|s_mov_b32 s0, s2|s_add_u32 s0, s0, 16",
-        "*s_getpc_b64 s_mov_b32 s_add_u32",
+        "s_getpc_b64 s[0:1]|s_add_u32 s0, s2, 4|s_add_u32 s0, s0, 16",
+        "*s_getpc_b64 s_add_u32 s_add_u32",
     );
 }
 
