@@ -22,7 +22,8 @@ const char Processors[] =
 const struct {
   char letter;
   StringRef narrow, wide;
-} Probes[] = {{'s', "s90", "s[90:91]"}, {'m', "m0", "m0"}, {'e', "exec_lo", "exec"}, {'i', "1", "1"}, {'l', Literal, Literal}};
+} Probes[] = {
+    {'s', "s90", "s[90:91]"}, {'m', "m0", "m0"}, {'e', "exec_lo", "exec"}, {'i', "1", "1"}, {'l', Literal, Literal}};
 
 struct Form {
   Sample sample;

@@ -40,15 +40,23 @@ public:
     for (unsigned opcode = 0; opcode < info.getNumOpcodes(); ++opcode)
       numbers[info.getName(opcode)] = opcode;
     const char *examples[][3] = {
-        {"dpp", "V_MOV_B32_dpp", "V_MOV_B32_e32"},         {"sdwa", "V_MOV_B32_sdwa", "V_MOV_B32_e32"},
-        {"interp", "V_INTERP_P1_F32", "V_MOV_B32_e32"},    {"interp", "V_INTERP_P10_F32_inreg", "V_FMA_F32_e64"},
-        {"ldsdirect", "LDS_PARAM_LOAD", "V_MOV_B32_e32"},  {"vop3p", "V_PK_ADD_F16", "V_FMA_F32_e64"},
-        {"vop3p", "V_MFMA_F32_4X4X1F32_e64", "V_FMA_F32_e64"}, {"vop3", "V_MOV_B32_e64", "V_MOV_B32_e32"},
+        {"dpp", "V_MOV_B32_dpp", "V_MOV_B32_e32"},
+        {"sdwa", "V_MOV_B32_sdwa", "V_MOV_B32_e32"},
+        {"interp", "V_INTERP_P1_F32", "V_MOV_B32_e32"},
+        {"interp", "V_INTERP_P10_F32_inreg", "V_FMA_F32_e64"},
+        {"ldsdirect", "LDS_PARAM_LOAD", "V_MOV_B32_e32"},
+        {"vop3p", "V_PK_ADD_F16", "V_FMA_F32_e64"},
+        {"vop3p", "V_MFMA_F32_4X4X1F32_e64", "V_FMA_F32_e64"},
+        {"vop3", "V_MOV_B32_e64", "V_MOV_B32_e32"},
         {"sopp", "S_NOP", "S_MOV_B32"},
-        {"sopk", "S_MOVK_I32", "S_MOV_B32"},               {"sop", "S_MOV_B32", "V_MOV_B32_e32"},
-        {"smem", "S_LOAD_DWORD_IMM", "S_MOV_B32"},         {"ds", "DS_READ_B32", "S_LOAD_DWORD_IMM"},
-        {"buffer", "BUFFER_LOAD_DWORD_OFFSET", "S_MOV_B32"}, {"buffer", "TBUFFER_LOAD_FORMAT_X_OFFSET", "S_MOV_B32"},
-        {"flat", "FLAT_LOAD_DWORD", "S_MOV_B32"}, {"vop", "V_MOV_B32_e32", "S_MOV_B32"},
+        {"sopk", "S_MOVK_I32", "S_MOV_B32"},
+        {"sop", "S_MOV_B32", "V_MOV_B32_e32"},
+        {"smem", "S_LOAD_DWORD_IMM", "S_MOV_B32"},
+        {"ds", "DS_READ_B32", "S_LOAD_DWORD_IMM"},
+        {"buffer", "BUFFER_LOAD_DWORD_OFFSET", "S_MOV_B32"},
+        {"buffer", "TBUFFER_LOAD_FORMAT_X_OFFSET", "S_MOV_B32"},
+        {"flat", "FLAT_LOAD_DWORD", "S_MOV_B32"},
+        {"vop", "V_MOV_B32_e32", "S_MOV_B32"},
     };
     for (auto [format, with, without] : examples) {
       uint64_t only = desc(with).TSFlags & ~desc(without).TSFlags;
@@ -144,7 +152,9 @@ class Sampler {
     auto [mnemonic, rest] = text.split(' ');
     Sample sample{opcode, mnemonic.str(), "", {}};
     rest = rest.trim();
-    for (bool more = !rest.empty() && !rest.starts_with("gds") && !rest.take_until([](char c) { return c == ' ' || c == '['; }).contains(':'); more;) {
+    for (bool more = !rest.empty() && !rest.starts_with("gds") &&
+                     !rest.take_until([](char c) { return c == ' ' || c == '['; }).contains(':');
+         more;) {
       size_t end = rest.find_first_of(", (");
       if (end != rest.npos && rest[end] == '(')
         end = rest.find(')') + 1;

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
-use super::{Assembled, accepted, assert_none, compare, features, llvm_mc, run_on, targets};
-use crate::isa::{Access, Format, Generation, Marks, Opcode, Reg, Slot, Table, Takes, Target, Type, Unit};
+use super::{Assembled, accepted, assemble_by, assert_none, compare, features, llvm_mc, run_on, targets};
+use crate::isa::{Access, Format, Generation, Inst, Marks, Opcode, Reg, Slot, Table, Takes, Target, Type, Unit};
 use crate::syntax::statement::{parse_inst, print_inst};
 
 /// A different register for each place, and a vector one where there is a choice.
@@ -142,6 +142,27 @@ fn every_opcode_has_llvms_roles_and_size() {
         samples.missing.iter().cloned().chain(compare(samples.target, &samples.valid))
     });
     assert_none(&faults.collect::<Vec<_>>());
+}
+
+#[test]
+#[ignore = "needs LLVM 14 and 22"]
+fn what_llvm_14_prints_is_known() {
+    let mut faults = Vec::new();
+    for Samples { target, valid, .. } in
+        SAMPLES.iter().filter(|it| ["gfx700", "gfx90a", "gfx1030"].contains(&it.target.name))
+    {
+        let lines = Vec::from_iter(valid.iter().map(|sample| sample.0.clone()));
+        let verdicts = assemble_by(llvm_mc(14, *target, ""), &lines);
+        assert!(verdicts.iter().flatten().count() > 900);
+        for (line, old) in lines.iter().zip(verdicts).filter_map(|(line, old)| Some((line, old?))) {
+            let [ours, theirs] = [line, &old.text].map(|text| parse_inst(text, *target, 0).ok());
+            let facts = |inst: Inst| (inst.op.name, inst.size, inst.reads, inst.writes);
+            if ours.map(facts) != theirs.map(facts) {
+                faults.push(format!("{} {line}: {}", target.name, old.text));
+            }
+        }
+    }
+    assert_none(&faults);
 }
 
 #[test]
