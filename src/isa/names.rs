@@ -65,7 +65,7 @@ impl Target {
 
     /// Whether an operand can name these units.
     pub fn can_name(self, reg: Reg) -> bool {
-        self.has_units(reg) && reg.first.0 % self.alignment(reg) == 0
+        self.has_units(reg) && reg.first.0.is_multiple_of(self.alignment(reg))
     }
 
     /// Whether these units exist and are of one kind.

@@ -11,7 +11,6 @@ pub struct Unit(pub u16);
 
 impl Unit {
     pub const VCC_LO: Unit = Unit(106);
-    pub const VCC_HI: Unit = Unit(107);
     pub const M0: Unit = Unit(124);
     pub const SCC: Unit = Unit(125);
     pub const EXEC_LO: Unit = Unit(126);

@@ -93,10 +93,8 @@ fn admits(op: &Opcode, slot: &Slot, token: &Token, target: Target) -> bool {
 
 fn admits_mods(op: &Opcode, slot: &Slot, token: &Token, target: Target) -> bool {
     let is_vgpr = matches!(token.kind, Kind::Reg(reg) if !reg.is_scalar() && reg.count == 1);
-    let has_sign_bits = match op.format {
-        Format::Vop3 | Format::Vop3p | Format::Sdwa | Format::Dpp | Format::Interp | Format::Vopd => true,
-        _ => false,
-    };
+    let has_sign_bits =
+        matches!(op.format, Format::Vop3 | Format::Vop3p | Format::Sdwa | Format::Dpp | Format::Interp | Format::Vopd);
     (!token.mods.intersects(Mods::LOW | Mods::HIGH) || is_vgpr && target.generation >= Generation::Gfx11)
         && (!token.mods.intersects(Mods::NEG | Mods::ABS | Mods::SEXT) || has_sign_bits && slot.access == Access::Read)
 }
@@ -172,7 +170,7 @@ fn placed(reg: Reg, op: &Opcode, slot: &Slot, token: &Token, target: Target, vgp
     let fault = |problem| Stop::fault(token.offset as usize, format!("`{}` {problem}", target.reg_name(reg)));
     let alignment = target.alignment(reg);
     // The loads that transpose 6-bit values take any three VGPRs.
-    if reg.first.0 % alignment != 0 && !(reg.count == 3 && op.name.contains("_tr")) {
+    if !(reg.first.0.is_multiple_of(alignment) || reg.count == 3 && op.name.contains("_tr")) {
         return Err(fault(format!("must start at a multiple of {alignment} on {}", target.name)));
     }
     if reg.is_scalar() || vgpr_msb == 0 {

@@ -72,6 +72,6 @@ fn value(cursor: &mut Cursor, slot: &Slot, sgprs: u16, target: Target) -> Option
         }
         None => return None,
     };
-    let aligned = reg.count == 1 || reg.first.0 % target.alignment(reg) == 0;
+    let aligned = reg.count == 1 || reg.first.0.is_multiple_of(target.alignment(reg));
     (aligned && slot.admits(reg)).then_some(Value::Reg(reg))
 }
