@@ -74,7 +74,10 @@ fn function_of(
             return Ok((outcome, None));
         }
         outcome.removed_in_loops = in_loops(&body.insts).saturating_sub(in_loops(&code.insts));
-        listing.emit(function, &body, &code.insts)
+        match crate::hazard::reconcile_delays(function.target, &body.insts.iter().collect::<Vec<_>>(), &code.insts) {
+            Some(insts) => listing.emit(function, &body, &insts.iter().collect::<Vec<_>>()),
+            None => listing.emit(function, &body, &code.insts),
+        }
     };
     match proved(listing, function, &contract, &body, text) {
         Ok((after, replacement)) => {

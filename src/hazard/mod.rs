@@ -30,7 +30,7 @@ use code::Code;
 use kind::Kind;
 
 pub use clause::clauses_kept;
-pub use delay::{repair_delays, stale_delay};
+pub use delay::{reconcile_delays, repair_delays, stale_delay};
 pub use kind::Traits;
 pub use memory::{InFlight, in_flight};
 pub use rule::Rule;

@@ -70,3 +70,21 @@ fn a_clause_keeps_its_members() {
     assert_eq!(kept("L; s_clause 1 =>; L; L"), Err(1));
     assert_eq!(kept("L; => s_clause 1; L; L"), Err(1));
 }
+
+#[test]
+fn hints_follow_the_pairing_that_the_texts_suggest() {
+    let reconciled = |code: &str| {
+        let Versions { target, before, after, .. } = Versions::new("gfx1100", code);
+        let insts = reconcile_delays(target, &before.iter().collect::<Vec<_>>(), &after.iter().collect::<Vec<_>>())?;
+        Some(insts.iter().map(|inst| inst.immediate().unwrap_or(0) as u16).collect::<Vec<_>>())
+    };
+    let (one, two) = ("s_mov_b32 s0, s1", "s_mov_b32 s2, s3");
+    assert_eq!(reconciled(&format!("{one} =>; s_delay_alu 9; {two}")), None);
+    assert_eq!(reconciled(&format!("s_delay_alu 9; {two} => s_not_b32 s0, s1")), None);
+    // Renamed, the described move looks like the one that is gone, and the other way round.
+    assert_eq!(reconciled(&format!("{one} =>; s_delay_alu 9; {two} => {one}")), Some(vec![0]));
+    assert_eq!(reconciled(&format!("s_delay_alu 9 =>; {one} =>; {two} => {one}")), Some(vec![9, 0]));
+    let spanned = format!("s_delay_alu {} => s_delay_alu {}; {VALU}", hint(1, 5, 1), hint(1, 2, 1));
+    let code = format!("{VALU}; {spanned}; s_nop 0 =>; s_delay_alu 9 =>; {one} =>; {two} => {one}; {VALU}");
+    assert_eq!(reconciled(&code), Some(vec![0, hint(1, 3, 1), 0, 9, 0, 0]));
+}

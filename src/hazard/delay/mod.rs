@@ -3,10 +3,15 @@
 //! Each of its two halves names a consumer, by counting instructions forward, and a producer, by
 //! counting VALUs or transcendentals back from there. A number of cycles names no producer.
 
+mod likeness;
+mod reconcile;
+
 use std::ops::RangeInclusive;
 
 use super::kind::Kind;
 use crate::isa::{Class, Inst};
+
+pub use reconcile::reconcile_delays;
 
 /// The most instructions that the second half can skip.
 const LONGEST_SKIP: usize = 5;
@@ -216,5 +221,15 @@ pub fn stale_delay(before: &[&Inst], after: &[&Inst], source: &[Option<usize>]) 
     let wanted = sorted(&mut olds.filter_map(|half| edit.carried(half)));
     let said = sorted(&mut edit.after.hints.iter().flat_map(|&hint| edit.after.halves(hint)));
     let same = wanted.iter().zip(&said).take_while(|(wanted, said)| wanted == said).count();
-    wanted.get(same).into_iter().chain(said.get(same)).map(|&(consumer, _)| consumer).min()
+    let stale = wanted.get(same).into_iter().chain(said.get(same)).map(|&(consumer, _)| consumer).min();
+    let adds_valus = edit.after.counted.iter().flatten().any(|&at| source[at].is_none());
+    stale.or_else(|| adds_valus.then(|| out_of_reach(before, after))?)
+}
+
+/// An instruction that looks like a consumer, and is too far for any hint from what looks like its
+/// producer. [`reconcile_delays`] could not mend that.
+fn out_of_reach(before: &[&Inst], after: &[&Inst]) -> Option<usize> {
+    let edit = Edit::new(before, after, &likeness::pair(before, after)?);
+    let mut olds = edit.before.hints.iter().flat_map(|&hint| edit.before.halves(hint));
+    olds.find_map(|half| edit.carried(half).filter(|half| half.code == 0)).map(|half| half.consumer)
 }
