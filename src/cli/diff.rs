@@ -123,7 +123,7 @@ fn compare(pair: &FilePair, args: &Args) -> Result<Vec<Difference>, Failure> {
     let (first, mut second) = (options(args.prefix.first()), options(args.prefix.last()));
     second.mcpu = args.mcpu_b.clone().or(second.mcpu);
     let load =
-        |path: &Option<PathBuf>, options| path.as_ref().map_or(Ok(vec![]), |it| args.view.read.load_with(it, options));
+        |path: &Option<PathBuf>, options| path.as_ref().map_or(Ok(vec![]), |it| args.view.read.load(it, options));
     let mut inputs = load(&pair[0], &first)?;
     let split = inputs.len();
     // Standard input can be read only once.

@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     let options =
         Options { live_out: args.live_out.clone(), prefix: args.prefix.clone(), ..args.read.target.options() };
     let mut graphs = String::new();
-    for input in args.read.load_with(&args.path, &options)? {
+    for input in args.read.load(&args.path, &options)? {
         let listing = Listing::read(&input.text, &input.options).map_err(|error| input.blame(&error))?;
         for function in selected(&listing, args.function.as_ref()) {
             graphs +=

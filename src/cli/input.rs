@@ -65,12 +65,7 @@ pub struct ReadFlags {
 
 impl ReadFlags {
     /// The listings in a file.
-    pub fn load(&self, path: &Path) -> Result<Vec<Input>, Failure> {
-        self.load_with(path, &self.target.options())
-    }
-
-    /// [`ReadFlags::load`], for a command that has more to say than the target.
-    pub fn load_with(&self, path: &Path, options: &Options) -> Result<Vec<Input>, Failure> {
+    pub fn load(&self, path: &Path, options: &Options) -> Result<Vec<Input>, Failure> {
         load(path, options, self.objdump.as_deref())
     }
 }

@@ -76,7 +76,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
 fn measure(path: &Path, args: &Args) -> Result<Vec<Pressure>, Failure> {
     let traced = args.annotate || args.view.format == Format::Html;
     let mut functions = Vec::new();
-    for input in args.view.read.load_with(path, &args.view.options(args.prefix.as_ref()))? {
+    for input in args.view.read.load(path, &args.view.options(args.prefix.as_ref()))? {
         let measured = pressure::measure(&input.text, &input.options, args.view.function.as_ref(), traced);
         let measured = measured.map_err(|error| input.blame(&error))?;
         functions.extend(measured.into_iter().map(|function| Pressure { file: input.name.clone(), ..function }));

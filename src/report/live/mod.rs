@@ -40,13 +40,6 @@ pub struct Step {
     pub after: u128,
 }
 
-impl Step {
-    /// The larger of the two sets.
-    pub fn fullest(&self) -> u128 {
-        if self.before.count_ones() > self.after.count_ones() { self.before } else { self.after }
-    }
-}
-
 pub struct Liveness {
     pub bank: Bank,
     /// By instruction.

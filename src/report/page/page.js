@@ -1,5 +1,5 @@
 // @ts-check
-// Draws the chosen function. Text of the user's reaches the page only as text nodes.
+// Draws the chosen function. Text of the user's reaches the page only escaped, or as text nodes.
 
 /**
  * @typedef {[line: number, text: string, pressure: number[], highlights: [number, number][], source: string]} Line
@@ -321,8 +321,7 @@ function choose(entry) {
   if (!entry) return;
   summary.querySelector(".chosen")?.classList.remove("chosen");
   entry.classList.add("chosen");
-  const template = /** @type {HTMLTemplateElement} */ (find(`#function-${entry.dataset.id}`));
-  detail.replaceChildren(template.content.cloneNode(true));
+  detail.innerHTML = find(`#function-${entry.dataset.id}`).textContent ?? "";
   redraw = () => {};
   /** @type {View | null} */
   const view = JSON.parse(detail.querySelector("script")?.textContent ?? "null");
@@ -367,3 +366,4 @@ find("#theme").onclick = () => {
 };
 window.onresize = () => redraw();
 choose(entries[0]);
+summary.classList.add("ready");

@@ -41,7 +41,7 @@ fn cells(function: &Pressure) -> Markup {
             td.number data-key=(file.peak) { (file.peak) span.quiet { " / " (file.allocated) } }
         }
         td.number.hurt[spilled > 0] data-key=(spilled) { (spills) }
-        td.number data-key=(occupancy.waves) { meter value=(occupancy.waves) max=(occupancy.max_waves) {} span.waves { (occupancy.waves) } }
+        td.number.waves style={ "--share:" (100 * occupancy.waves / occupancy.max_waves) "%" } { (occupancy.waves) }
         td { (occupancy.limit()) }
     }
 }
