@@ -71,6 +71,18 @@ fn replace(cursor: &Cursor, terms: &mut Terms, ledger: &mut Ledger, batch: &mut 
     let wanted: SmallVec<[(Unit, Term); 4]> =
         read.map(|value| (view.graph.def(value).unit, view.term(value))).collect();
     let freeable = !ledger.freed(batch, &[at], &[]).is_empty();
+    // Most instructions are as simple as they can be, and show it by having no known part.
+    let is_known = |value: ValueId| view.repeats(value) && view.graph.def(value).unit != Unit::SCC;
+    let has_known_part = || {
+        let unread = |value: ValueId| ledger.reads(value) == 0 && view.graph.def(value).unit != Unit::SCC;
+        let constant_input = view.graph.inputs(at).any(|input| terms.bits(view.term(input.0)).is_some());
+        constant_input
+            || view.graph.results(at).any(unread)
+            || old.operands.iter().any(|operand| operand.value.bits().is_some())
+    };
+    if !freeable && !view.graph.results(at).any(is_known) && (weight(old) < 2 || !has_known_part()) {
+        return None;
+    }
     let mut selector = Selector { cursor, ledger, terms };
     let scc = cursor.holding[Unit::SCC.index()];
     let may_take_scc = !cursor.live_after().contains(Unit::SCC) && !scc.is_some_and(|value| ledger.is_revived(value));

@@ -85,6 +85,9 @@ fn join(
         .uses(first_value)
         .all(|how| !matches!(how, Use::Operand(at, _) if (first..second).contains(&(at as usize))));
     if units[other.index()].touched == Some(first) && waits {
+        let scc = cursor.holding[Unit::SCC.index()];
+        let scc_is_free = !cursor.live_after().contains(Unit::SCC) && !scc.is_some_and(|scc| ledger.is_revived(scc));
+        let may_take_scc = second_scc.is_some() || scc_is_free;
         let mut undone = cursor.clone();
         undone.holding[other.index()] = replaced;
         if first_scc.is_some() {
@@ -93,14 +96,13 @@ fn join(
         let mut selector = Selector { cursor: &undone, ledger, terms };
         let options = selector.words(pair, &[wanted[0].1, wanted[1].1]).into_iter().filter_map(|mut sequence| {
             let acquired = selector.computes(&sequence, &wanted).filter(|_| sequence.len() == 1)?;
-            sequence
-                .pop()
-                .filter(|wide| second_scc.is_some() || !wide.writes.contains(Unit::SCC))
-                .map(|wide| (wide, acquired))
+            sequence.pop().filter(|wide| may_take_scc || !wide.writes.contains(Unit::SCC)).map(|wide| (wide, acquired))
         });
         if let Some((wide, acquired)) = options.min_by_key(|option| option.0.size) {
             let changes = vec![Change::Delete(first), Change::Replace(second, wide.clone())];
             if ledger.propose(batch, second, changes, &acquired, &[]) {
+                scc.filter(|_| wide.writes.contains(Unit::SCC) && second_scc.is_none())
+                    .inspect(|&scc| ledger.forget(scc));
                 return Some(wide);
             }
         }

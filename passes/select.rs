@@ -54,6 +54,11 @@ impl Selector<'_> {
         suggest(["s_mov_b32", "s_mov_b64"], &[words]);
         suggest(["s_movk_i32", ""], &[words]);
 
+        // A pair with the top of its high word masked off, as the address in a descriptor is.
+        if let Some((high, mask)) = words.get(1).and_then(|&high| self.terms.with_constant(Prim::And, high)) {
+            found.extend(self.field("s_bfe_u64", to, &[words[0], high], 0, 32 + mask.count_ones()));
+        }
+
         let nodes: SmallVec<[Node; 2]> = words.iter().map(|&word| self.terms.node(word)).collect();
         let Node::Op(prim, [a, b, c]) = nodes[0] else {
             found.extend(singles.into_iter().map(|inst| smallvec![inst]));
@@ -100,19 +105,18 @@ impl Selector<'_> {
             Prim::And => {
                 // A shift and a mask of the low bits are one bit field.
                 if let Some(((x, offset), mask)) = self.terms.with_constant(Prim::Shr, a).zip(self.terms.bits(b)) {
-                    let control = Value::constant((mask.count_ones() << 16 | offset).into());
-                    let source = self.operand(&[x]).filter(|_| to.count == 1);
-                    singles.extend(
-                        source.and_then(|x| {
-                            Inst::new(self.cursor.view.target, "s_bfe_u32", &[Value::Reg(to), x, control])
-                        }),
-                    );
+                    found.extend(self.field("s_bfe_u32", to, &[x], offset, mask.count_ones()));
                 }
             }
             _ => {}
         }
         found.extend(singles.into_iter().map(|inst| smallvec![inst]));
         found
+    }
+
+    fn field(&self, name: &str, to: Reg, from: &[Term], offset: u32, width: u32) -> Option<Sequence> {
+        let control = Value::constant((width << 16 | offset).into());
+        Some(smallvec![Inst::new(self.cursor.view.target, name, &[Value::Reg(to), self.operand(from)?, control])?])
     }
 
     /// The two operands, of one word or of two, that `prim` may have made these nodes from.

@@ -1,7 +1,7 @@
 //! What the world outside a function sees of its registers: at calls, at exits and at code that we
 //! do not know. The passes preserve this and the verifier checks it; `docs/safety.md` states it.
 
-use crate::isa::{Class, Flow, Format, Inst, LabelId, Operation, Os, Reg, Registers, Target, Unit, UnitSet, Value};
+use crate::isa::{Class, Flow, Format, Inst, LabelId, Os, Reg, Registers, Target, Unit, UnitSet, Value};
 use crate::syntax::{Body, Function, parse_registers};
 use crate::{Error, Options};
 
@@ -28,7 +28,7 @@ impl Contract {
         let target = function.target;
         let live_out = options.live_out.as_deref().map(|list| parse_registers(list, target)).transpose()?;
         let returns = target.os == Os::Hsa && !function.kernel && keeps_return_address(&body.insts);
-        let at_return = if returns { ALL_BUT_SCC - (changed_at_return(&body.insts) & SCRATCH) } else { ALL_BUT_SCC };
+        let at_return = if returns { ALL_BUT_SCC - changed_at_return(&body.insts) } else { ALL_BUT_SCC };
         Ok(Contract { target, kernel: function.kernel, at_return, live_out, second_entry: body.second_entry })
     }
 
@@ -119,35 +119,46 @@ fn keeps_return_address(insts: &[Inst]) -> bool {
     writers.all(|inst| inst.class() == Class::Call || inst.op.name == "v_readlane_b32")
 }
 
-/// The units that surely differ from their entry values at some return, on some path.
+/// The scratch units that surely differ from their entry values at some return, on some path.
 ///
-/// A register whose entry value is read may have been saved, so a write that could be putting it
-/// back does not count as a change.
+/// One whose entry value is read may have been saved and put back. It counts as changed only if
+/// what it holds at a return owes nothing to that value.
 fn changed_at_return(insts: &[Inst]) -> UnitSet {
     if !insts.iter().any(is_return) {
         return UnitSet::EMPTY;
     }
     let flow = Flow::new(insts);
+    let at_returns = |at_entry: UnitSet, step: &mut dyn FnMut(&Inst, UnitSet) -> UnitSet| {
+        let mut found = UnitSet::EMPTY;
+        flow.propagate(insts, at_entry, |inst, set| {
+            found |= if is_return(inst) { set } else { UnitSet::EMPTY };
+            step(inst, set)
+        });
+        found
+    };
+    let sure = |inst: &Inst| if inst.class() == Class::Unknown { UnitSet::EMPTY } else { inst.writes };
     let mut saved = UnitSet::EMPTY;
-    flow.propagate(insts, UnitSet::ALL, |inst, untouched| {
+    at_returns(UnitSet::ALL, &mut |inst, untouched| {
         saved |= inst.reads & untouched;
-        if inst.class() == Class::Unknown { untouched } else { untouched - inst.writes }
+        untouched - sure(inst)
     });
-    let mut at_return = UnitSet::EMPTY;
-    flow.propagate(insts, UnitSet::EMPTY, |inst, changed| {
-        if is_return(inst) {
-            at_return |= changed;
-        }
-        let doubtful = if may_restore(inst) { saved } else { UnitSet::EMPTY };
-        (changed | inst.writes) - (inst.writes & doubtful)
-    });
-    at_return
+    let written = at_returns(UnitSet::EMPTY, &mut |inst, written| written | sure(inst)) & SCRATCH;
+    let is_lost = |&unit: &Unit| {
+        let mut step = |inst: &Inst, unrelated: UnitSet| match inst.writes {
+            UnitSet::EMPTY => unrelated,
+            writes if unrelated.covers(inst.reads) && !may_reload(inst) => unrelated | writes,
+            writes => unrelated - writes,
+        };
+        at_returns(UnitSet::ALL - UnitSet::of(unit), &mut step).contains(unit)
+    };
+    (written - saved) | (written & saved).iter().filter(is_lost).collect()
 }
 
-fn may_restore(inst: &Inst) -> bool {
-    match inst.op.meaning.map(|meaning| meaning.operation) {
-        Some(Operation::Lanes(_) | Operation::SaveExec(_) | Operation::MulHigh(_)) => false,
-        _ if inst.op.name.starts_with("v_cmp") => false,
-        _ => inst.class() != Class::Scalar || !inst.reads.is_empty(),
+/// Whether it may bring a value back from a vector register or from memory.
+fn may_reload(inst: &Inst) -> bool {
+    match inst.class() {
+        Class::Scalar => false,
+        Class::Vector => inst.op.name.starts_with("v_read"),
+        _ => true,
     }
 }

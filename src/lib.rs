@@ -1,5 +1,4 @@
 //! A peephole optimizer for AMD GPU assembly that proves every change.
-#![allow(dead_code, unused_imports)]
 
 #[doc(hidden)]
 pub mod cli;

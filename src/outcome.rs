@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::isa::{Class, Format, Inst};
+use crate::syntax::is_gap;
 
 /// An optimized listing, and what happened to each of its functions.
 #[derive(Clone, Debug)]
@@ -57,7 +58,7 @@ pub struct Counts {
 impl Counts {
     pub(crate) fn of<'a>(insts: impl IntoIterator<Item = &'a Inst>) -> Counts {
         let mut counts = Counts::default();
-        for inst in insts.into_iter().filter(|inst| inst.class() != Class::Label) {
+        for inst in insts.into_iter().filter(|inst| inst.class() != Class::Label && !is_gap(inst)) {
             let scalar_alu = matches!(inst.op.format, Format::Sop | Format::Sopk) && inst.class() != Class::Wait;
             counts.instructions += 1;
             counts.scalar_alu += usize::from(scalar_alu);

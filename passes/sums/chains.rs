@@ -56,14 +56,24 @@ pub struct Order {
     descending: bool,
     /// A chain takes nothing from later rows.
     row_by_row: bool,
+    /// The scalar unit first sums what it can, which takes an SGPR for each column.
+    scalars_first: bool,
 }
 
 impl Order {
-    pub fn all() -> impl Iterator<Item = Order> {
-        let orders = [(true, false), (true, true), (false, false)].into_iter();
-        orders.flat_map(|(row_by_row, descending)| {
-            [false, true].map(|by_newer_factor| Order { by_newer_factor, descending, row_by_row })
-        })
+    pub fn all(kind: Kind) -> Vec<Order> {
+        let mut orders = vec![];
+        for scalars_first in [true, false].into_iter().filter(|&first| first || kind == Kind::Vector) {
+            for (row_by_row, descending) in [(true, false), (true, true), (false, false)] {
+                orders.extend([false, true].map(|by_newer_factor| Order {
+                    by_newer_factor,
+                    descending,
+                    row_by_row,
+                    scalars_first,
+                }));
+            }
+        }
+        orders
     }
 }
 
@@ -99,7 +109,7 @@ impl<'a> Builder<'a> {
         Builder { target, terms, homes, program: Program::default(), inputs: FxHashMap::default(), copied: None }
     }
 
-    /// Chains for the `wanted` columns, in registers of this kind. The scalar unit sums what it can.
+    /// Chains for the `wanted` columns, in registers of this kind.
     pub fn chains(mut self, sum: &Sum, wanted: &[bool], kind: Kind, order: Order) -> Option<Program> {
         let row = |item: Item| match item {
             Item::Low(a, b) | Item::High(a, b) if self.terms.bits(b).is_some() => Some(a),
@@ -133,7 +143,7 @@ impl<'a> Builder<'a> {
         if kind == Kind::Scalar {
             varying.iter().all(|column| column.waiting.iter().all(Vec::is_empty)).then_some(())?;
         }
-        if kind == Kind::Scalar || uniform.iter().any(|column| column.waiting[0].len() > 1) {
+        if kind == Kind::Scalar || order.scalars_first && uniform.iter().any(|column| column.waiting[0].len() > 1) {
             self.add_up(&mut uniform, Kind::Scalar, last_row)?;
         }
         if kind == Kind::Vector {
@@ -194,8 +204,10 @@ impl<'a> Builder<'a> {
             let above =
                 columns.get(index + 1).map(|above| above.waiting[sign].last().is_some_and(|entry| entry.0 <= row));
             // A carry into a column with nothing to add costs an instruction, so is worth a proof.
-            let goes_on =
-                out != Term::ZERO && above.is_some_and(|has_item| has_item || !Columns::is_zero(self.terms, out));
+            let goes_on = out != Term::ZERO
+                && above.is_some_and(|has_item| {
+                    has_item || !Columns::is_zero(self.terms, out, |term| self.homes.contains_key(&term))
+                });
             let results = self.add(kind, sign, [x.0, y.0], carry.map(|carry| carry.0), goes_on)?;
             columns[index].total = Some((Arg::Virtual(results[0]), word));
             if !goes_on {

@@ -31,14 +31,32 @@ use web::Webs;
 /// multiply takes about 1,100.
 const MAX_WINDOW: usize = 4096;
 
+/// A longer block is taken in parts, to bound the memory of a trace.
+const MAX_STRETCH: usize = 4 * MAX_WINDOW;
+
 pub fn scalar(Input { view, terms, .. }: &mut Input, batch: &mut Batch) {
-    for &block in &view.flow.order {
-        let range = view.flow.range(block);
-        let operations = || view.graph.busy(range.clone()).filter_map(|at| view.insts[at].op.meaning);
-        if operations().map(scalar_work).sum::<usize>() >= 2 {
-            let start = Cursor { view, block, at: range.start, holding: view.entering(block) };
-            regroup(&Trace::new(&start, range.end, terms, None), terms, batch);
-        }
+    let work = |range: Range<usize>| view.graph.busy(range).filter_map(|at| view.insts[at].op.meaning).map(scalar_work);
+    for &block in view.flow.order.iter().filter(|&&block| work(view.flow.range(block)).sum::<usize>() >= 2) {
+        for_stretches(view, block, |_| false, |start, end| regroup(&Trace::new(start, end, terms, None), terms, batch));
+    }
+}
+
+/// Visits each run of a block's instructions that has none for which `divides` holds.
+fn for_stretches<'a>(
+    view: &'a View<'a>,
+    block: BlockId,
+    divides: impl Fn(&Inst) -> bool,
+    mut visit: impl FnMut(&Cursor<'a>, usize),
+) {
+    let range = view.flow.range(block);
+    let mut cursor = Cursor { view, block, at: range.start, holding: view.entering(block) };
+    while cursor.at < range.end {
+        let limit = range.end.min(cursor.at + MAX_STRETCH);
+        let divider = (cursor.at..limit).find(|&at| divides(view.insts[at]));
+        visit(&cursor, divider.unwrap_or(limit));
+        let next = divider.map_or(limit, |at| at + 1);
+        view.graph.busy(cursor.at..next).for_each(|at| view.graph.step(at, &mut cursor.holding));
+        cursor.at = next;
     }
 }
 
@@ -62,18 +80,18 @@ pub fn vector(Input { view, terms, .. }: &mut Input, batch: &mut Batch) {
         if !view.graph.busy(range.clone()).any(|at| saves_carry(view, at)) {
             continue;
         }
-        let lifetimes = lifetimes.get_or_insert_with(|| Lifetimes::new(view));
-        let mut cursor = Cursor { view, block, at: range.start, holding: view.entering(block) };
-        while cursor.at < range.end {
-            let end =
-                (cursor.at..range.end).find(|&at| lifetimes.ends_stretch(view, view.insts[at])).unwrap_or(range.end);
-            if view.graph.busy(cursor.at..end).any(|at| saves_carry(view, at)) {
-                let escapes = |unit| lifetimes.is_read_after(unit, block, cursor.at..end);
-                regroup(&Trace::new(&cursor, end, terms, Some(&escapes)), terms, batch);
-            }
-            view.graph.busy(cursor.at..range.end.min(end + 1)).for_each(|at| view.graph.step(at, &mut cursor.holding));
-            cursor.at = end + 1;
-        }
+        let lifetimes = &*lifetimes.get_or_insert_with(|| Lifetimes::new(view));
+        for_stretches(
+            view,
+            block,
+            |inst| lifetimes.ends_stretch(view, inst),
+            |start, end| {
+                if view.graph.busy(start.at..end).any(|at| saves_carry(view, at)) {
+                    let escapes = |unit| lifetimes.is_read_after(unit, block, start.at..end);
+                    regroup(&Trace::new(start, end, terms, Some(&escapes)), terms, batch);
+                }
+            },
+        );
     }
 }
 

@@ -76,7 +76,7 @@ pub fn best(webs: &Webs, terms: &mut Terms, sum: &Sum, bounds: Range<usize>, bat
         let Some(homes) = site.homes(webs, &leaves) else { continue };
         let wanted: Vec<bool> =
             (0..sum.columns.len()).map(|column| site.outputs.iter().any(|output| output.column == column)).collect();
-        let orders = Order::all().take(if fewest >= site.dead.len() {
+        let orders = Order::all(kind).into_iter().take(if fewest >= site.dead.len() {
             0
         } else if sum.columns.len() > 1 {
             usize::MAX

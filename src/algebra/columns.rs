@@ -14,9 +14,11 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Prim::{Add, Borrow, Carry, MulHigh, MulLow, Sub};
-use super::unfold::{dropping_carries, one_sum, unfold};
+use super::unfold::{dropping_carries, newest, one_sum, unshared};
 use super::{Facts, Node, Term, Terms};
 
+/// How far, at the least, a second attempt looks into what both sides share.
+const SHARED_TERMS: usize = 48;
 /// How often a proof starts again with the equations that it has found.
 const PROOF_ROUNDS: usize = 24;
 /// Numbers stay below this, so that the product of two never overflows unnoticed.
@@ -78,9 +80,9 @@ pub struct Columns<'a> {
 /// Whether the two words are equal by this algebra.
 pub fn equal(terms: &Terms, a: Term, b: Term) -> bool {
     // What both sides are made of need not be looked into, as a rule.
-    let shallow = unfold(terms, a, b, false);
+    let shallow = unshared(terms, a, b);
     prove(terms, a, b, &shallow) || {
-        let deep = unfold(terms, a, b, true);
+        let deep = newest(terms, [a, b], 2 * shallow.len() + SHARED_TERMS, |_| false);
         deep.len() > shallow.len() && prove(terms, a, b, &deep)
     }
 }
@@ -120,7 +122,7 @@ impl<'a> Columns<'a> {
         let mut exact = FxHashSet::default();
         for (word, args) in dropping_carries(terms, unfolded) {
             // A word of another sum is at most 2^32 - 1, which unfolding it would hide.
-            let mut part = Columns::given(terms, &one_sum(terms, args, &exact), FxHashSet::default());
+            let mut part = Columns::given(terms, &one_sum(terms, args, unfolded, &exact), FxHashSet::default());
             let total = part.total(args, 1);
             if part.high_of(&total) == Linear::default() && !part.overflowed {
                 exact.insert(word);
@@ -145,9 +147,9 @@ impl<'a> Columns<'a> {
         columns
     }
 
-    /// Whether the range of its whole column rules out this carry.
-    pub fn is_zero(terms: &Terms, carry: Term) -> bool {
-        let mut columns = Columns::new(terms, &unfold(terms, carry, carry, true));
+    /// Whether the range of its whole column rules out this carry, in a sum of the given inputs.
+    pub fn is_zero(terms: &Terms, carry: Term, is_input: impl Fn(Term) -> bool) -> bool {
+        let mut columns = Columns::new(terms, &newest(terms, [carry; 2], usize::MAX, is_input));
         columns.value(carry) == Linear::default() && !columns.overflowed
     }
 
@@ -177,6 +179,9 @@ impl<'a> Columns<'a> {
             }
             sum.columns.push(items);
             sum.words.push(self.words.get(&column).cloned().unwrap_or_default());
+        }
+        if !sum.words[0].contains(&word) {
+            sum.words[0].push(word);
         }
         sum.columns.reverse();
         sum.words.reverse();

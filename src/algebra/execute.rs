@@ -384,6 +384,11 @@ impl Alu<'_> {
         let width = self.terms.op_with(Shr, control, 16);
         let width = self.terms.op_with(And, width, 127);
         let total = self.terms.constant(bits);
+        if sign == Sign::Unsigned {
+            let (partial, ones) = (self.terms.op2(Borrow, width, total), self.ones_below(width));
+            let mask = self.select(partial, ones, [Term::ONES; 2]);
+            return self.logic(Logic::And, lowered, mask);
+        }
         let kept = self.terms.op2(Min, width, total);
         let spare = self.terms.op2(Sub, total, kept);
         let raised = self.shift_left(lowered, spare);

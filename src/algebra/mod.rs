@@ -65,6 +65,8 @@ struct Entry {
 const SMALL_SUM: u32 = 16;
 /// How many earlier sums with the same samples a new one is compared with.
 const LOOKALIKES: usize = 12;
+/// When this many sums have the same samples, those say nothing, and no more are compared.
+const CROWD: usize = 32;
 /// How many inputs are tried in search of a difference between two terms.
 const WITNESS_TRIES: u32 = 512;
 /// How many terms that search looks at.
@@ -211,7 +213,8 @@ impl Terms {
             return term;
         }
         let key = samples.into_iter().fold(0, prim::mix);
-        let alike = self.sums.get(&key).into_iter().flatten().rev().take(LOOKALIKES);
+        let alike =
+            self.sums.get(&key).filter(|alike| alike.len() < CROWD).into_iter().flatten().rev().take(LOOKALIKES);
         let Some(earlier) = alike.copied().find(|&earlier| self.equal(earlier, term)) else {
             self.sums.entry(key).or_default().push(term);
             return term;

@@ -13,10 +13,15 @@ const PROOF_TERMS: usize = 2048;
 
 /// Visits the terms under `roots` from the newest down, each with the union of the marks that its
 /// users gave it. `enter` says which sums and carries to unfold. The result is oldest first.
-fn descend(terms: &Terms, roots: &[(Term, u8)], mut enter: impl FnMut(Term, [Term; 3], u8) -> bool) -> Vec<Term> {
+fn descend(
+    terms: &Terms,
+    roots: &[(Term, u8)],
+    most: usize,
+    mut enter: impl FnMut(Term, [Term; 3], u8) -> bool,
+) -> Vec<Term> {
     let mut queue: BinaryHeap<_> = roots.iter().copied().collect();
     let mut found = Vec::new();
-    while let Some((term, mut marks)) = queue.pop().filter(|_| found.len() < PROOF_TERMS) {
+    while let Some((term, mut marks)) = queue.pop().filter(|_| found.len() < most.min(PROOF_TERMS)) {
         while let Some(&(_, more)) = queue.peek().filter(|next| next.0 == term) {
             marks |= more;
             queue.pop();
@@ -34,18 +39,24 @@ fn descend(terms: &Terms, roots: &[(Term, u8)], mut enter: impl FnMut(Term, [Ter
     found
 }
 
-/// What lies under two words: all of it, or only what they do not share.
-pub fn unfold(terms: &Terms, a: Term, b: Term, shared_too: bool) -> Vec<Term> {
-    descend(terms, &[(a, 1), (b, 2)], |_, _, sides| sides != 3 || shared_too)
+/// What lies under two words, down to what they share.
+pub fn unshared(terms: &Terms, a: Term, b: Term) -> Vec<Term> {
+    descend(terms, &[(a, 1), (b, 2)], PROOF_TERMS, |_, _, sides| sides != 3)
+}
+
+/// The newest `most` terms under the roots, down to the inputs.
+pub fn newest(terms: &Terms, roots: [Term; 2], most: usize, is_input: impl Fn(Term) -> bool) -> Vec<Term> {
+    descend(terms, &roots.map(|root| (root, 0)), most, |term, _, _| !is_input(term))
 }
 
 /// What lies under an add's arguments and belongs to the same sum: a word does if its carry is
-/// added in too, or if it has none, as those in `exact` have not.
-pub fn one_sum(terms: &Terms, args: [Term; 3], exact: &FxHashSet<Term>) -> Vec<Term> {
+/// added in too, or if it has none, as those in `exact` have not. `within` is in order.
+pub fn one_sum(terms: &Terms, args: [Term; 3], within: &[Term], exact: &FxHashSet<Term>) -> Vec<Term> {
     let carries = |args: [Term; 3]| args.into_iter().filter_map(|arg| terms.made_by(Carry, arg));
     let mut carried: FxHashSet<[Term; 3]> = carries(args).collect();
-    descend(terms, &args.map(|arg| (arg, 0)), |term, args, _| {
+    descend(terms, &args.map(|arg| (arg, 0)), PROOF_TERMS, |term, args, _| {
         let belongs = match terms.node(term) {
+            _ if within.binary_search(&term).is_err() => false,
             Node::Op(Carry, _) => true,
             Node::Op(Add, _) => carried.contains(&args) || exact.contains(&term) || cannot_carry(terms, args),
             _ => false,

@@ -115,8 +115,11 @@ impl<'a> Draft<'a> {
     pub fn origin(&self, at: usize) -> RangeInclusive<usize> {
         match self.source.get(at) {
             Some(&Some(source)) => source..=source,
-            // No earlier need excuses a new instruction.
-            Some(None) => usize::MAX..=usize::MAX,
+            Some(None) => {
+                let above = self.source[..at].iter().rev().find_map(|&source| source);
+                let below = self.source[at..].iter().find_map(|&source| source);
+                above.map_or(0, |above| above + 1)..=below.unwrap_or(self.place[self.insts.len()])
+            }
             None => self.place[at]..=self.place[at],
         }
     }
@@ -125,7 +128,7 @@ impl<'a> Draft<'a> {
     pub fn keep<'b>(&self, arena: &'b Arena<Inst>, before: &[&'b Inst]) -> (Vec<&'b Inst>, Vec<Step<'b>>) {
         let (mut insts, mut steps) = (Vec::with_capacity(self.insts.len()), Vec::<Step>::new());
         let mut next = 0;
-        let mut delete_up_to = |end: usize, next: usize, steps: &mut Vec<Step<'b>>| {
+        let delete_up_to = |end: usize, next: usize, steps: &mut Vec<Step<'b>>| {
             steps.extend(before[next..end].iter().map(|&inst| Step {
                 line: inst.line,
                 removed: Some(inst),

@@ -289,6 +289,10 @@ impl Walker<'_> {
 
     fn judge(&mut self, row: &Row, first: Option<usize>, then: usize, distance: u8, between: Between) {
         let code = self.code;
+        // LLVM pads for no window across a function's edges, so nothing can count on its length.
+        if first.is_none() && code.kinds[then].contains(Kind::LEAVES) && !code.kinds[then].contains(Kind::CALL) {
+            return;
+        }
         let opener = first.map_or(Side::UNSEEN, |at| Side::at(code, at));
         let pair = Pair { code, first: opener, then: Side::at(code, then), from_entry: first.is_none(), between };
         let (need, units) = (row.need)(&pair);

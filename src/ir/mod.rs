@@ -7,5 +7,5 @@ mod values;
 
 pub use dot::dot;
 pub use liveness::Liveness;
-pub use loops::{Loop, Loops};
-pub use values::{Def, Holding, Origin, Use, ValueGraph, ValueId};
+pub use loops::Loops;
+pub use values::{Holding, Origin, Use, ValueGraph, ValueId};

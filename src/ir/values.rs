@@ -79,7 +79,9 @@ impl ValueGraph {
         let named = insts.iter().filter(|inst| inst.class() != Class::Unknown);
         let units = named.fold(UnitSet::EXEC | UnitSet::SCC, |units, inst| units | inst.reads | inst.writes);
         let mut graph = DiGraph::with_capacity(2 * insts.len(), insts.len());
-        (0..=insts.len()).for_each(|_| drop(graph.add_node(())));
+        for _ in 0..=insts.len() {
+            graph.add_node(());
+        }
         let results = vec![0..0; insts.len()];
         let next_busy = vec![insts.len() as u32; insts.len() + 1];
         let mut this =

@@ -81,6 +81,11 @@ pub struct Replacement {
     pub sgprs_after: u32,
 }
 
+/// Whether it stands for lines that an excerpt leaves out.
+pub fn is_gap(inst: &Inst) -> bool {
+    inst.class() == crate::isa::Class::Unknown && inst.modifiers().starts_with(lexer::UNKNOWN)
+}
+
 /// The highest numbered SGPR that the code names, plus one.
 pub fn sgprs_used<'a>(insts: impl IntoIterator<Item = &'a Inst>, target: Target) -> u32 {
     let used = insts.into_iter().flat_map(|inst| &inst.operands).filter_map(|operand| operand.reg());

@@ -72,10 +72,14 @@ impl Version<'_> {
 pub fn verify(before: &str, after: &str, options: &Options) -> Result<Vec<Refusal>, Error> {
     let old = Listing::read(before, options)?;
     let new = Listing::read(after, options).map_err(Error::in_second_input)?;
-    let verdicts: Vec<_> = (old.functions.par_iter().zip(&new.functions))
+    // A fragment that lost every instruction is no longer found as a function.
+    let emptied = new.functions.is_empty() && old.functions.len() == 1;
+    let others = if emptied { &old.functions } else { &new.functions };
+    let verdicts: Vec<_> = (old.functions.par_iter().zip(others))
         .map(|(function, other)| {
             let body = old.body(function)?;
-            let rewritten = new.body(other).map_err(Error::in_second_input)?;
+            let rewritten =
+                if emptied { old.parse_as(other, "") } else { new.body(other) }.map_err(Error::in_second_input)?;
             let contract = Contract::new(function, &body, options)?;
             let lines = [function.line, other.line];
             let verdict = if function.name != other.name {
@@ -91,7 +95,7 @@ pub fn verify(before: &str, after: &str, options: &Options) -> Result<Vec<Refusa
     let mut refusals: Vec<_> = verdicts.into_iter().filter_map(Result::transpose).collect::<Result<_, Error>>()?;
 
     let last_line = |text: &str| text.lines().count().max(1) as u32;
-    let lost = old.functions.iter().skip(new.functions.len()).map(|f| (f, [f.line, last_line(after)], "is gone"));
+    let lost = old.functions.iter().skip(others.len()).map(|f| (f, [f.line, last_line(after)], "is gone"));
     let added = new.functions.iter().skip(old.functions.len()).map(|f| (f, [last_line(before), f.line], "is new"));
     refusals.extend(lost.chain(added).map(|(function, lines, what)| Refusal {
         function: function.name.clone(),

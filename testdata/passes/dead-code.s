@@ -1,0 +1,54 @@
+;; gfx900 live=s4 | overwritten before any read
+s_mov_b32 s4, s2
+s_mov_b32 s4, s3
+;; gfx900 live=s4 | kept: s_cmov_b32 may leave the old value
+s_mov_b32 s4, s2
+s_cmov_b32 s4, s3
+;; gfx900 live=s0 | a counter that only feeds itself
+s_mov_b32 s5, 0
+.Lloop:
+s_mul_i32 s5, s5, 3
+s_cbranch_vccnz .Lloop
+;; gfx900 live=s5 | kept: the counter is read after the loop
+s_mov_b32 s5, 0
+.Lloop:
+s_mul_i32 s5, s5, 3
+s_cbranch_vccnz .Lloop
+;; gfx900 live=s0 | kept: the move is one of five wait states
+v_readfirstlane_b32 s4, v6
+s_mov_b32 s9, 0
+s_mov_b32 s0, s8
+v_nop
+v_nop
+v_nop
+buffer_load_dword v2, off, s[12:15], s4
+;; gfx900 live=s0 | a neighbouring s_nop takes over the wait state
+v_readfirstlane_b32 s4, v6
+s_mov_b32 s9, 0
+s_nop 3
+buffer_load_dword v2, off, s[0:3], s4
+;; gfx1030 | a scratch register before a return
+s_mov_b32 s4, 1
+s_setpc_b64 s[30:31]
+;; gfx1030 | kept: a scratch register that is put back before a return
+s_add_u32 s4, s4, 16
+v_mov_b32 v0, s4
+s_sub_u32 s4, s4, 16
+s_setpc_b64 s[30:31]
+;; gfx1030 | an argument's register that ends up unrelated to it
+v_mov_b32 v0, s2
+s_add_u32 s2, s12, s4
+s_setpc_b64 s[30:31]
+;; gfx900 live=s4 | kept: unknown code may read anything
+s_mov_b32 s4, s2
+s_frobnicate_b32 s9
+s_mov_b32 s4, s3
+;; gfx1100 live=s0,v0 | the hint that skips it is repaired
+v_mov_b32 v1, 0
+s_delay_alu instid0(VALU_DEP_1) | instskip(SKIP_1) | instid1(VALU_DEP_1)
+v_add_nc_u32 v0, v1, v1
+s_mov_b32 s4, 0
+v_add_nc_u32 v0, v0, v0
+;; gfx900 live=v0 | kept: a wide store may come just before a fragment
+s_mov_b32 s4, 0
+v_mov_b32 v0, 0

@@ -1,0 +1,58 @@
+;; gfx900 live=s0-s1 | a carry saved across another add
+s_add_u32 s0, s0, s2
+s_cselect_b32 s4, 1, 0
+s_add_i32 s1, s1, s3
+s_add_i32 s1, s1, s4
+;; gfx900 live=s0-s1,s4 | kept: the saved carry is wanted too
+s_add_u32 s0, s0, s2
+s_cselect_b32 s4, 1, 0
+s_addc_u32 s1, s1, s3
+;; gfx900 live=s0-s1 | kept: signed overflow is no carry
+s_add_i32 s0, s0, s2
+s_cselect_b32 s4, 1, 0
+s_add_i32 s1, s1, s3
+s_add_i32 s1, s1, s4
+;; gfx900 live=s0-s1 | a borrow likewise
+s_sub_u32 s0, s0, s2
+s_cselect_b32 s4, 1, 0
+s_sub_i32 s1, s1, s3
+s_sub_i32 s1, s1, s4
+;; gfx900 live=s0-s3 | a widening product as compilers group it
+s_mul_i32 s8, s5, s6
+s_mul_hi_u32 s9, s4, s6
+s_mul_hi_u32 s10, s5, s6
+s_add_u32 s8, s8, s9
+s_addc_u32 s10, s10, 0
+s_mul_i32 s9, s4, s7
+s_mul_hi_u32 s11, s4, s7
+s_add_u32 s1, s9, s8
+s_addc_u32 s11, s11, 0
+s_add_u32 s10, s10, s11
+s_addc_u32 s11, 0, 0
+s_mul_i32 s2, s5, s7
+s_mul_hi_u32 s3, s5, s7
+s_add_u32 s2, s2, s10
+s_addc_u32 s3, s3, s11
+s_mul_i32 s0, s4, s6
+;; gfx1200 live=s0-s1 | a 64-bit multiply-add, from gfx12
+s_mul_i32 s6, s0, s3
+s_mul_hi_u32 s7, s0, s2
+s_mul_i32 s1, s1, s2
+s_add_i32 s6, s7, s6
+s_mul_i32 s0, s0, s2
+s_add_i32 s1, s6, s1
+s_add_u32 s0, s0, s4
+s_addc_u32 s1, s1, s5
+;; gfx1200 live=s0-s1 | kept: one cross product has the wrong factor
+s_mul_i32 s6, s0, s3
+s_mul_hi_u32 s7, s0, s2
+s_mul_i32 s1, s1, s3
+s_add_i32 s6, s7, s6
+s_mul_i32 s0, s0, s2
+s_add_i32 s1, s6, s1
+;; gfx1200 live=s0-s1 | s_mul_u64 of two words that were widened for it
+s_mov_b32 s4, s2
+s_mov_b32 s5, 0
+s_mov_b32 s6, s3
+s_mov_b32 s7, 0
+s_mul_u64 s[0:1], s[4:5], s[6:7]
