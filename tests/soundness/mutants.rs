@@ -1,0 +1,143 @@
+//! The verifier can fail: it must refuse every damaged listing that behaves differently.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use gcnpeep::verify;
+
+use super::programs::Generator;
+use super::*;
+
+const MUTANTS_PER_LISTING: usize = 50;
+
+/// Parts of mnemonics that can stand for each other without changing the operands.
+const SIBLINGS: &[&[&str]] = &[
+    &["_addc_", "_subb_"],
+    &["_add_co_ci_", "_sub_co_ci_"],
+    &["s_add_u32", "s_addc_u32", "s_add_i32", "s_sub_u32", "s_mul_i32", "s_or_b32"],
+    &["s_add_co_u32", "s_add_co_ci_u32", "s_add_co_i32", "s_mul_i32"],
+    &["s_mul_i32", "s_mul_hi_u32", "s_mul_hi_i32"],
+    &["_add_", "_sub_"],
+    &["_and_", "_or_", "_xor_"],
+    &["_lshl_", "_lshr_"],
+    &["_eq_", "_lt_", "_ge_"],
+    &["_lg_", "_eq_"],
+    &["s_mov_b", "s_cmov_b", "s_not_b"],
+    &["s_cselect_", "s_and_"],
+    &["_u32", "_i32"],
+    &["_scc0", "_scc1"],
+];
+
+/// The statement deleted, or with another opcode, register or constant. `None` if the one chosen
+/// does not apply.
+fn mutate(statement: &str, rng: &mut Rng) -> Option<String> {
+    let (mnemonic, operands) = statement.trim().split_once([' ', '\t']).unwrap_or((statement.trim(), ""));
+    let mut operands: Vec<String> = operands.split(", ").map(str::to_owned).collect();
+    let operand = rng.choice(&mut operands)?;
+    let mut mnemonic = mnemonic.to_owned();
+    match rng.u8(..4) {
+        0 => return Some(String::new()),
+        1 => {
+            let applies =
+                |group: &&[&'static str]| Some((*group.iter().find(|part| mnemonic.contains(**part))?, group.to_vec()));
+            let (part, group) = rng.choice(SIBLINGS.iter().filter_map(applies).collect::<Vec<_>>())?;
+            mnemonic = mnemonic.replacen(part, rng.choice(group).filter(|other| *other != part)?, 1);
+        }
+        2 => {
+            let (file, rest) = operand.split_at_checked(1).filter(|(file, _)| ["s", "v"].contains(file))?;
+            *operand = match rest.trim_matches(['[', ']']).split_once(':') {
+                None => format!("{file}{}", rest.parse::<u32>().ok()? ^ rng.u32(1..4)),
+                Some((low, high)) => {
+                    let (low, high) = (low.parse::<u32>().ok()?, high.parse::<u32>().ok()?);
+                    let moved = low ^ (high - low + 1).next_power_of_two();
+                    format!("{file}[{moved}:{}]", moved + high - low)
+                }
+            };
+        }
+        _ => {
+            let value = operand.strip_prefix("0x").map_or(operand.parse(), |hex| i64::from_str_radix(hex, 16)).ok()?;
+            *operand = (value ^ 1 << rng.u32(..5)).to_string();
+        }
+    }
+    Some(format!("\t{mnemonic} {}", operands.join(", ")))
+}
+
+/// A line's number, and what stands in its place.
+type Mutant = (usize, String);
+
+fn apply<'a>(lines: &[&'a str], mutants: &[&'a Mutant]) -> String {
+    let mut lines = lines.to_vec();
+    mutants.iter().for_each(|(at, statement)| lines[*at] = statement);
+    lines.join("\n") + "\n"
+}
+
+/// Gives how many mutants the verifier refused, and what the referee has against the others.
+fn damage(name: &str, text: &str, options: &Options, flags: &[String], rng: &mut Rng) -> (usize, Vec<String>) {
+    let result = optimized(name, text, options);
+    let lines: Vec<_> = result.lines().collect();
+    let code: Vec<_> =
+        (0..lines.len()).filter(|&at| ["\ts_", "\tv_"].iter().any(|it| lines[at].starts_with(it))).collect();
+    let (mut refused, mut accepted) = (0, BTreeMap::<_, Vec<Mutant>>::new());
+    while refused + accepted.values().map(Vec::len).sum::<usize>() < MUTANTS_PER_LISTING {
+        let at = code[rng.usize(..code.len())];
+        let Some(mutant) = mutate(lines[at], rng).map(|statement| (at, statement)) else { continue };
+        // A mutant that is not valid assembly does not count.
+        let Ok(refusals) = verify(text, &apply(&lines, &[&mutant]), options) else { continue };
+        if refusals.is_empty() {
+            let function = lines[..at].iter().rposition(|line| line.contains("@function"));
+            accepted.entry(function).or_default().push(mutant);
+        } else {
+            refused += 1;
+        }
+    }
+
+    // The referee judges each function alone, so one run takes a mutant of each.
+    let mut objections = Vec::new();
+    for round in 0..accepted.values().map(Vec::len).max().unwrap_or(0) {
+        let batch: Vec<_> = accepted.values().filter_map(|mutants| mutants.get(round)).collect();
+        let case =
+            Case { name: format!("{name}-{round}"), texts: [&result, &apply(&lines, &batch)], flags: flags.to_vec() };
+        let (status, said) = case.judge("same-behaviour", &["--runs", "40"]);
+        objections.extend((status != 0).then_some(said));
+    }
+    (refused, objections)
+}
+
+#[test]
+#[ignore = "needs ../shared/referee and the corpus"]
+fn the_verifier_refuses_every_mutant_that_behaves_differently() {
+    let home = || Path::new(&std::env::var("HOME").unwrap()).join(".cache/corpus");
+    let corpus = std::env::var("GCNPEEP_CORPUS").map_or_else(|_| home(), PathBuf::from);
+    let compiled = [
+        "descriptors/dag.gfx700",
+        "descriptors/gisel.gfx1100",
+        "indexing/indexing.gfx942",
+        "widemul/dag.gfx1200",
+        "widemul/gisel14.gfx803",
+    ];
+    for seed in seeds() {
+        let mut rng = Rng::with_seed(seed);
+        let mut results = Vec::new();
+        for name in compiled {
+            let text = fs::read_to_string(corpus.join(format!("{name}.s"))).unwrap();
+            results.push(damage(
+                &format!("mutant-{}", name.replace('/', "-")),
+                &text,
+                &Options::default(),
+                &[],
+                &mut rng,
+            ));
+        }
+        for machine in Machine::all() {
+            let text = Generator::new(machine, rng.u64(..)).listing(32, 5, random::SECTIONS);
+            let name = format!("mutant-{}-{}", machine.cpu, machine.lanes);
+            results.push(damage(&name, &text, &options(machine), &machine.referee_flags(), &mut rng));
+        }
+        let (mutants, refused) =
+            (results.len() * MUTANTS_PER_LISTING, results.iter().map(|result| result.0).sum::<usize>());
+        let objections: Vec<_> = results.into_iter().flat_map(|result| result.1).collect();
+        assert!(objections.is_empty(), "seed {seed}: {}", objections.join("\n"));
+        assert!(mutants >= 1000 && refused > mutants / 2 && refused < mutants, "{refused} of {mutants} were refused");
+        println!("{refused} of {mutants} mutants refused");
+    }
+}

@@ -1,0 +1,62 @@
+//! Random programs, for every generation and wave size.
+
+use std::collections::BTreeMap;
+
+use gcnpeep::verify;
+
+use super::programs::Generator;
+use super::*;
+
+pub const SECTIONS: &[&str] = &["scalar", "scalar", "carry", "carry", "vector", "memory"];
+
+/// Optimizes a listing and checks what needs no referee.
+fn settled(name: &str, text: &str, machine: Machine) -> String {
+    let once = optimized(name, text, &options(machine));
+    assert!(once.lines().count() < text.lines().count(), "{name}: nothing was removed");
+    assert_eq!(verify(text, &once, &options(machine)).unwrap(), [], "{name}");
+    let twice = optimized(&format!("{name}-again"), &once, &options(machine));
+    let case = Case { name: format!("{name}-again"), texts: [&once, &twice], flags: Vec::new() };
+    assert!(once == twice, "a second run changes it: {:?}", case.save());
+    once
+}
+
+#[test]
+fn random_programs_are_proved_and_settle_in_one_run() {
+    for seed in seeds() {
+        for (number, machine) in (0..).zip(Machine::all()) {
+            let name = format!("quick-{}-{}-{seed}", machine.cpu, machine.lanes);
+            settled(&name, &Generator::new(machine, seed << 8 | number).listing(6, 8, SECTIONS), machine);
+        }
+    }
+}
+
+/// The listing with the padding and the waits that LLVM would give it. The referee cannot always
+/// tell a new hazard from an old one close by.
+fn padded(name: &str, text: &str, machine: Machine) -> String {
+    let [path, _] = Case { name: name.to_owned(), texts: [text, ""], flags: Vec::new() }.save();
+    let mut referee = Command::new(shared("referee/no-new-hazards"));
+    let output = referee.arg(path).args(machine.referee_flags()).arg("--json").output().unwrap();
+    let verdict: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    let mut insertions = BTreeMap::<u64, String>::new();
+    for need in verdict["hazards"].as_array().unwrap_or_else(|| panic!("{verdict}")) {
+        let statements = need["inserts"].as_str().unwrap().split("; ").map(|statement| format!("\t{statement}\n"));
+        insertions.entry(need["line"].as_u64().unwrap()).or_default().extend(statements);
+    }
+    let lines = (1..).zip(text.split_inclusive('\n'));
+    lines.flat_map(|(number, line)| [insertions.get(&number).map_or("", String::as_str), line]).collect()
+}
+
+#[test]
+#[ignore = "needs ../shared/referee"]
+fn both_referees_accept_optimized_random_programs() {
+    let mut objections = Vec::new();
+    for seed in seeds() {
+        for (number, machine) in (128..).zip(Machine::all()) {
+            let name = format!("random-{}-{}-{seed}", machine.cpu, machine.lanes);
+            let text = padded(&name, &Generator::new(machine, seed << 8 | number).listing(48, 10, SECTIONS), machine);
+            let result = settled(&name, &text, machine);
+            objections.extend(Case { name, texts: [&text, &result], flags: machine.referee_flags() }.objections("40"));
+        }
+    }
+    assert!(objections.is_empty(), "{}", objections.join("\n"));
+}
