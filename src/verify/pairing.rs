@@ -163,6 +163,10 @@ fn matches(old: &Inst, new: &Inst) -> bool {
     if (old.marks | new.marks).contains(Marks::FROZEN) {
         return old.marks == new.marks && identical(Some(old), Some(new));
     }
+    // The callee looks for its return address in one place.
+    if old.class() == Class::Call && old.writes != new.writes {
+        return false;
+    }
     let plain = |inst: &Inst| matches!(inst.op.format, Format::Vop | Format::Vop3);
     // The offset of a scalar load counts other units as a constant than in a register.
     let same_form = |a: &Operand, b: &Operand| match (a.value, b.value) {
