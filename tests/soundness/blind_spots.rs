@@ -48,6 +48,13 @@ fn wait_states_across_calls_and_returns() {
 }
 
 #[test]
+fn the_place_of_a_return_address() {
+    let call = "s_swappc_b64 s[40:41], s[6:7]";
+    let (moved, kept) = (format!("{call} => s_swappc_b64 s[42:43], s[6:7]"), format!("{call} => {call}"));
+    hinges("gfx1030/32", true, "s_nop 0|_|s_endpgm", &moved, &kept);
+}
+
+#[test]
 fn padding_by_rote() {
     hinges(
         "gfx1100/32",
