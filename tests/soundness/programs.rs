@@ -205,7 +205,7 @@ impl Generator {
                     self.expand(&format!("{other}:; ...; {branch} {one}"));
                 }
                 choice => {
-                    if choice == 5 && may_call && inner % 2 == 0 {
+                    if choice == 5 && may_call && inner.is_multiple_of(2) {
                         self.expand("s_mov_b64 s[22:23], {P}; s_swappc_b64 s[30:31], s[22:23]");
                     }
                     self.snippet(sections);
