@@ -77,7 +77,8 @@ impl<'a> Batch<'a> {
 
     /// Takes the changes as one edit about instruction `key`, or refuses them all.
     pub fn propose(&mut self, key: usize, changes: Vec<Change>) -> bool {
-        if self.is_barred(key) || !changes.iter().all(|change| self.is_allowed(change)) {
+        // An empty edit would count as progress for ever.
+        if changes.is_empty() || self.is_barred(key) || !changes.iter().all(|change| self.is_allowed(change)) {
             return false;
         }
         let mut saved = [0, 0];
