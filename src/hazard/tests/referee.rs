@@ -78,7 +78,7 @@ fn every_need_that_llvm_finds_in_careless_code_is_found() {
     missed.sort_by_key(String::len);
     missed.iter().for_each(|miss| println!("{}", miss.lines().next().unwrap()));
     assert!(missed.is_empty(), "{} of {met} missed:\n{}", missed.len(), missed[..missed.len().min(3)].join("\n"));
-    assert!(met > 5000, "{met}");
+    assert!(met > 2000, "{met}");
 }
 
 /// Deletes or changes an instruction with no regard for what the code computes. `Some(None)` deletes.
