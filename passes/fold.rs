@@ -70,6 +70,11 @@ fn replace(cursor: &Cursor, terms: &mut Terms, ledger: &mut Ledger, batch: &mut 
     let read = view.graph.results(at).filter(|&value| ledger.reads(value) > 0);
     let wanted: SmallVec<[(Unit, Term); 4]> =
         read.map(|value| (view.graph.def(value).unit, view.term(value))).collect();
+    if wanted.iter().filter(|want| want.0 != Unit::SCC).count()
+        > usize::from(old.operands[0].reg().map_or(0, |reg| reg.count))
+    {
+        return None;
+    }
     let freeable = !ledger.freed(batch, &[at], &[]).is_empty();
     // Most instructions are as simple as they can be, and show it by having no known part.
     let is_known = |value: ValueId| view.repeats(value) && view.graph.def(value).unit != Unit::SCC;

@@ -13,6 +13,8 @@ mod spills;
 mod sums;
 mod tuples;
 
+pub use rename::Layout;
+
 use crate::algebra::Terms;
 use crate::analysis::View;
 use crate::edit::Batch;
@@ -26,6 +28,7 @@ pub struct Input<'a> {
     /// The function as it was before any pass.
     pub original: &'a [Inst],
     pub declared: &'a Declared,
+    pub layout: &'a Layout,
 }
 
 pub struct Pass {

@@ -33,7 +33,7 @@ struct Whole {
     is_seen: bool,
 }
 
-pub fn run(Input { view, terms, .. }: &mut Input, batch: &mut Batch) {
+pub fn run(Input { view, layout, terms, .. }: &mut Input, batch: &mut Batch) {
     let mut lanes: IndexMap<Lane, Accesses, FxBuildHasher> = IndexMap::default();
     for (at, inst) in view.insts.iter().enumerate().filter(|(_, inst)| !inst.reads.contains(Unit::EXEC_LO)) {
         match LaneMove::of(inst, view.target).filter(|_| view.flow.rank(view.flow.block_of(at)).is_some()) {
@@ -70,7 +70,7 @@ pub fn run(Input { view, terms, .. }: &mut Input, batch: &mut Batch) {
         let (read, unread): (Vec<_>, Vec<_>) =
             accesses.writes.iter().partition(|write| paths.iter().any(|paths| paths.starts.contains(write)));
         if unread.iter().filter(|&&at| batch.propose(at, vec![Change::Delete(at)])).count() == 0 && !read.is_empty() {
-            promote(renamer.get_or_insert_with(|| Renamer::new(view)), view, batch, accesses, &paths);
+            promote(renamer.get_or_insert_with(|| Renamer::new(view, layout)), view, batch, accesses, &paths);
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::contract::Contract;
 use crate::edit::{self, Code, Step};
 use crate::ir::Loops;
 use crate::isa::{Class, Flow, Inst, Target};
-use crate::passes::{Input, PASSES, Pass};
+use crate::passes::{Input, Layout, PASSES, Pass};
 use crate::syntax::{Body, Function, Listing, Replacement, print_inst, sgprs_used};
 use crate::verify::{Version, prove};
 use crate::{Counts, Error, Optimized, Options, Outcome, Rewrite, Status};
@@ -110,7 +110,13 @@ fn rewrite<'a>(
     let mut turns = passes.iter().cycle();
     for _ in (0..MAX_BATCHES).filter(|_| !passes.is_empty()) {
         let (view, mut terms) = View::new(contract, &code.insts, &code.flow);
-        let mut input = Input { view: &view, terms: &mut terms, original: &body.insts, declared: &function.declared };
+        let mut input = Input {
+            view: &view,
+            terms: &mut terms,
+            original: &body.insts,
+            declared: &function.declared,
+            layout: &Layout::default(),
+        };
         let mut round = turns.by_ref().take(passes.len());
         let changed = round
             .find_map(|pass| Some((pass.name, edit::run(arena, &code, &view, |batch| (pass.run)(&mut input, batch))?)));

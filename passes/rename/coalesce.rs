@@ -7,7 +7,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::groups::{GroupId, Groups};
+use super::groups::GroupId;
 use super::{Obstacle, Plan, Renamer, distance};
 use crate::edit::{Batch, Change};
 use crate::ir::ValueId;
@@ -16,7 +16,7 @@ use crate::passes::Input;
 /// How many other groups may be moved out of the way for one copy.
 const MAX_EVICTIONS: usize = 3;
 
-pub fn run(Input { view, .. }: &mut Input, batch: &mut Batch) {
+pub fn run(Input { view, layout, .. }: &mut Input, batch: &mut Batch) {
     let graph = &view.graph;
     let sides = |at: usize| {
         Some([
@@ -24,6 +24,7 @@ pub fn run(Input { view, .. }: &mut Input, batch: &mut Batch) {
             graph.inputs(at).map(|input| input.0).min_by_key(|&value| graph.def(value).unit)?,
         ])
     };
+
     let mut copies: Vec<(usize, [ValueId; 2])> = graph
         .busy(0..view.insts.len())
         .filter(|&at| view.is_move(at))
@@ -33,7 +34,7 @@ pub fn run(Input { view, .. }: &mut Input, batch: &mut Batch) {
     if copies.is_empty() {
         return;
     }
-    let groups = Groups::new(view);
+    let groups = layout.groups(view);
     copies.retain(|(_, sides)| {
         sides.iter().any(|&value| groups.is_movable(groups.of(value))) && groups.of(sides[0]) != groups.of(sides[1])
     });
@@ -43,7 +44,7 @@ pub fn run(Input { view, .. }: &mut Input, batch: &mut Batch) {
     // Copies in loops have the first pick of the registers.
     copies.sort_by_key(|&(at, _)| u32::MAX - view.loops.depth(view.flow.block_of(at)));
 
-    let mut renamer = Renamer::with_groups(view, groups);
+    let mut renamer = Renamer::new(view, layout);
     for evictions in [0, MAX_EVICTIONS] {
         let mut failed = FxHashSet::default();
         for &(at, [to, from]) in &copies {

@@ -8,7 +8,7 @@
 //!     v_add_u32 v0, s4, v0      ; v_add_u32 v0, s9, v0
 //! ```
 
-use super::{Claim, Plan, Renamer, distance};
+use super::{Plan, Renamer, distance};
 use crate::analysis::{Span, View};
 use crate::edit::{Batch, Change};
 use crate::ir::{Holding, Use, ValueId};
@@ -30,14 +30,14 @@ struct Site<'a> {
     written: UnitSet,
 }
 
-pub fn run(Input { view, .. }: &mut Input, batch: &mut Batch) {
+pub fn run(Input { view, layout, .. }: &mut Input, batch: &mut Batch) {
     let mut renamer = None;
     for site in view.flow.order.iter().filter_map(|&head| site(view, head)) {
         let depth = view.loops.depth(site.head);
         let own = site.blocks.iter().filter(|&&block| view.loops.depth(block) == depth);
         for at in own.flat_map(|&block| view.graph.busy(view.flow.range(block))) {
             if is_invariant(view, &site, at) && !batch.is_barred(at) && !batch.is_touched(at) {
-                hoist(renamer.get_or_insert_with(|| Renamer::new(view)), batch, &site, at);
+                hoist(renamer.get_or_insert_with(|| Renamer::new(view, layout)), batch, &site, at);
             }
         }
     }
@@ -85,19 +85,12 @@ fn hoist(renamer: &mut Renamer, batch: &mut Batch, site: &Site, at: usize) -> Op
         return None;
     }
     let (group, own) = (renamer.groups.of(values[0]), renamer.unit(values[0]));
-    let stretches = site.blocks.iter().map(|&block| view.flow.range(block)).chain([site.at..site.at]);
+    let stretches = site.blocks.iter().map(|&block| view.flow.range(block)).chain(std::iter::once(site.at..site.at));
     let spans: Vec<_> = stretches.map(|range| Span::across(&range)).collect();
-    let mut plan = [own].into_iter().chain(renamer.spare().iter()).find_map(|unit| {
+    let mut plan = [own].into_iter().chain((renamer.spare() - site.live).iter()).find_map(|unit| {
         let mut plan = Plan::default();
         renamer.shift(&mut plan, group, distance(own, unit)).ok()?;
-        let mut claims = spans.iter().flat_map(|&span| {
-            (0..).zip(&values).map(move |(part, &value)| Claim {
-                unit: Unit(unit.0 + part),
-                span,
-                term: Some(view.term(value)),
-            })
-        });
-        claims.all(|claim| renamer.claim(&mut plan, claim)).then_some(plan)
+        renamer.hold(&mut plan, unit, &values, &spans).then_some(plan)
     })?;
     let mut renamed = renamer.rewrite(&plan, batch)?;
     let hoisted = renamed.swap_remove(&at).or_else(|| view.insts[at].with(view.target, &[]))?;

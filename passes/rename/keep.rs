@@ -12,10 +12,9 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::groups::written_operand;
-use super::{Claim, Plan, Renamer, distance};
+use super::{Plan, Renamer, distance};
 use crate::algebra::Term;
-use crate::analysis::{Paths, Span, View};
+use crate::analysis::{Paths, Span, View, merged};
 use crate::edit::{Batch, Change};
 use crate::ir::ValueId;
 use crate::isa::{Unit, UnitSet};
@@ -24,29 +23,46 @@ use crate::passes::Input;
 /// How many earlier makers of a value are tried, the nearest first.
 const MAX_MAKERS: usize = 3;
 
-pub fn run(Input { view, .. }: &mut Input, batch: &mut Batch) {
-    let mut makers: IndexMap<SmallVec<[Term; 2]>, Vec<usize>, FxBuildHasher> = IndexMap::default();
-    for at in view.graph.busy(0..view.insts.len()).filter(|&at| made(view, at).is_some()) {
-        makers
-            .entry(made(view, at).into_iter().flatten().map(|value| view.term(value)).collect())
-            .or_default()
-            .push(at);
+/// A register that this batch keeps a value in, and the places where the input made that value.
+struct Home {
+    unit: Unit,
+    makers: Vec<usize>,
+}
+
+pub fn run(Input { view, layout, .. }: &mut Input, batch: &mut Batch) {
+    let mut makers: IndexMap<SmallVec<[Term; 2]>, SmallVec<[usize; 2]>, FxBuildHasher> = IndexMap::default();
+    for at in view.graph.busy(0..view.insts.len()) {
+        if let Some(values) = made(view, at) {
+            makers.entry(values.map(|value| view.term(value)).collect()).or_default().push(at);
+        }
     }
     let mut renamer = None;
     for makers in makers.values().filter(|makers| makers.len() > 1) {
+        let mut home: Option<Home> = None;
         for (index, &again) in makers.iter().enumerate().skip(1) {
-            let scc_is_read = view
-                .graph
-                .results(again)
-                .any(|value| view.graph.def(value).unit == Unit::SCC && view.graph.def(value).reads > 0);
-            if scc_is_read || !view.is_pure(again) || batch.is_barred(again) {
+            let is_read_scc = |value| view.graph.def(value).unit == Unit::SCC && view.graph.def(value).reads > 0;
+            if view.graph.results(again).any(is_read_scc) || batch.is_barred(again) {
+                continue;
+            }
+            if let (Some(home), Some(renamer)) = (&mut home, &mut renamer)
+                && let Some(paths) = Paths::back(view.flow, again, &home.makers)
+                && keep(renamer, batch, &[again], std::iter::once(home.unit), &paths).is_some()
+            {
+                home.makers.push(again);
                 continue;
             }
             let mut earlier = makers[..index].iter().rev().take(MAX_MAKERS);
-            if let Some((first, paths)) =
+            let Some((first, paths)) =
                 earlier.find_map(|&first| Some((first, Paths::back(view.flow, again, &[first])?)))
-            {
-                keep(renamer.get_or_insert_with(|| Renamer::new(view)), batch, first, again, &paths);
+            else {
+                continue;
+            };
+            let renamer = renamer.get_or_insert_with(|| Renamer::new(view, layout));
+            let own = [first, again].into_iter().filter_map(|at| view.insts[at].operands[0].reg()).map(|reg| reg.first);
+            // A register that is live where the value is made again holds something else.
+            let spare = renamer.spare() - view.live.before(again);
+            if let Some(unit) = keep(renamer, batch, &[first, again], own.chain(spare.iter()), &paths) {
+                home = Some(Home { unit, makers: vec![first, again] });
             }
         }
     }
@@ -60,37 +76,33 @@ fn made<'a>(view: &'a View, at: usize) -> Option<impl Iterator<Item = ValueId> +
     ordinary.then(|| view.graph.results(at).filter(|&value| view.graph.def(value).unit != Unit::SCC))
 }
 
-/// Finds one register for both results that is free on the paths from the first to the second.
-fn keep(renamer: &mut Renamer, batch: &mut Batch, first: usize, again: usize, paths: &Paths) -> Option<()> {
-    let view = renamer.view;
-    let values: SmallVec<[ValueId; 2]> = made(view, first)?.collect();
-    let sides = [values[0], made(view, again)?.next()?];
-    if sides.iter().any(|&value| renamer.is_settled(value) || written_operand(view, value).is_none())
-        || batch.is_touched(first)
-    {
+/// Moves the results of `makers` to the first of `units` that is free on the paths to the last
+/// maker, and deletes that one.
+fn keep(
+    renamer: &mut Renamer,
+    batch: &mut Batch,
+    makers: &[usize],
+    mut units: impl Iterator<Item = Unit>,
+    paths: &Paths,
+) -> Option<Unit> {
+    let (view, again) = (renamer.view, *makers.last()?);
+    let values: SmallVec<[ValueId; 2]> = made(view, again)?.collect();
+    let sides: SmallVec<[ValueId; 2]> = makers.iter().map(|&at| made(view, at)?.next()).collect::<Option<_>>()?;
+    if sides.iter().any(|&value| renamer.is_settled(value)) || makers.iter().any(|&at| batch.is_touched(at)) {
         return None;
     }
-    let groups = sides.map(|value| renamer.groups.of(value));
-    let own = sides.map(|value| renamer.unit(value));
-    let plan = own.into_iter().chain(renamer.spare().iter()).find_map(|unit| {
-        let shifts = own.map(|from| distance(from, unit));
+    let spans = merged(paths.between.iter().map(Span::across).collect());
+    let (unit, plan) = units.find_map(|unit| {
+        let mut shifts: SmallVec<[_; 2]> =
+            sides.iter().map(|&value| (renamer.groups.of(value), distance(renamer.unit(value), unit))).collect();
+        shifts.dedup();
         let mut plan = Plan::default();
-        let mut moves = groups.into_iter().zip(shifts).take(if groups[0] == groups[1] { 1 } else { 2 });
-        if groups[0] == groups[1] && own[0] != own[1]
-            || !moves.all(|(group, shift)| renamer.shift(&mut plan, group, shift).is_ok())
-        {
-            return None;
-        }
-        let mut claims = paths.between.iter().flat_map(|range| {
-            (0..).zip(&values).map(move |(part, &value)| Claim {
-                unit: Unit(unit.0 + part),
-                span: Span::across(range),
-                term: Some(view.term(value)),
-            })
-        });
-        claims.all(|claim| renamer.claim(&mut plan, claim)).then_some(plan)
+        let fits = shifts.iter().all(|&(group, shift)| shift == 0 || renamer.groups.can_shift(group, shift))
+            && renamer.hold(&mut plan, unit, &values, &spans)
+            && shifts.iter().all(|&(group, shift)| renamer.shift(&mut plan, group, shift).is_ok());
+        fits.then_some((unit, plan))
     })?;
     let renamed = renamer.rewrite(&plan, batch)?.into_iter().filter(|&(at, _)| at != again);
     let changes = renamed.map(|(at, inst)| Change::Replace(at, inst)).chain([Change::Delete(again)]).collect();
-    renamer.propose(batch, again, plan, changes).then_some(())
+    renamer.propose(batch, again, plan, changes).then_some(unit)
 }

@@ -15,6 +15,7 @@ pub use hoist::run as hoist;
 pub use keep::run as keep;
 pub use pack::run as pack;
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
@@ -55,14 +56,43 @@ enum Obstacle {
     Other,
 }
 
+/// What renaming needs to know of a view. The passes share it, and work it out when one needs it.
+#[derive(Default)]
+pub struct Layout {
+    groups: OnceCell<Groups>,
+    lives: OnceCell<Lives>,
+}
+
+struct Lives {
+    ranges: Ranges,
+    /// The spans of the values that can move, in the order of the values.
+    spans: Vec<(ValueId, Span)>,
+}
+
+impl Layout {
+    fn groups(&self, view: &View) -> &Groups {
+        self.groups.get_or_init(|| Groups::new(view))
+    }
+
+    fn lives(&self, view: &View) -> &Lives {
+        self.lives.get_or_init(|| {
+            let (groups, ranges) = (self.groups(view), Ranges::new(view));
+            let taken = (view.graph.units - UnitSet::EXEC).iter().flat_map(|unit| ranges.of(unit));
+            let mut spans: Vec<_> = taken
+                .filter_map(|&(span, value)| Some((value.filter(|&value| groups.is_movable(groups.of(value)))?, span)))
+                .collect();
+            spans.sort_unstable();
+            Lives { ranges, spans }
+        })
+    }
+}
+
 pub struct Renamer<'a> {
     view: &'a View<'a>,
-    groups: Groups,
-    ranges: Ranges,
-    /// The spans of each value.
-    spans: FxHashMap<ValueId, SmallVec<[Span; 2]>>,
-    /// By unit, the claims of this batch: last time by first. They do not overlap.
-    claimed: Vec<BTreeMap<u32, u32>>,
+    groups: &'a Groups,
+    lives: &'a Lives,
+    /// By unit, the claims of this batch: the last time and the term, by the first. They do not overlap.
+    claimed: Vec<BTreeMap<u32, (u32, Option<Term>)>>,
     /// The groups that this batch has shifted, or that must stay where it found them.
     settled: FxHashMap<GroupId, i16>,
 }
@@ -76,26 +106,14 @@ fn distance(from: Unit, to: Unit) -> i16 {
 }
 
 impl<'a> Renamer<'a> {
-    pub fn new(view: &'a View<'a>) -> Renamer<'a> {
-        Renamer::with_groups(view, Groups::new(view))
+    pub fn new(view: &'a View<'a>, layout: &'a Layout) -> Renamer<'a> {
+        let claimed = vec![BTreeMap::new(); Unit::SCALARS];
+        Renamer { view, groups: layout.groups(view), lives: layout.lives(view), claimed, settled: FxHashMap::default() }
     }
 
-    fn with_groups(view: &'a View<'a>, groups: Groups) -> Renamer<'a> {
-        let ranges = Ranges::new(view);
-        let mut spans: FxHashMap<ValueId, SmallVec<_>> = FxHashMap::default();
-        for &(span, value) in (view.graph.units - UnitSet::EXEC).iter().flat_map(|unit| ranges.of(unit)) {
-            if let Some(value) = value.filter(|&value| groups.is_movable(groups.of(value))) {
-                spans.entry(value).or_default().push(span);
-            }
-        }
-        Renamer {
-            view,
-            groups,
-            ranges,
-            spans,
-            claimed: vec![BTreeMap::new(); Unit::SCALARS],
-            settled: FxHashMap::default(),
-        }
+    fn spans(&self, value: ValueId) -> impl Iterator<Item = Span> {
+        let spans = &self.lives.spans[self.lives.spans.partition_point(|span| span.0 < value)..];
+        spans.iter().take_while(move |span| span.0 == value).map(|span| span.1)
     }
 
     /// The SGPRs that a value with no wish of its own may take.
@@ -111,6 +129,18 @@ impl<'a> Renamer<'a> {
         self.settled.contains_key(&self.groups.of(value))
     }
 
+    /// Claims the units from `first` on for these values throughout the spans, if nothing stands in the way.
+    fn hold(&self, plan: &mut Plan, first: Unit, values: &[ValueId], spans: &[Span]) -> bool {
+        let parts = |&span| {
+            (first.0..).zip(values).map(move |(unit, &value)| Claim {
+                unit: Unit(unit),
+                span,
+                term: Some(self.view.term(value)),
+            })
+        };
+        spans.iter().flat_map(parts).all(|claim| self.claim(plan, claim))
+    }
+
     /// Adds a claim to the plan, if nothing stands in its way.
     pub fn claim(&self, plan: &mut Plan, claim: Claim) -> bool {
         let free = self.obstacle(plan, claim).is_none();
@@ -121,13 +151,16 @@ impl<'a> Renamer<'a> {
     fn obstacle(&self, plan: &Plan, Claim { unit, span, term }: Claim) -> Option<Obstacle> {
         let overlaps =
             |other: &Claim| other.unit == unit && other.span.first <= span.last && span.first <= other.span.last;
-        if !self.view.writable.contains(unit)
-            || self.claimed[unit.index()].range(..=span.last).next_back().is_some_and(|(_, &last)| last >= span.first)
+        if !self.view.writable.contains(unit) {
+            return Some(Obstacle::Other);
+        }
+        let earlier = self.claimed[unit.index()].range(..=span.last).rev().map(|other| other.1);
+        if earlier.take_while(|other| other.0 >= span.first).any(|other| term.is_none() || other.1 != term)
             || plan.claims.iter().any(|other| overlaps(other) && (term.is_none() || other.term != term))
         {
             return Some(Obstacle::Other);
         }
-        self.ranges.during(unit, span).find_map(|value| {
+        self.lives.ranges.during(unit, span).find_map(|value| {
             let Some(value) = value else { return Some(Obstacle::Other) };
             let group = self.groups.of(value);
             let has_left = plan.shift_of(group) != 0 || self.settled.get(&group).is_some_and(|&shift| shift != 0);
@@ -146,7 +179,7 @@ impl<'a> Renamer<'a> {
         plan.shifts.push((group, shift));
         let mut claims = vec![];
         for &value in self.groups.members(group).iter().filter(|_| shift != 0) {
-            for &span in self.spans.get(&value).into_iter().flatten() {
+            for span in self.spans(value) {
                 let claim = shifted(self.unit(value), shift).map(|unit| Claim {
                     unit,
                     span,
@@ -202,15 +235,15 @@ impl<'a> Renamer<'a> {
             return false;
         }
         self.settled.extend(plan.shifts);
-        for Claim { unit, mut span, .. } in plan.claims {
+        for Claim { unit, mut span, term } in plan.claims {
             let claimed = &mut self.claimed[unit.index()];
-            while let Some((&first, &last)) =
-                claimed.range(..=span.last).next_back().filter(|other| *other.1 >= span.first)
+            while let Some((&first, &(last, _))) =
+                claimed.range(..=span.last).next_back().filter(|other| other.1.0 >= span.first)
             {
                 claimed.remove(&first);
                 span = Span { first: span.first.min(first), last: span.last.max(last) };
             }
-            claimed.insert(span.first, span.last);
+            claimed.insert(span.first, (span.last, term));
         }
         true
     }

@@ -17,7 +17,7 @@ pub fn run(input: &mut Input, batch: &mut Batch) {
     pack(input, batch);
 }
 
-fn pack(Input { view, declared, original, .. }: &mut Input, batch: &mut Batch) -> Option<()> {
+fn pack(Input { view, layout, declared, original, .. }: &mut Input, batch: &mut Batch) -> Option<()> {
     // Only on amdhsa is the declared count lowered, and it gains nothing if it is padded or a callee's.
     if !view.contract.kernel
         || view.target.os != Os::Hsa
@@ -35,7 +35,7 @@ fn pack(Input { view, declared, original, .. }: &mut Input, batch: &mut Batch) -
         return None;
     }
 
-    let mut renamer = Renamer::new(view);
+    let mut renamer = Renamer::new(view, layout);
     let (low, high) =
         (renamer.spare() & UnitSet::below(limit as u16), view.target.sgprs() - UnitSet::below(limit as u16));
     let stranded = view.graph.values().filter(|&value| {

@@ -24,8 +24,10 @@ use super::Input;
 use crate::algebra::{Terms, is_lanewise};
 use crate::analysis::{Cursor, Trace, View};
 use crate::edit::Batch;
-use crate::isa::{BlockId, Class, Inst, LaneMove, LaneOperation, Marks, Meaning, Operand, Operation, Unit, UnitSet};
-use web::Webs;
+use crate::isa::{
+    BlockId, Class, Generation, Inst, LaneMove, LaneOperation, Marks, Meaning, Operand, Operation, Unit, UnitSet,
+};
+use web::{Webs, is_additive};
 
 /// The most instructions from the first of a web to the last user of its results. A 512-bit
 /// multiply takes about 1,100.
@@ -35,8 +37,7 @@ const MAX_WINDOW: usize = 4096;
 const MAX_STRETCH: usize = 4 * MAX_WINDOW;
 
 pub fn scalar(Input { view, terms, .. }: &mut Input, batch: &mut Batch) {
-    let work = |range: Range<usize>| view.graph.busy(range).filter_map(|at| view.insts[at].op.meaning).map(scalar_work);
-    for &block in view.flow.order.iter().filter(|&&block| work(view.flow.range(block)).sum::<usize>() >= 2) {
+    for &block in view.flow.order.iter().filter(|&&block| has_web(view, block)) {
         for_stretches(view, block, |_| false, |start, end| regroup(&Trace::new(start, end, terms, None), terms, batch));
     }
 }
@@ -60,17 +61,27 @@ fn for_stretches<'a>(
     }
 }
 
-/// How many adds an instruction stands for, as far as regrouping goes.
-fn scalar_work(Meaning { operation, wide }: Meaning) -> usize {
-    match operation {
-        Operation::Add(_) | Operation::Sub(_) | Operation::AddSigned | Operation::SubSigned | Operation::Mul
-            if wide =>
-        {
-            2
-        }
-        Operation::Add(_) | Operation::Sub(_) | Operation::AddSigned | Operation::SubSigned => 1,
-        _ => 0,
-    }
+/// Whether the block has a 64-bit add or multiply, or an add that takes the word of another, or a
+/// saved carry. Without one, no sum in it has more than one grouping.
+fn has_web(view: &View, block: BlockId) -> bool {
+    let operation = |at: usize| view.insts[at].op.meaning.map(|meaning| meaning.operation);
+    let range = view.flow.range(block);
+    view.graph.busy(range.clone()).any(|at| {
+        let Some(Meaning { operation: own, wide }) = view.insts[at].op.meaning else { return false };
+        let mut makers = view
+            .graph
+            .inputs(at)
+            .filter_map(|(value, _)| Some((view.graph.writer(value)?, view.graph.def(value).unit)));
+        let joins = |(maker, unit)| match operation(maker).filter(|_| range.contains(&maker)) {
+            Some(Operation::Compare(..) | Operation::Select | Operation::Logic(_) | Operation::Move) => true,
+            Some(Operation::Mul | Operation::MulHigh(_)) => view.target.generation >= Generation::Gfx12,
+            other => {
+                other.is_some_and(is_additive) && (unit != Unit::SCC || view.target.generation >= Generation::Gfx12)
+            }
+        };
+        wide && own == Operation::Mul
+            || is_additive(own) && !matches!(own, Operation::Lanes(_)) && (wide || makers.any(joins))
+    })
 }
 
 pub fn vector(Input { view, terms, .. }: &mut Input, batch: &mut Batch) {

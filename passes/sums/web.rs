@@ -27,7 +27,7 @@ pub struct Webs<'a> {
     words: FxHashMap<Term, Word>,
 }
 
-fn is_additive(operation: Operation) -> bool {
+pub fn is_additive(operation: Operation) -> bool {
     use LaneOperation as Lane;
     match operation {
         Operation::Lanes(operation) => matches!(operation, Lane::Add | Lane::Sub | Lane::SubReversed | Lane::Add3),
@@ -97,6 +97,8 @@ impl<'a> Webs<'a> {
         let mut ways: SmallVec<[_; 2]> =
             [u32::MAX, 1].into_iter().filter_map(|most| self.unfold(terms, top, most)).collect();
         ways.dedup();
+        // One add alone has no other grouping.
+        ways.retain(|unfolded| unfolded.len() > 1 || terms.made_by(Prim::MulHigh, top).is_some());
         let sums =
             ways.iter().filter_map(|unfolded| Columns::new(terms, unfolded).sum(top)).collect::<SmallVec<[_; 2]>>();
         let modest = |sum: &Sum| sum.columns.iter().flatten().all(|entry| entry.1.abs() <= MAX_TIMES);

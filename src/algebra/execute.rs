@@ -47,6 +47,17 @@ pub fn overwrites_lanes(inst: &Inst) -> bool {
 /// Runs a pure or lanewise instruction on the contents that `read` gives. `None` if its meaning is
 /// not known.
 pub fn execute(terms: &mut Terms, inst: &Inst, target: Target, read: impl Fn(Unit) -> Term) -> Option<Results> {
+    execute_for(terms, inst, target, true, read)
+}
+
+/// The same, but unless `wants_scc`, SCC may be left out.
+pub fn execute_for(
+    terms: &mut Terms,
+    inst: &Inst,
+    target: Target,
+    wants_scc: bool,
+    read: impl Fn(Unit) -> Term,
+) -> Option<Results> {
     let Meaning { operation, wide } = inst.op.meaning?;
     let mut sources: SmallVec<[Pair; 3]> = SmallVec::new();
     for operand in inst.operands.iter().filter(|operand| operand.is_read()) {
@@ -91,7 +102,7 @@ pub fn execute(terms: &mut Terms, inst: &Inst, target: Target, read: impl Fn(Uni
         }
         results.extend([Unit::EXEC_LO, Unit::EXEC_HI].into_iter().zip(result).take(1 + usize::from(wide)));
     }
-    if inst.writes.contains(Unit::SCC) {
+    if inst.writes.contains(Unit::SCC) && (wants_scc || flag.is_some()) {
         results.push((Unit::SCC, flag.unwrap_or_else(|| alu.nonzero(result))));
     }
     Some(results)

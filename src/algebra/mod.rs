@@ -22,7 +22,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use columns::{Columns, Item, Sum};
-pub use execute::{Results, execute, is_lanewise, is_pure, overwrites_lanes};
+pub use execute::{Results, execute, execute_for, is_lanewise, is_pure, overwrites_lanes};
 pub use facts::Facts;
 pub use prim::Prim;
 
@@ -66,7 +66,7 @@ const SMALL_SUM: u32 = 16;
 /// How many earlier sums with the same samples a new one is compared with.
 const LOOKALIKES: usize = 12;
 /// When this many sums have the same samples, those say nothing, and no more are compared.
-const CROWD: usize = 32;
+const CROWD: usize = 24;
 /// How many inputs are tried in search of a difference between two terms.
 const WITNESS_TRIES: u32 = 512;
 /// How many terms that search looks at.
@@ -80,18 +80,18 @@ pub struct Terms {
     faulty: bool,
 }
 
-impl Default for Terms {
-    fn default() -> Terms {
+impl Terms {
+    /// A table with room for about so many terms.
+    pub fn with_capacity(room: usize) -> Terms {
+        let interned = FxHashMap::with_capacity_and_hasher(room / 2, Default::default());
         let mut terms =
-            Terms { entries: vec![], interned: Default::default(), sums: Default::default(), faulty: false };
+            Terms { entries: Vec::with_capacity(room), interned, sums: FxHashMap::default(), faulty: false };
         for bits in [0, 1, !0] {
             terms.constant(bits);
         }
         terms
     }
-}
 
-impl Terms {
     pub fn node(&self, term: Term) -> Node {
         self.entries[term.index()].node
     }

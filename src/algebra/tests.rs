@@ -101,7 +101,7 @@ struct Both {
 
 impl Both {
     fn new() -> Both {
-        let mut terms = Terms::default();
+        let mut terms = Terms::with_capacity(0);
         let variables = ["x", "y", "z", "c"]
             .map(|name| (name, terms.input(if name == "c" { Facts::CONDITION } else { Facts::ANY })));
         Both { terms, variables }

@@ -15,11 +15,14 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::algebra::{Facts, Term, Terms, execute, is_pure};
+use crate::algebra::{Facts, Term, Terms, execute_for, is_pure};
 use crate::contract::Contract;
 use crate::hazard::{self, InFlight};
 use crate::ir::{Holding, Liveness, Loops, Origin, ValueGraph, ValueId};
 use crate::isa::{BlockId, Class, Flow, Format, Generation, Inst, LaneMove, Operation, Target, Unit, UnitSet, Value};
+
+/// How many scalar instructions on an unread SCC may still save a compare.
+const SCC_REACH: usize = 8;
 
 /// One state of a function's code, with its graphs. It is built once and never updated.
 pub struct View<'a> {
@@ -75,7 +78,7 @@ impl<'a> View<'a> {
 
     /// Values come after all that they are made from, but for the phis of loops, which are opaque.
     fn number_values(&mut self) -> Terms {
-        let mut terms = Terms::default();
+        let mut terms = Terms::with_capacity(self.graph.len());
         let exec = self.contract.kernel.then(|| terms.active_exec(self.target.mask_units()));
         let mut phis: FxHashMap<(BlockId, SmallVec<[Term; 2]>), Term> = FxHashMap::default();
         let mut inputs = [Term::ZERO; Unit::SCALARS];
@@ -99,8 +102,13 @@ impl<'a> View<'a> {
                             inputs[self.graph.def(input).unit.index()] = self.term(input);
                         }
                         let (inst, first_new) = (self.insts[at as usize], terms.next());
-                        computed =
-                            (Some(at), execute(&mut terms, inst, self.target, |unit| inputs[unit.index()]), first_new);
+                        computed = (
+                            Some(at),
+                            execute_for(&mut terms, inst, self.target, self.may_use_scc(at as usize), |unit| {
+                                inputs[unit.index()]
+                            }),
+                            first_new,
+                        );
                     }
                     computed.1.iter().flatten().find(|result| result.0 == def.unit).map(|result| result.1)
                 }
@@ -110,6 +118,17 @@ impl<'a> View<'a> {
             self.numbers.push(Number { term: known.unwrap_or_else(|| terms.input(Facts::of_unit(def.unit))), repeats });
         }
         terms
+    }
+
+    /// Whether the SCC that instruction `at` leaves is read, or is next written by something that is.
+    fn may_use_scc(&self, at: usize) -> bool {
+        let is_read = |at: usize| {
+            self.graph
+                .results(at)
+                .any(|value| self.graph.def(value).unit == Unit::SCC && self.graph.def(value).reads > 0)
+        };
+        let mut following = self.graph.busy(at + 1..self.insts.len()).take(SCC_REACH);
+        is_read(at) || following.find(|&next| self.insts[next].writes.contains(Unit::SCC)).is_some_and(is_read)
     }
 
     pub fn term(&self, value: ValueId) -> Term {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Cursor, View};
-use crate::algebra::{Facts, Term, Terms, execute, is_lanewise, overwrites_lanes};
+use crate::algebra::{Facts, Results, Term, Terms, execute, is_lanewise, is_pure, overwrites_lanes};
 use crate::edit::Change;
 use crate::isa::{BlockId, Inst, Marks, Operand, Unit, UnitSet};
 
@@ -139,8 +139,8 @@ impl<'a> Trace<'a> {
         regs.filter(|reg| !reg.is_scalar()).flat_map(|reg| reg.units()).collect()
     }
 
-    fn compute(&self, inst: &Inst, terms: &mut Terms, read: impl Fn(Unit) -> Term) -> Option<crate::algebra::Results> {
-        if !crate::algebra::is_pure(inst, self.view.target) && !(self.lanes.is_some() && is_lanewise(inst)) {
+    fn compute(&self, inst: &Inst, terms: &mut Terms, read: impl Fn(Unit) -> Term) -> Option<Results> {
+        if !(is_pure(inst, self.view.target) || self.lanes.is_some() && is_lanewise(inst)) {
             return None;
         }
         let mut results = execute(terms, inst, self.view.target, read)?;

@@ -4,6 +4,7 @@
 //! to what reads it. Every write makes a new value, even a copy. Where paths bring a live unit
 //! different values there is a phi; a dead unit holds no value there.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 use petgraph::Direction::{Incoming, Outgoing};
@@ -17,11 +18,15 @@ use crate::isa::{BlockId, Class, Flow, Inst, Unit, UnitSet};
 
 /// Values are numbered in the order in which a walk in reverse post-order meets them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ValueId(u32);
+pub struct ValueId(NonZeroU32);
 
 impl ValueId {
+    fn new(index: u32) -> ValueId {
+        ValueId(NonZeroU32::MIN.saturating_add(index))
+    }
+
     pub fn index(self) -> usize {
-        self.0 as usize
+        self.0.get() as usize - 1
     }
 }
 
@@ -69,6 +74,8 @@ pub struct ValueGraph {
     next_busy: Vec<u32>,
     /// The units that the function names. The others are never looked at.
     pub units: UnitSet,
+    /// The same, as indices.
+    columns: Vec<u8>,
     /// A row of the values of `units` for each block's start.
     rows: Vec<Option<ValueId>>,
     row_of: Vec<u32>,
@@ -84,8 +91,16 @@ impl ValueGraph {
         }
         let results = vec![0..0; insts.len()];
         let next_busy = vec![insts.len() as u32; insts.len() + 1];
-        let mut this =
-            ValueGraph { graph, defs: vec![], results, next_busy, units, rows: vec![], row_of: vec![0; flow.len()] };
+        let mut this = ValueGraph {
+            graph,
+            defs: vec![],
+            results,
+            next_busy,
+            units,
+            columns: units.iter().map(|unit| unit.0 as u8).collect(),
+            rows: vec![],
+            row_of: vec![0; flow.len()],
+        };
 
         let mut holding: Holding = [None; Unit::SCALARS];
         let mut exit_row = vec![0; flow.len()];
@@ -108,9 +123,13 @@ impl ValueGraph {
                 }
             };
             for from in forward {
-                let other = units.iter().zip(this.row(exit_row[from.index()]));
-                unsettled |=
-                    other.filter(|(unit, value)| holding[unit.index()] != **value).map(|(unit, _)| unit).collect();
+                for (&unit, (one, other)) in
+                    this.columns.iter().zip(this.row(row).iter().zip(this.row(exit_row[from.index()])))
+                {
+                    if one != other {
+                        unsettled |= UnitSet::of(Unit(unit.into()));
+                    }
+                }
             }
             if !unsettled.is_empty() {
                 let needed = live.within(flow, block, flow.range(block).start);
@@ -122,8 +141,9 @@ impl ValueGraph {
             }
             this.row_of[block.index()] = row;
 
+            let mut exec_is_pinned = false;
             for at in flow.range(block) {
-                this.add(contract, at, insts[at], &mut holding);
+                this.add(contract, at, insts[at], &mut holding, &mut exec_is_pinned);
             }
             exit_row[block.index()] = if live.written[block.index()].is_empty() { row } else { this.save(&holding) };
             if block == flow.last() {
@@ -143,11 +163,16 @@ impl ValueGraph {
         this
     }
 
-    fn add(&mut self, contract: &Contract, at: usize, inst: &Inst, holding: &mut Holding) {
+    fn add(&mut self, contract: &Contract, at: usize, inst: &Inst, holding: &mut Holding, exec_is_pinned: &mut bool) {
         let (barrier, observed) = (contract.is_barrier(inst), contract.observes(inst));
         if inst.writes.is_empty() && UnitSet::EXEC.covers(inst.reads | observed) && !names_scalar(inst) {
-            return self.pin(at, inst.reads | observed, holding);
+            if !*exec_is_pinned {
+                self.pin(at, inst.reads | observed, holding);
+                *exec_is_pinned = (inst.reads | observed).covers(contract.target.exec().set());
+            }
+            return;
         }
+        *exec_is_pinned = false;
         self.next_busy[at] = at as u32;
         if !barrier {
             for (index, operand) in inst.operands.iter().enumerate().filter(|(_, operand)| operand.is_read()) {
@@ -180,7 +205,7 @@ impl ValueGraph {
     fn define(&mut self, unit: Unit, origin: Origin) -> ValueId {
         self.graph.add_node(());
         self.defs.push(Def { unit, origin, pinned: false, reads: 0 });
-        ValueId(self.defs.len() as u32 - 1)
+        ValueId::new(self.defs.len() as u32 - 1)
     }
 
     fn read(&mut self, value: Option<ValueId>, at: usize, how: Use) {
@@ -202,16 +227,16 @@ impl ValueGraph {
     }
 
     fn save(&mut self, holding: &Holding) -> u32 {
-        self.rows.extend(self.units.iter().map(|unit| holding[unit.index()]));
-        (self.rows.len() / self.units.len() - 1) as u32
+        self.rows.extend(self.columns.iter().map(|&unit| holding[usize::from(unit)]));
+        (self.rows.len() / self.columns.len() - 1) as u32
     }
 
     fn row(&self, row: u32) -> &[Option<ValueId>] {
-        &self.rows[row as usize * self.units.len()..][..self.units.len()]
+        &self.rows[row as usize * self.columns.len()..][..self.columns.len()]
     }
 
     fn load(&self, row: u32, holding: &mut Holding) {
-        self.units.iter().zip(self.row(row)).for_each(|(unit, &value)| holding[unit.index()] = value);
+        self.columns.iter().zip(self.row(row)).for_each(|(&unit, &value)| holding[usize::from(unit)] = value);
     }
 
     fn node(&self, value: ValueId) -> NodeIndex {
@@ -219,7 +244,7 @@ impl ValueGraph {
     }
 
     fn value(&self, node: NodeIndex) -> ValueId {
-        ValueId((node.index() - self.results.len() - 1) as u32)
+        ValueId::new((node.index() - self.results.len() - 1) as u32)
     }
 
     pub fn len(&self) -> usize {
@@ -227,7 +252,7 @@ impl ValueGraph {
     }
 
     pub fn values(&self) -> impl DoubleEndedIterator<Item = ValueId> + use<> {
-        (0..self.defs.len() as u32).map(ValueId)
+        (0..self.defs.len() as u32).map(ValueId::new)
     }
 
     pub fn def(&self, value: ValueId) -> Def {
@@ -251,7 +276,7 @@ impl ValueGraph {
 
     /// What instruction `at` writes, in the order of the units.
     pub fn results(&self, at: usize) -> impl DoubleEndedIterator<Item = ValueId> + Clone + use<> {
-        self.results[at].clone().map(ValueId)
+        self.results[at].clone().map(ValueId::new)
     }
 
     /// What instruction `at`, or the end of the text, reads.

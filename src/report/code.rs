@@ -56,17 +56,11 @@ impl<'a> Code<'a> {
         let inst = &self.insts[at];
         match (inst.class(), inst.label) {
             (Class::Label, Some(label)) => format!("{}:", self.labels[label.0 as usize]),
-            _ if is_gap(inst) => "(lines left out)".into(),
+            _ if syntax::is_gap(inst) => "(lines left out)".into(),
             (Class::Unknown, _) => inst.modifiers().trim_start_matches(UNREAD).into(),
             _ => syntax::print_inst(inst, self.target),
         }
     }
-}
-
-/// Whether it stands for lines that an excerpt leaves out.
-pub fn is_gap(inst: &Inst) -> bool {
-    inst.class() == Class::Unknown
-        && inst.modifiers().strip_prefix(UNREAD).is_some_and(|text| text.starts_with("lines left out"))
 }
 
 /// An unknown instruction is taken to read each register that it names.

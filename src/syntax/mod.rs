@@ -28,7 +28,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::isa::{Inst, LabelId, Registers, Target, Unit, UnitSet};
+use crate::isa::{Class, Inst, LabelId, Registers, Target, Unit, UnitSet};
 use crate::{Error, Options};
 
 pub use debug::Location;
@@ -83,7 +83,8 @@ pub struct Replacement {
 
 /// Whether it stands for lines that an excerpt leaves out.
 pub fn is_gap(inst: &Inst) -> bool {
-    inst.class() == crate::isa::Class::Unknown && inst.modifiers().starts_with(lexer::UNKNOWN)
+    inst.class() == Class::Unknown
+        && inst.modifiers().strip_prefix(lexer::UNKNOWN).is_some_and(|text| text.starts_with(" lines left out"))
 }
 
 /// The highest numbered SGPR that the code names, plus one.

@@ -123,7 +123,7 @@ struct Run<'a> {
 
 impl<'a> Run<'a> {
     fn new(contract: &'a Contract, pairing: &'a Pairing, slots: &'a Slots) -> Run<'a> {
-        let (terms, vectors) = (Terms::default(), Vectors::default());
+        let (terms, vectors) = (Terms::with_capacity(pairing.steps.len() / 2), Vectors::default());
         Run { contract, pairing, slots, terms, values: vec![], vectors, at: [0; 2], mode: None, mismatch: None }
     }
 

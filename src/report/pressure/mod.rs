@@ -165,7 +165,7 @@ impl Pressure {
             agpr,
             occupancy,
             spills,
-            size: Counts::of(code.insts.iter().filter(|inst| !code::is_gap(inst))),
+            size: Counts::of(code.insts.iter()),
             mix: Mix::of(&code.insts),
             loops: loops::of(code, &curve),
             unknown_instructions: code.insts.iter().filter(|inst| inst.class() == Class::Unknown).count(),
