@@ -13,7 +13,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Input;
 use super::select::{Selector, Sequence};
-use crate::algebra::{Term, Terms};
+use crate::algebra::{Prim, Term, Terms};
 use crate::analysis::Cursor;
 use crate::edit::{Batch, Change, Ledger};
 use crate::ir::{Use, ValueId};
@@ -36,14 +36,18 @@ pub fn run(Input { view, terms, .. }: &mut Input, batch: &mut Batch) {
 
 /// Drops a compare that only inverts SCC, and has the selects that read it swap their operands.
 ///
-///     s_and_b32 s0, s1, s2
-///     s_cmp_eq_u32 s0, 0          ; removed
-///     s_cselect_b32 s3, s4, s5    ; s_cselect_b32 s3, s5, s4
-fn invert(cursor: &Cursor, terms: &mut Terms, ledger: &mut Ledger, batch: &mut Batch) -> Option<()> {
+/// ```text
+/// s_and_b32 s0, s1, s2
+/// s_cmp_eq_u32 s0, 0          ; removed
+/// s_cselect_b32 s3, s4, s5    ; s_cselect_b32 s3, s5, s4
+/// ```
+fn invert(cursor: &Cursor, terms: &Terms, ledger: &mut Ledger, batch: &mut Batch) -> Option<()> {
     let view = cursor.view;
     let result = view.graph.results(cursor.at).next().filter(|_| cursor.inst().writes == UnitSet::SCC)?;
     let earlier = cursor.value(Unit::SCC).filter(|&earlier| ledger.is_there(earlier))?;
-    if terms.negate(view.term(earlier)) != view.term(result) {
+    // Only a plain negation: a select on any other form of it would no longer be the same term.
+    let negates = |one, other| terms.with_constant(Prim::Xor, view.term(one)) == Some((view.term(other), 1));
+    if !negates(earlier, result) && !negates(result, earlier) {
         return None;
     }
     let mut changes = vec![Change::Delete(cursor.at)];

@@ -88,3 +88,8 @@ s_cmp_eq_u32 s0, 0
 s_cbranch_scc1 .Lend
 s_mov_b32 s0, 1
 .Lend:
+;; gfx803 live=s17 | an inverted SCC that itself depends on a mask stays provable
+s_cselect_b64 s[10:11], -1, 0
+s_andn2_b32 s3, s13, s10
+s_cmp_eq_u32 s3, 0
+s_cselect_b32 s17, s10, s16
