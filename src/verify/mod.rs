@@ -10,6 +10,7 @@ mod joins;
 mod limits;
 mod pairing;
 mod run;
+mod slots;
 mod vectors;
 
 use rayon::prelude::*;

@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::Refusal;
 use super::joins::{self, Head, State};
 use super::pairing::{Pairing, Step, identical};
+use super::slots::Slots;
 use super::vectors::Vectors;
-use super::{Refusal, Version};
 use crate::algebra::{Facts, Term, Terms, execute, overwrites_lanes};
 use crate::contract::Contract;
 use crate::isa::{BlockId, Class, Inst, Lane, LaneMove, Marks, Operand, Type, Unit, UnitSet, Value};
@@ -25,15 +26,21 @@ pub fn check(contract: &Contract, pairing: &Pairing) -> Result<(), Refusal> {
     }
     unreachable_code_stays(pairing)?;
     let slots = Slots::new(pairing);
+    // Regrouping a sum can show a narrower range, which helps only the side that runs afterwards.
+    settle(contract, pairing, &slots, 0).or_else(|refusal| settle(contract, pairing, &slots, 1).map_err(|_| refusal))
+}
+
+/// Runs until the assumptions at loops hold. Between two anchors, side `first` runs first.
+fn settle(contract: &Contract, pairing: &Pairing, slots: &Slots, first: u8) -> Result<(), Refusal> {
     let mut heads: FxHashMap<BlockId, Head> = FxHashMap::default();
     for _ in 0..MAX_RUNS {
-        let mut run = Run::new(contract, pairing, &slots);
+        let mut run = Run::new(contract, pairing, slots, first);
         let broken = run.function(&mut heads);
         if !broken && heads.values_mut().filter_map(|head| head.split().then_some(())).count() == 0 {
             return run.verdict();
         }
     }
-    Err(Refusal::doubt(lines, "its loops are too intricate"))
+    Err(Refusal::doubt(pairing.versions.map(|version| version.function.line), "its loops are too intricate"))
 }
 
 /// Code that no path reaches is never run here, so nothing is known of a change to it.
@@ -59,40 +66,6 @@ fn unreachable_code_stays(pairing: &Pairing) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// Where each side keeps its scalar units and lanes in a [`State`].
-struct Slots {
-    /// The units that either version names. The others cannot come to differ.
-    units: UnitSet,
-    of_unit: [u8; Unit::SCALARS],
-    /// The lanes of each VGPR, by their index in the pairing's list.
-    lanes_of: FxHashMap<Unit, Vec<usize>>,
-    per_side: usize,
-}
-
-impl Slots {
-    fn new(pairing: &Pairing) -> Slots {
-        let insts = pairing.versions.iter().flat_map(Version::insts).filter(|inst| inst.class() != Class::Unknown);
-        let units = insts.fold(UnitSet::EXEC | UnitSet::SCC, |units, inst| units | inst.reads | inst.writes);
-        let mut of_unit = [0; Unit::SCALARS];
-        for (slot, unit) in units.iter().enumerate() {
-            of_unit[unit.index()] = slot as u8;
-        }
-        let mut lanes_of: FxHashMap<Unit, Vec<usize>> = FxHashMap::default();
-        for (index, lane) in pairing.lanes.iter().enumerate() {
-            lanes_of.entry(lane.vgpr).or_default().push(index);
-        }
-        Slots { units, of_unit, lanes_of, per_side: units.len() + pairing.lanes.len() }
-    }
-
-    fn unit(&self, side: usize, unit: Unit) -> usize {
-        side * self.per_side + usize::from(self.of_unit[unit.index()])
-    }
-
-    fn lane(&self, side: usize, index: usize) -> usize {
-        side * self.per_side + self.units.len() + index
-    }
-}
-
 /// What two values that had to be equal were held in.
 #[derive(Clone, Copy)]
 enum Place {
@@ -111,6 +84,7 @@ struct Run<'a> {
     contract: &'a Contract,
     pairing: &'a Pairing<'a>,
     slots: &'a Slots,
+    first: u8,
     terms: Terms,
     values: Vec<Term>,
     vectors: Vectors,
@@ -122,9 +96,9 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new(contract: &'a Contract, pairing: &'a Pairing, slots: &'a Slots) -> Run<'a> {
+    fn new(contract: &'a Contract, pairing: &'a Pairing, slots: &'a Slots, first: u8) -> Run<'a> {
         let (terms, vectors) = (Terms::with_capacity(pairing.steps.len() / 2), Vectors::default());
-        Run { contract, pairing, slots, terms, values: vec![], vectors, at: [0; 2], mode: None, mismatch: None }
+        Run { contract, pairing, slots, first, terms, values: vec![], vectors, at: [0; 2], mode: None, mismatch: None }
     }
 
     /// Visits every block once. True if a register changed in a loop that was assumed not to.
@@ -167,10 +141,18 @@ impl<'a> Run<'a> {
         self.values = state.values;
         self.vectors.enter(&mut self.terms, &state.differing);
         self.mode = None;
-        for &step in &pairing.steps[pairing.flow.range(block)] {
-            match step {
-                Step::Anchor(at) => self.anchor(at),
-                Step::Loose { side, at } => self.loose(side.into(), pairing.inst(side.into(), at)),
+        for stretch in pairing.steps[pairing.flow.range(block)].split_inclusive(|step| matches!(step, Step::Anchor(_)))
+        {
+            for turn in [self.first, 1 - self.first] {
+                for &step in stretch {
+                    match step {
+                        Step::Loose { side, at } if side == turn => {
+                            self.loose(side.into(), pairing.inst(side.into(), at))
+                        }
+                        Step::Anchor(at) if turn != self.first => self.anchor(at),
+                        _ => {}
+                    }
+                }
             }
         }
         if block == pairing.flow.last() {

@@ -56,3 +56,11 @@ s_mov_b32 s5, 0
 s_mov_b32 s6, s3
 s_mov_b32 s7, 0
 s_mul_u64 s[0:1], s[4:5], s[6:7]
+;; gfx1150 passes=dead-code,sums,forward,fold live=s3 | a range that shows only once the sum is regrouped
+s_and_b32 s3, s1, 33
+s_add_u32 s2, s3, 0x3c00
+s_addc_u32 s3, s3, -1
+s_addc_u32 s3, s3, 31
+s_lshl_b32 s3, s3, 4
+s_add_u32 s2, s3, 0x7fffffff
+s_addc_u32 s3, s2, 0
