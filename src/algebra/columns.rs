@@ -77,7 +77,12 @@ pub struct Columns<'a> {
     overflowed: bool,
 }
 
-/// Whether the two words are equal by this algebra.
+/// Whether the two words are equal by this algebra, with no carry that must be shown not to occur.
+pub fn plainly_equal(terms: &Terms, a: Term, b: Term) -> bool {
+    Columns::given(terms, &unshared(terms, a, b), FxHashSet::default()).are_congruent(a, b)
+}
+
+/// Whether the two words are equal by all of this algebra.
 pub fn equal(terms: &Terms, a: Term, b: Term) -> bool {
     // What both sides are made of need not be looked into, as a rule.
     let shallow = unshared(terms, a, b);
@@ -90,11 +95,8 @@ pub fn equal(terms: &Terms, a: Term, b: Term) -> bool {
 fn prove(terms: &Terms, a: Term, b: Term, unfolded: &[Term]) -> bool {
     let mut columns = Columns::new(terms, unfolded);
     for _ in 0..PROOF_ROUNDS {
-        let [mut difference, other] = [a, b].map(|term| columns.value(term));
-        columns.add(&mut difference, &other, -1);
-        // Two words that are congruent are equal.
-        if split(&difference).0 == Linear::default() {
-            return !columns.overflowed;
+        if columns.are_congruent(a, b) {
+            return true;
         }
         if !columns.eliminate() {
             break;
@@ -186,6 +188,13 @@ impl<'a> Columns<'a> {
         sum.columns.reverse();
         sum.words.reverse();
         (!self.overflowed).then_some(sum)
+    }
+
+    /// Two words that are congruent are equal.
+    fn are_congruent(&mut self, a: Term, b: Term) -> bool {
+        let [mut difference, other] = [a, b].map(|term| self.value(term));
+        self.add(&mut difference, &other, -1);
+        split(&difference).0 == Linear::default() && !self.overflowed
     }
 
     fn lone_product(&self, value: &Linear) -> Option<(Term, Term)> {

@@ -67,6 +67,8 @@ const SMALL_SUM: u32 = 16;
 const LOOKALIKES: usize = 12;
 /// When this many sums have the same samples, those say nothing, and no more are compared.
 const CROWD: usize = 24;
+/// After this many failed proofs, and one more for so many terms, only the quick proof is tried.
+const PATIENCE: usize = 512;
 /// How many inputs are tried in search of a difference between two terms.
 const WITNESS_TRIES: u32 = 512;
 /// How many terms that search looks at.
@@ -77,6 +79,8 @@ pub struct Terms {
     interned: FxHashMap<Node, Term>,
     /// The sums with each hash of samples. Those that differ by a rare carry look alike.
     sums: FxHashMap<u32, SmallVec<[Term; 2]>>,
+    /// How often sums that looked alike were not proved equal.
+    failures: usize,
     faulty: bool,
 }
 
@@ -84,8 +88,13 @@ impl Terms {
     /// A table with room for about so many terms.
     pub fn with_capacity(room: usize) -> Terms {
         let interned = FxHashMap::with_capacity_and_hasher(room / 2, Default::default());
-        let mut terms =
-            Terms { entries: Vec::with_capacity(room), interned, sums: FxHashMap::default(), faulty: false };
+        let mut terms = Terms {
+            entries: Vec::with_capacity(room),
+            interned,
+            sums: FxHashMap::default(),
+            failures: 0,
+            faulty: false,
+        };
         for bits in [0, 1, !0] {
             terms.constant(bits);
         }
@@ -215,7 +224,20 @@ impl Terms {
         let key = samples.into_iter().fold(0, prim::mix);
         let alike =
             self.sums.get(&key).filter(|alike| alike.len() < CROWD).into_iter().flatten().rev().take(LOOKALIKES);
-        let Some(earlier) = alike.copied().find(|&earlier| self.equal(earlier, term)) else {
+        let mut failures = self.failures;
+        let is_same = |&earlier: &Term| {
+            let prove = if failures < PATIENCE + self.entries.len() / PATIENCE {
+                columns::equal
+            } else {
+                columns::plainly_equal
+            };
+            let is_same = self.entries[earlier.index()].samples == samples && prove(self, earlier, term);
+            failures += usize::from(!is_same);
+            is_same
+        };
+        let found = alike.copied().find(is_same);
+        self.failures = failures;
+        let Some(earlier) = found else {
             self.sums.entry(key).or_default().push(term);
             return term;
         };
