@@ -16,5 +16,7 @@ s_mul_i32 s2, s2, s1
 v_readlane_b32 s1, v8, 0
 ;; gfx900 live=s2 | a spill that is never read
 v_writelane_b32 v8, s2, 0
+s_mul_i32 s2, s2, s2
 ;; gfx900 live=s2,v8 | kept: the VGPR is live at the exit
 v_writelane_b32 v8, s2, 0
+s_mul_i32 s2, s2, s2
