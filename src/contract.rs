@@ -27,8 +27,9 @@ impl Contract {
     pub fn new(function: &Function, body: &Body, options: &Options) -> Result<Contract, Error> {
         let target = function.target;
         let live_out = options.live_out.as_deref().map(|list| parse_registers(list, target)).transpose()?;
-        let returns = target.os == Os::Hsa && !function.kernel && keeps_return_address(&body.insts);
-        let at_return = if returns { ALL_BUT_SCC - changed_at_return(&body.insts) } else { ALL_BUT_SCC };
+        let may_return = target.os == Os::Hsa && !function.kernel && body.insts.iter().any(is_return);
+        let flow = may_return.then(|| Flow::new(&body.insts)).filter(|flow| keeps_return_address(&body.insts, flow));
+        let at_return = ALL_BUT_SCC - flow.map_or(UnitSet::EMPTY, |flow| changed_at_return(&body.insts, &flow));
         Ok(Contract { target, kernel: function.kernel, at_return, live_out, second_entry: body.second_entry })
     }
 
@@ -112,22 +113,26 @@ fn is_return(inst: &Inst) -> bool {
         && inst.operands[0].value == Value::Reg(RETURN_ADDRESS)
 }
 
-/// Whether `s[30:31]` only ever takes the address of a call, or a value that was put away in a
+/// Whether every return finds in `s[30:31]` what it held at the entry, or what was put away in a
 /// vector register. Otherwise a jump through it may be a tail call.
-fn keeps_return_address(insts: &[Inst]) -> bool {
-    let mut writers = insts.iter().filter(|inst| inst.writes.intersects(RETURN_ADDRESS.set()));
-    writers.all(|inst| inst.class() == Class::Call || inst.op.name == "v_readlane_b32")
+fn keeps_return_address(insts: &[Inst], flow: &Flow) -> bool {
+    let mut keeps = true;
+    flow.propagate(insts, UnitSet::EMPTY, |inst, replaced| {
+        keeps &= !(is_return(inst) && replaced.intersects(RETURN_ADDRESS.set()));
+        match inst.writes & RETURN_ADDRESS.set() {
+            UnitSet::EMPTY => replaced,
+            restored if inst.op.name == "v_readlane_b32" => replaced - restored,
+            written => replaced | written,
+        }
+    });
+    keeps
 }
 
 /// The scratch units that surely differ from their entry values at some return, on some path.
 ///
 /// One whose entry value is read may have been saved and put back. It counts as changed only if
 /// what it holds at a return owes nothing to that value.
-fn changed_at_return(insts: &[Inst]) -> UnitSet {
-    if !insts.iter().any(is_return) {
-        return UnitSet::EMPTY;
-    }
-    let flow = Flow::new(insts);
+fn changed_at_return(insts: &[Inst], flow: &Flow) -> UnitSet {
     let at_returns = |at_entry: UnitSet, step: &mut dyn FnMut(&Inst, UnitSet) -> UnitSet| {
         let mut found = UnitSet::EMPTY;
         flow.propagate(insts, at_entry, |inst, set| {

@@ -52,3 +52,14 @@ v_add_nc_u32 v0, v0, v0
 ;; gfx900 live=v0 | kept: a wide store may come just before a fragment
 s_mov_b32 s4, 0
 v_mov_b32 v0, 0
+;; gfx1030 | a return address that is put away, overwritten and brought back
+v_writelane_b32 v8, s30, 0
+s_mul_i32 s30, s0, s1
+v_mov_b32 v0, s30
+s_mov_b32 s4, 1
+v_readlane_b32 s30, v8, 0
+s_setpc_b64 s[30:31]
+;; gfx1030 | kept: this jump is no return
+s_mul_i32 s30, s0, s1
+s_mov_b32 s4, 1
+s_setpc_b64 s[30:31]
