@@ -17,14 +17,18 @@ fn main() -> Result<(), Error> {
     let optimized = gcnpeep::optimize(KERNEL, &options)?;
     print!("{}", optimized.text);
     let store = &optimized.functions[0];
-    assert_eq!((store.status, store.before.instructions, store.after.instructions), (Status::Optimized, 4, 3));
+    assert_eq!(
+        (store.status, store.before.instructions, store.after.instructions),
+        (Status::Optimized, 4, 3)
+    );
 
     // `optimize` has proved its result already. `verify` is for changes made elsewhere.
     assert!(gcnpeep::verify(KERNEL, &optimized.text, &options)?.is_empty());
     let refusals = gcnpeep::verify(KERNEL, &optimized.text.replace("s2", "s3"), &options)?;
     println!("refused at line {}: {}", refusals[0].line_after, refusals[0].message);
 
-    let allocated = |text| gcnpeep::pressure(text, &options).map(|functions| functions[0].sgpr.allocated);
+    let allocated =
+        |text| gcnpeep::pressure(text, &options).map(|functions| functions[0].sgpr.allocated);
     assert!(allocated(&optimized.text)? < allocated(KERNEL)?);
 
     let difference = &gcnpeep::diff(KERNEL, &optimized.text, &options)?[0];

@@ -16,12 +16,18 @@ pub fn run(Input { view, terms, .. }: &mut Input, batch: &mut Batch) {
     view.walk(|cursor| {
         let (at, old) = (cursor.at, cursor.inst());
         if old.size > 4 && view.is_pure(at) {
-            let wanted: Vec<_> =
-                view.graph.results(at).map(|value| (view.graph.def(value).unit, view.term(value))).collect();
+            let wanted: Vec<_> = view
+                .graph
+                .results(at)
+                .map(|value| (view.graph.def(value).unit, view.term(value)))
+                .collect();
             let mut selector = Selector { cursor, ledger: &ledger, terms };
-            let mut shorter =
-                spellings(old, view.target).into_iter().filter(|new| new.size < old.size && new.writes == old.writes);
-            if let Some(new) = shorter.find(|new| selector.computes(std::slice::from_ref(new), &wanted).is_some()) {
+            let mut shorter = spellings(old, view.target)
+                .into_iter()
+                .filter(|new| new.size < old.size && new.writes == old.writes);
+            if let Some(new) =
+                shorter.find(|new| selector.computes(std::slice::from_ref(new), &wanted).is_some())
+            {
                 batch.propose(at, vec![Change::Replace(at, new)]);
             }
         }
@@ -40,11 +46,16 @@ fn spellings(inst: &Inst, target: Target) -> Vec<Inst> {
     let spell = |name: &str, values: &[Value]| Inst::new(target, name, values);
     let options = match operation {
         Operation::Move => {
-            let reversed = if wide { bits.reverse_bits() } else { (bits as u32).reverse_bits().into() };
-            let field = [bits.count_ones(), bits.trailing_zeros()].map(|count| Value::constant(count.into()));
+            let reversed =
+                if wide { bits.reverse_bits() } else { (bits as u32).reverse_bits().into() };
+            let field = [bits.count_ones(), bits.trailing_zeros()]
+                .map(|count| Value::constant(count.into()));
             vec![
                 spell("s_movk_i32", &[to, constant]),
-                spell(if wide { "s_brev_b64" } else { "s_brev_b32" }, &[to, Value::constant(reversed)]),
+                spell(
+                    if wide { "s_brev_b64" } else { "s_brev_b32" },
+                    &[to, Value::constant(reversed)],
+                ),
                 spell(if wide { "s_bfm_b64" } else { "s_bfm_b32" }, &[to, field[0], field[1]]),
             ]
         }

@@ -1,4 +1,5 @@
-//! Deletes a copy, a constant or a repeated computation, if every user can have its value elsewhere.
+//! Deletes a copy, a constant or a repeated computation, if every user can have its value
+//! elsewhere.
 //!
 //! ```text
 //! s_mov_b32 s4, s2          ; removed
@@ -31,14 +32,20 @@ type Place = (usize, usize);
 pub fn run(Input { view, terms, .. }: &mut Input, batch: &mut Batch) {
     let graph = &view.graph;
     let is_candidate = |at: usize| {
-        let movable = |value| view.repeats(value) && graph.uses(value).all(|how| matches!(how, Use::Operand(..)));
+        let movable = |value| {
+            view.repeats(value) && graph.uses(value).all(|how| matches!(how, Use::Operand(..)))
+        };
         graph.results(at).any(|value| graph.def(value).reads > 0)
             && graph.results(at).all(|value| graph.def(value).reads == 0 || movable(value))
             && view.is_pure(at)
     };
-    let candidates: Vec<usize> = graph.busy(0..view.insts.len()).filter(|&at| is_candidate(at)).collect();
+    let candidates: Vec<usize> =
+        graph.busy(0..view.insts.len()).filter(|&at| is_candidate(at)).collect();
     let mut wanted = vec![false; graph.len()];
-    candidates.iter().flat_map(|&at| graph.results(at)).for_each(|value| wanted[value.index()] = true);
+    candidates
+        .iter()
+        .flat_map(|&at| graph.results(at))
+        .for_each(|value| wanted[value.index()] = true);
 
     let mut alternatives: FxHashMap<Place, Vec<Alternative>> = FxHashMap::default();
     view.walk(|cursor| {
@@ -62,7 +69,9 @@ pub fn run(Input { view, terms, .. }: &mut Input, batch: &mut Batch) {
 /// Constants come first: they tie up no register.
 fn find(cursor: &Cursor, terms: &Terms, operand: &Operand) -> Vec<Alternative> {
     let Some(reg) = operand.reg().filter(|_| operand.access == Access::Read) else { return vec![] };
-    let Some(words) = reg.units().map(|unit| cursor.term(unit)).collect::<Option<SmallVec<[Term; 4]>>>() else {
+    let Some(words) =
+        reg.units().map(|unit| cursor.term(unit)).collect::<Option<SmallVec<[Term; 4]>>>()
+    else {
         return vec![];
     };
     let format = cursor.inst().op.format;
@@ -71,14 +80,20 @@ fn find(cursor: &Cursor, terms: &Terms, operand: &Operand) -> Vec<Alternative> {
         && operand.mods.is_empty()
         && !matches!(format, Format::Smem | Format::Sdwa);
     let constant = terms.operand(&words).filter(|_| takes_constants);
-    let null = constant.filter(|constant| constant.bits() == Some(0) && format == Format::Buffer).map(|_| Value::Null);
-    let constants = constant.into_iter().chain(null).map(|operand| Alternative { operand, values: SmallVec::new() });
-    let holders = cursor.holders(&words).into_iter().filter(|&other| other != reg).take(MAX_HOLDERS);
+    let null = constant
+        .filter(|constant| constant.bits() == Some(0) && format == Format::Buffer)
+        .map(|_| Value::Null);
+    let constants = constant
+        .into_iter()
+        .chain(null)
+        .map(|operand| Alternative { operand, values: SmallVec::new() });
+    let holders =
+        cursor.holders(&words).into_iter().filter(|&other| other != reg).take(MAX_HOLDERS);
     constants
-        .chain(
-            holders
-                .map(|other| Alternative { operand: Value::Reg(other), values: cursor.values(other.set()).collect() }),
-        )
+        .chain(holders.map(|other| Alternative {
+            operand: Value::Reg(other),
+            values: cursor.values(other.set()).collect(),
+        }))
         .collect()
 }
 
@@ -99,24 +114,35 @@ fn bypass(
         let Use::Operand(user, index) = how else { return None };
         let (user, index) = (user as usize, usize::from(index));
         let old = view.insts[user].operands[index].value;
-        let Some(inst) = users.get(&user).or(batch.current(user)).filter(|inst| inst.operands[index].value == old)
+        let Some(inst) = users
+            .get(&user)
+            .or(batch.current(user))
+            .filter(|inst| inst.operands[index].value == old)
         else {
             continue;
         };
         let usable = alternatives.get(&(user, index))?.iter().filter(|alternative| {
-            alternative.values.iter().all(|&value| ledger.is_there(value) && graph.writer(value) != Some(at))
+            alternative
+                .values
+                .iter()
+                .all(|&value| ledger.is_there(value) && graph.writer(value) != Some(at))
         });
         let rewritten = usable.filter_map(|alternative| {
             // An instruction may name the register twice, and have room for only one.
-            let same = (0..inst.operands.len()).filter(|&other| inst.operands[other] == inst.operands[index]);
-            let changes: SmallVec<[_; 2]> = same.map(|other| (other, alternative.operand)).collect();
+            let same = (0..inst.operands.len())
+                .filter(|&other| inst.operands[other] == inst.operands[index]);
+            let changes: SmallVec<[_; 2]> =
+                same.map(|other| (other, alternative.operand)).collect();
             Some((inst.with(view.target, &changes)?, alternative))
         });
         let (inst, alternative) = rewritten.min_by_key(|(inst, _)| inst.size)?;
         acquired.extend(&alternative.values);
         users.insert(user, inst);
     }
-    let changes = users.into_iter().map(|(user, inst)| Change::Replace(user, inst)).chain([Change::Delete(at)]);
+    let changes = users
+        .into_iter()
+        .map(|(user, inst)| Change::Replace(user, inst))
+        .chain([Change::Delete(at)]);
     batch.propose(at, changes.collect()).then(|| {
         acquired.into_iter().for_each(|value| ledger.acquire(value));
         graph.results(at).for_each(|value| ledger.forget(value));

@@ -1,4 +1,5 @@
-//! The passes. Each reads a [`View`] and proposes edits to a [`Batch`]; `docs/passes.md` has examples.
+//! The passes. Each reads a [`View`] and proposes edits to a [`Batch`]; `docs/passes.md` has
+//! examples.
 
 mod constants;
 mod dead_code;
@@ -51,22 +52,46 @@ pub const PASSES: [Pass; 15] = [
         purpose: "deletes instructions whose results are already there",
         run: redundant::run,
     },
-    Pass { name: "sums", purpose: "regroups multi-word sums and products into carry chains", run: sums::scalar },
+    Pass {
+        name: "sums",
+        purpose: "regroups multi-word sums and products into carry chains",
+        run: sums::scalar,
+    },
     Pass {
         name: "lane-sums",
         purpose: "does the same where the chains cross into vector registers",
         run: sums::vector,
     },
-    Pass { name: "forward", purpose: "gives users the source of a copy, or the constant itself", run: forward::run },
-    Pass { name: "fold", purpose: "replaces instructions by cheaper ones for the values known", run: fold::run },
+    Pass {
+        name: "forward",
+        purpose: "gives users the source of a copy, or the constant itself",
+        run: forward::run,
+    },
+    Pass {
+        name: "fold",
+        purpose: "replaces instructions by cheaper ones for the values known",
+        run: fold::run,
+    },
     Pass {
         name: "spills",
         purpose: "keeps spilled values in scalar registers, and drops unread spills",
         run: spills::run,
     },
-    Pass { name: "coalesce", purpose: "computes a value in the register that it is copied to", run: rename::coalesce },
-    Pass { name: "pair", purpose: "joins two 32-bit instructions into one of 64 bits", run: pair::run },
-    Pass { name: "reuse-tuples", purpose: "builds a descriptor where its constant half already is", run: tuples::run },
+    Pass {
+        name: "coalesce",
+        purpose: "computes a value in the register that it is copied to",
+        run: rename::coalesce,
+    },
+    Pass {
+        name: "pair",
+        purpose: "joins two 32-bit instructions into one of 64 bits",
+        run: pair::run,
+    },
+    Pass {
+        name: "reuse-tuples",
+        purpose: "builds a descriptor where its constant half already is",
+        run: tuples::run,
+    },
     Pass {
         name: "keep-values",
         purpose: "keeps a value in a free register rather than making it again",
@@ -77,11 +102,19 @@ pub const PASSES: [Pass; 15] = [
         purpose: "moves scalar instructions out of loops that do not change them",
         run: rename::hoist,
     },
-    Pass { name: "constants", purpose: "gives each constant its shortest encoding", run: constants::run },
+    Pass {
+        name: "constants",
+        purpose: "gives each constant its shortest encoding",
+        run: constants::run,
+    },
     Pass {
         name: "padding",
         purpose: "deletes an s_nop or ALU wait whose cause another pass removed",
         run: padding::run,
     },
-    Pass { name: "pack", purpose: "lowers the highest SGPR where that gains a wave", run: rename::pack },
+    Pass {
+        name: "pack",
+        purpose: "lowers the highest SGPR where that gains a wave",
+        run: rename::pack,
+    },
 ];

@@ -21,13 +21,16 @@ use crate::isa::{Class, Flow, Inst, Marks};
 const OTHER_WAITS: u32 = 0xf01c;
 
 pub fn run(Input { view, original, .. }: &mut Input, batch: &mut Batch) {
-    let untouched =
-        || view.insts.len() == original.len() && view.insts.iter().all(|inst| !inst.marks.contains(Marks::EDITED));
+    let untouched = || {
+        view.insts.len() == original.len()
+            && view.insts.iter().all(|inst| !inst.marks.contains(Marks::EDITED))
+    };
     if !view.insts.iter().any(|inst| is_padding(inst)) || untouched() {
         return;
     }
-    let origins =
-        |insts: &[&Inst], needed: Vec<usize>| needed.into_iter().map(|at| insts[at].origin).collect::<FxHashSet<_>>();
+    let origins = |insts: &[&Inst], needed: Vec<usize>| {
+        needed.into_iter().map(|at| insts[at].origin).collect::<FxHashSet<_>>()
+    };
     let original: Vec<&Inst> = original.iter().collect();
     let had_cause = origins(&original, needed(view, &original));
     let has_cause: FxHashSet<usize> = needed(view, view.insts).into_iter().collect();
@@ -45,7 +48,9 @@ fn is_padding(inst: &Inst) -> bool {
         && !inst.marks.contains(Marks::FROZEN)
         && match inst.op.name {
             "s_nop" => true,
-            "s_waitcnt_depctr" => inst.immediate().is_some_and(|bits| bits & OTHER_WAITS == OTHER_WAITS),
+            "s_waitcnt_depctr" => {
+                inst.immediate().is_some_and(|bits| bits & OTHER_WAITS == OTHER_WAITS)
+            }
             _ => false,
         }
 }
@@ -67,8 +72,16 @@ fn needed(view: &View, insts: &[&Inst]) -> Vec<usize> {
     }
     kept.extend(&insts[next..]);
     let hazards = hazard::scan(view.target, view.contract.kernel, &kept, &Flow::new(&kept));
-    let at_risk: FxHashSet<usize> =
-        hazards.iter().filter(|hazard| hazard.basis == Basis::Code).map(|hazard| hazard.then).collect();
-    let guarded = |place: usize| (place..kept.len()).find(|&at| kept[at].class() != Class::Delay).unwrap_or(kept.len());
-    runs.into_iter().filter(|&(_, place)| at_risk.contains(&guarded(place))).flat_map(|(run, _)| run).collect()
+    let at_risk: FxHashSet<usize> = hazards
+        .iter()
+        .filter(|hazard| hazard.basis == Basis::Code)
+        .map(|hazard| hazard.then)
+        .collect();
+    let guarded = |place: usize| {
+        (place..kept.len()).find(|&at| kept[at].class() != Class::Delay).unwrap_or(kept.len())
+    };
+    runs.into_iter()
+        .filter(|&(_, place)| at_risk.contains(&guarded(place)))
+        .flat_map(|(run, _)| run)
+        .collect()
 }

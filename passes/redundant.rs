@@ -21,7 +21,9 @@ pub fn run(Input { view, .. }: &mut Input, batch: &mut Batch) {
                 (view.term(there) == view.term(result) && ledger.is_there(there)).then_some(there)
             })
             .collect();
-        if let Some(earlier) = earlier.filter(|earlier| !earlier.is_empty() && view.is_pure(cursor.at)) {
+        if let Some(earlier) =
+            earlier.filter(|earlier| !earlier.is_empty() && view.is_pure(cursor.at))
+        {
             let freed = ledger.freed(batch, &[cursor.at], &earlier);
             ledger.propose(batch, cursor.at, vec![Change::Delete(cursor.at)], &earlier, &freed);
         }

@@ -23,25 +23,37 @@ pub struct Selector<'a> {
 }
 
 impl Selector<'_> {
-    /// The values that a sequence reads, if it leaves the `wanted` terms in their units. A unit that
-    /// it does not write must hold its term already, and that value counts as read.
-    pub fn computes(&mut self, sequence: &[Inst], wanted: &[(Unit, Term)]) -> Option<SmallVec<[ValueId; 6]>> {
+    /// The values that a sequence reads, if it leaves the `wanted` terms in their units. A unit
+    /// that it does not write must hold its term already, and that value counts as read.
+    pub fn computes(
+        &mut self,
+        sequence: &[Inst],
+        wanted: &[(Unit, Term)],
+    ) -> Option<SmallVec<[ValueId; 6]>> {
         let cursor = self.cursor;
         let (mut written, mut results, mut read) =
             (UnitSet::EMPTY, SmallVec::<[(Unit, Term); 8]>::new(), UnitSet::EMPTY);
         let contents = |results: &[(Unit, Term)], unit| {
-            results.iter().rev().find(|result| result.0 == unit).map(|result| result.1).or_else(|| cursor.term(unit))
+            results
+                .iter()
+                .rev()
+                .find(|result| result.0 == unit)
+                .map(|result| result.1)
+                .or_else(|| cursor.term(unit))
         };
         for inst in sequence {
             read |= inst.reads - written;
             written |= inst.writes;
-            let new =
-                execute(self.terms, inst, cursor.view.target, |unit| contents(&results, unit).unwrap_or(Term::ZERO))?;
+            let new = execute(self.terms, inst, cursor.view.target, |unit| {
+                contents(&results, unit).unwrap_or(Term::ZERO)
+            })?;
             results.extend(new);
         }
         read |= wanted.iter().map(|want| want.0).collect::<UnitSet>() - written;
         wanted.iter().all(|&(unit, term)| contents(&results, unit) == Some(term)).then_some(())?;
-        read.iter().map(|unit| cursor.value(unit).filter(|&value| self.ledger.is_there(value))).collect()
+        read.iter()
+            .map(|unit| cursor.value(unit).filter(|&value| self.ledger.is_there(value)))
+            .collect()
     }
 
     /// Ways to put one word or two into `to`.
@@ -55,7 +67,9 @@ impl Selector<'_> {
         suggest(["s_movk_i32", ""], &[words]);
 
         // A pair with the top of its high word masked off, as the address in a descriptor is.
-        if let Some((high, mask)) = words.get(1).and_then(|&high| self.terms.with_constant(Prim::And, high)) {
+        if let Some((high, mask)) =
+            words.get(1).and_then(|&high| self.terms.with_constant(Prim::And, high))
+        {
             found.extend(self.field("s_bfe_u64", to, &[words[0], high], 0, 32 + mask.count_ones()));
         }
 
@@ -71,14 +85,21 @@ impl Selector<'_> {
                     words
                         .iter()
                         .map(|&word| {
-                            self.terms.with_constant(Prim::Xor, word).filter(|not| not.1 == !0).map(|not| not.0)
+                            self.terms
+                                .with_constant(Prim::Xor, word)
+                                .filter(|not| not.1 == !0)
+                                .map(|not| not.0)
                         })
                         .collect()
                 };
                 for (plain, other) in [(&x, &y), (&y, &x)] {
                     match (prim, inverted(other)) {
-                        (Prim::And, Some(other)) => suggest(["s_andn2_b32", "s_andn2_b64"], &[plain, &other]),
-                        (Prim::Or, Some(other)) => suggest(["s_orn2_b32", "s_orn2_b64"], &[plain, &other]),
+                        (Prim::And, Some(other)) => {
+                            suggest(["s_andn2_b32", "s_andn2_b64"], &[plain, &other])
+                        }
+                        (Prim::Or, Some(other)) => {
+                            suggest(["s_orn2_b32", "s_orn2_b64"], &[plain, &other])
+                        }
                         _ => {}
                     }
                 }
@@ -94,7 +115,12 @@ impl Selector<'_> {
                 }
                 for (x, y) in [(a, b), (b, a)] {
                     if let Some((x, n @ 1..=4)) = self.terms.with_constant(Prim::Shl, x) {
-                        let names = ["s_lshl1_add_u32", "s_lshl2_add_u32", "s_lshl3_add_u32", "s_lshl4_add_u32"];
+                        let names = [
+                            "s_lshl1_add_u32",
+                            "s_lshl2_add_u32",
+                            "s_lshl3_add_u32",
+                            "s_lshl4_add_u32",
+                        ];
                         suggest([names[n as usize - 1], ""], &[&[x], &[y]]);
                     }
                 }
@@ -104,7 +130,9 @@ impl Selector<'_> {
             }
             Prim::And => {
                 // A shift and a mask of the low bits are one bit field.
-                if let Some(((x, offset), mask)) = self.terms.with_constant(Prim::Shr, a).zip(self.terms.bits(b)) {
+                if let Some(((x, offset), mask)) =
+                    self.terms.with_constant(Prim::Shr, a).zip(self.terms.bits(b))
+                {
                     found.extend(self.field("s_bfe_u32", to, &[x], offset, mask.count_ones()));
                 }
             }
@@ -114,9 +142,20 @@ impl Selector<'_> {
         found
     }
 
-    fn field(&self, name: &str, to: Reg, from: &[Term], offset: u32, width: u32) -> Option<Sequence> {
+    fn field(
+        &self,
+        name: &str,
+        to: Reg,
+        from: &[Term],
+        offset: u32,
+        width: u32,
+    ) -> Option<Sequence> {
         let control = Value::constant((width << 16 | offset).into());
-        Some(smallvec![Inst::new(self.cursor.view.target, name, &[Value::Reg(to), self.operand(from)?, control])?])
+        Some(smallvec![Inst::new(
+            self.cursor.view.target,
+            name,
+            &[Value::Reg(to), self.operand(from)?, control]
+        )?])
     }
 
     /// The two operands, of one word or of two, that `prim` may have made these nodes from.
@@ -124,17 +163,21 @@ impl Selector<'_> {
         let Node::Op(_, [a, b, _]) = nodes[0] else { return vec![] };
         let Some(&high) = nodes.get(1) else { return vec![[smallvec![a], smallvec![b]]] };
         let Node::Op(upper, args) = high else { return vec![] };
-        let orders = [(0, 1), (1, 0), (0, 2), (2, 0), (1, 2), (2, 1)].into_iter().filter(|_| upper == prim);
+        let orders =
+            [(0, 1), (1, 0), (0, 2), (2, 0), (1, 2), (2, 1)].into_iter().filter(|_| upper == prim);
         let orders = orders.take(if matches!(prim, Prim::Add | Prim::Sub) { 6 } else { 2 });
         orders.map(|(i, j)| [smallvec![a, args[i]], smallvec![b, args[j]]]).collect()
     }
 
     /// `s_cselect`, where the words depend on one condition.
     fn choice(&mut self, to: Reg, words: &[Term]) -> Vec<Sequence> {
-        let condition = words.iter().find_map(|&word| match self.terms.made_by(Prim::Select, word) {
-            Some([condition, ..]) => Some(condition),
-            None => Some(word).filter(|&word| self.terms.facts(word).is_condition() && self.terms.bits(word).is_none()),
-        });
+        let condition =
+            words.iter().find_map(|&word| match self.terms.made_by(Prim::Select, word) {
+                Some([condition, ..]) => Some(condition),
+                None => Some(word).filter(|&word| {
+                    self.terms.facts(word).is_condition() && self.terms.bits(word).is_none()
+                }),
+            });
         let Some(condition) = condition else { return vec![] };
         let arm = |side: usize| -> Words {
             let arm_of = |&word: &Term| match self.terms.made_by(Prim::Select, word) {
@@ -153,7 +196,10 @@ impl Selector<'_> {
             _ => (then, otherwise, self.condition(condition).into_iter().map(Some).collect()),
         };
         let Some(select) = self.make(name, Some(to), &[&first, &second]) else { return vec![] };
-        compares.into_iter().map(|compare| compare.into_iter().chain([select.clone()]).collect()).collect()
+        compares
+            .into_iter()
+            .map(|compare| compare.into_iter().chain([select.clone()]).collect())
+            .collect()
     }
 
     /// Compares that put a condition into SCC.
@@ -163,21 +209,28 @@ impl Selector<'_> {
             _ => (condition, true),
         };
         let mut found = vec![];
-        let mut suggest =
-            |names: [&str; 2], sources: &[&[Term]]| found.extend(self.make(names[usize::from(holds)], None, sources));
+        let mut suggest = |names: [&str; 2], sources: &[&[Term]]| {
+            found.extend(self.make(names[usize::from(holds)], None, sources))
+        };
         match self.terms.node(plain) {
             Node::Op(Prim::Equal, [a, b, _]) => {
                 suggest(["s_cmp_lg_u32", "s_cmp_eq_u32"], &[&[a], &[b]]);
-                if let Some([x, y, _]) = self.terms.made_by(Prim::Or, a).filter(|_| b == Term::ZERO) {
+                if let Some([x, y, _]) = self.terms.made_by(Prim::Or, a).filter(|_| b == Term::ZERO)
+                {
                     for pair in [[x, y], [y, x]] {
                         suggest(["s_cmp_lg_u64", "s_cmp_eq_u64"], &[&pair, &[Term::ZERO; 2]]);
                     }
                 }
             }
-            Node::Op(Prim::Borrow, [a, b, Term::ZERO]) => suggest(["s_cmp_ge_u32", "s_cmp_lt_u32"], &[&[a], &[b]]),
-            Node::Op(Prim::LessSigned, [a, b, _]) => suggest(["s_cmp_ge_i32", "s_cmp_lt_i32"], &[&[a], &[b]]),
+            Node::Op(Prim::Borrow, [a, b, Term::ZERO]) => {
+                suggest(["s_cmp_ge_u32", "s_cmp_lt_u32"], &[&[a], &[b]])
+            }
+            Node::Op(Prim::LessSigned, [a, b, _]) => {
+                suggest(["s_cmp_ge_i32", "s_cmp_lt_i32"], &[&[a], &[b]])
+            }
             Node::Op(Prim::And, [a, Term::ONE, _]) => {
-                let [x, bit, _] = self.terms.made_by(Prim::Shr, a).unwrap_or([a, Term::ZERO, Term::ZERO]);
+                let [x, bit, _] =
+                    self.terms.made_by(Prim::Shr, a).unwrap_or([a, Term::ZERO, Term::ZERO]);
                 suggest(["s_bitcmp0_b32", "s_bitcmp1_b32"], &[&[x], &[bit]]);
             }
             _ => {}
@@ -187,7 +240,11 @@ impl Selector<'_> {
             suggest(["s_cmp_eq_u32", "s_cmp_lg_u32"], &[&[plain], &[Term::ZERO]]);
         }
         let mask = self.terms.select(plain, Term::ONES, Term::ZERO);
-        found.extend(self.make(if holds { "s_cmp_lg_u32" } else { "s_cmp_eq_u32" }, None, &[&[mask], &[Term::ZERO]]));
+        found.extend(self.make(
+            if holds { "s_cmp_lg_u32" } else { "s_cmp_eq_u32" },
+            None,
+            &[&[mask], &[Term::ZERO]],
+        ));
         found
     }
 
@@ -204,9 +261,15 @@ impl Selector<'_> {
     /// A small constant, else a register, else any constant.
     fn operand(&self, words: &[Term]) -> Option<Value> {
         let constant = self.terms.operand(words);
-        let small =
-            |bits: u64| (-16..=64).contains(&if words.len() == 1 { i64::from(bits as i32) } else { bits as i64 });
-        let usable = |reg: &Reg| self.cursor.values(reg.set()).all(|value| self.ledger.is_there(value));
+        let small = |bits: u64| {
+            (-16..=64).contains(&if words.len() == 1 {
+                i64::from(bits as i32)
+            } else {
+                bits as i64
+            })
+        };
+        let usable =
+            |reg: &Reg| self.cursor.values(reg.set()).all(|value| self.ledger.is_there(value));
         match constant {
             Some(constant) if constant.bits().is_some_and(small) => Some(constant),
             _ => self.cursor.holders(words).into_iter().find(usable).map(Value::Reg).or(constant),

@@ -1,7 +1,9 @@
 //! What the world outside a function sees of its registers: at calls, at exits and at code that we
 //! do not know. The passes preserve this and the verifier checks it; `docs/safety.md` states it.
 
-use crate::isa::{Class, Flow, Format, Inst, LabelId, Os, Reg, Registers, Target, Unit, UnitSet, Value};
+use crate::isa::{
+    Class, Flow, Format, Inst, LabelId, Os, Reg, Registers, Target, Unit, UnitSet, Value,
+};
 use crate::syntax::{Body, Function, parse_registers};
 use crate::{Error, Options};
 
@@ -26,11 +28,22 @@ impl Contract {
     /// The contract of a function, given its code as the compiler wrote it.
     pub fn new(function: &Function, body: &Body, options: &Options) -> Result<Contract, Error> {
         let target = function.target;
-        let live_out = options.live_out.as_deref().map(|list| parse_registers(list, target)).transpose()?;
-        let may_return = target.os == Os::Hsa && !function.kernel && body.insts.iter().any(is_return);
-        let flow = may_return.then(|| Flow::new(&body.insts)).filter(|flow| keeps_return_address(&body.insts, flow));
-        let at_return = ALL_BUT_SCC - flow.map_or(UnitSet::EMPTY, |flow| changed_at_return(&body.insts, &flow));
-        Ok(Contract { target, kernel: function.kernel, at_return, live_out, second_entry: body.second_entry })
+        let live_out =
+            options.live_out.as_deref().map(|list| parse_registers(list, target)).transpose()?;
+        let may_return =
+            target.os == Os::Hsa && !function.kernel && body.insts.iter().any(is_return);
+        let flow = may_return
+            .then(|| Flow::new(&body.insts))
+            .filter(|flow| keeps_return_address(&body.insts, flow));
+        let at_return =
+            ALL_BUT_SCC - flow.map_or(UnitSet::EMPTY, |flow| changed_at_return(&body.insts, &flow));
+        Ok(Contract {
+            target,
+            kernel: function.kernel,
+            at_return,
+            live_out,
+            second_entry: body.second_entry,
+        })
     }
 
     /// Whether it may read and write any register at all.
@@ -50,7 +63,10 @@ impl Contract {
             Class::Scalar | Class::Vector => UnitSet::EMPTY,
             _ if self.is_barrier(inst) => UnitSet::ALL,
             Class::Effect | Class::Wait => self.target.exec().set(),
-            Class::Call => (UnitSet::below(34) | (ALL_BUT_SCC - self.target.sgprs() - UnitSet::VCC)) - inst.writes,
+            Class::Call => {
+                (UnitSet::below(34) | (ALL_BUT_SCC - self.target.sgprs() - UnitSet::VCC))
+                    - inst.writes
+            }
             _ if is_return(inst) => self.at_return,
             _ if leaves(inst) => ALL_BUT_SCC,
             _ => UnitSet::EMPTY,
@@ -141,7 +157,8 @@ fn changed_at_return(insts: &[Inst], flow: &Flow) -> UnitSet {
         });
         found
     };
-    let sure = |inst: &Inst| if inst.class() == Class::Unknown { UnitSet::EMPTY } else { inst.writes };
+    let sure =
+        |inst: &Inst| if inst.class() == Class::Unknown { UnitSet::EMPTY } else { inst.writes };
     let mut saved = UnitSet::EMPTY;
     at_returns(UnitSet::ALL, &mut |inst, untouched| {
         saved |= inst.reads & untouched;

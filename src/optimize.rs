@@ -29,8 +29,12 @@ pub(crate) fn passes() -> Vec<(&'static str, &'static str)> {
 /// # Errors
 /// If the listing cannot be read, or an option is wrong.
 pub fn optimize(text: &str, options: &Options) -> Result<Optimized, Error> {
-    let wanted = |name: &str| options.passes.as_ref().is_none_or(|names| names.iter().any(|wanted| wanted == name));
-    if let Some(name) = options.passes.iter().flatten().find(|&name| PASSES.iter().all(|pass| pass.name != name)) {
+    let wanted = |name: &str| {
+        options.passes.as_ref().is_none_or(|names| names.iter().any(|wanted| wanted == name))
+    };
+    if let Some(name) =
+        options.passes.iter().flatten().find(|&name| PASSES.iter().all(|pass| pass.name != name))
+    {
         return Err(Error::new(format!("there is no pass `{name}`")));
     }
     let passes: Vec<&Pass> = PASSES.iter().filter(|pass| wanted(pass.name)).collect();
@@ -38,10 +42,18 @@ pub fn optimize(text: &str, options: &Options) -> Result<Optimized, Error> {
     if let Some(reason) = listing.read_only.as_ref().filter(|_| !options.preview) {
         return Err(Error::new(reason));
     }
-    let results: Vec<_> =
-        listing.functions.par_iter().map(|function| function_of(&listing, function, &passes, options)).collect();
-    let (functions, replacements): (Vec<_>, Vec<_>) = results.into_iter().collect::<Result<_, _>>()?;
-    Ok(Optimized { text: listing.assemble(&replacements), functions, warnings: listing.warnings(&replacements) })
+    let results: Vec<_> = listing
+        .functions
+        .par_iter()
+        .map(|function| function_of(&listing, function, &passes, options))
+        .collect();
+    let (functions, replacements): (Vec<_>, Vec<_>) =
+        results.into_iter().collect::<Result<_, _>>()?;
+    Ok(Optimized {
+        text: listing.assemble(&replacements),
+        functions,
+        warnings: listing.warnings(&replacements),
+    })
 }
 
 fn function_of(
@@ -64,7 +76,10 @@ fn function_of(
         rewrites: vec![],
     };
     if let Some(reason) = &body.unsupported {
-        return Ok((Outcome { status: Status::Skipped, reason: Some(reason.clone()), ..outcome }, None));
+        return Ok((
+            Outcome { status: Status::Skipped, reason: Some(reason.clone()), ..outcome },
+            None,
+        ));
     }
 
     let text = {
@@ -74,7 +89,11 @@ fn function_of(
             return Ok((outcome, None));
         }
         outcome.removed_in_loops = in_loops(&body.insts).saturating_sub(in_loops(&code.insts));
-        match crate::hazard::reconcile_delays(function.target, &body.insts.iter().collect::<Vec<_>>(), &code.insts) {
+        match crate::hazard::reconcile_delays(
+            function.target,
+            &body.insts.iter().collect::<Vec<_>>(),
+            &code.insts,
+        ) {
             Some(insts) => listing.emit(function, &body, &insts.iter().collect::<Vec<_>>()),
             None => listing.emit(function, &body, &code.insts),
         }
@@ -118,8 +137,12 @@ fn rewrite<'a>(
             layout: &Layout::default(),
         };
         let mut round = turns.by_ref().take(passes.len());
-        let changed = round
-            .find_map(|pass| Some((pass.name, edit::run(arena, &code, &view, |batch| (pass.run)(&mut input, batch))?)));
+        let changed = round.find_map(|pass| {
+            Some((
+                pass.name,
+                edit::run(arena, &code, &view, |batch| (pass.run)(&mut input, batch))?,
+            ))
+        });
         let Some((pass, (next, steps))) = changed else { break };
         let print = |inst| print_inst(inst, contract.target);
         rewrites.extend(steps.into_iter().map(|Step { line, removed, added }| Rewrite {
@@ -141,15 +164,17 @@ fn proved(
     body: &Body,
     text: String,
 ) -> Result<(Counts, Replacement), String> {
-    let emitted =
-        listing.parse_as(function, &text).map_err(|error| format!("the result does not parse: {}", error.message))?;
+    let emitted = listing
+        .parse_as(function, &text)
+        .map_err(|error| format!("the result does not parse: {}", error.message))?;
     prove(contract, Version { function, body }, Version { function, body: &emitted })
         .map_err(|refusal| format!("line {}: {}", refusal.line_before, refusal.message))?;
     let (before, after) = (Counts::of(&body.insts), Counts::of(&emitted.insts));
     if after.instructions > before.instructions || after.bytes > before.bytes {
         return Err("the result is larger".to_owned());
     }
-    let [sgprs_before, sgprs_after] = [body, &emitted].map(|body| sgprs_used(&body.insts, function.target));
+    let [sgprs_before, sgprs_after] =
+        [body, &emitted].map(|body| sgprs_used(&body.insts, function.target));
     Ok((after, Replacement { text, sgprs_before, sgprs_after }))
 }
 
@@ -169,6 +194,9 @@ fn unknown_code(body: &Body, target: Target) -> Option<String> {
 fn in_loops<I: std::borrow::Borrow<Inst>>(insts: &[I]) -> usize {
     let flow = Flow::new(insts);
     let loops = Loops::new(&flow);
-    let looping = flow.blocks().filter(|&block| loops.depth(block) > 0).flat_map(|block| &insts[flow.range(block)]);
+    let looping = flow
+        .blocks()
+        .filter(|&block| loops.depth(block) > 0)
+        .flat_map(|block| &insts[flow.range(block)]);
     looping.filter(|inst| (*inst).borrow().class() != Class::Label).count()
 }

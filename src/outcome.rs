@@ -59,10 +59,12 @@ impl Counts {
     pub(crate) fn of<'a>(insts: impl IntoIterator<Item = &'a Inst>) -> Counts {
         let mut counts = Counts::default();
         for inst in insts.into_iter().filter(|inst| inst.class() != Class::Label && !is_gap(inst)) {
-            let scalar_alu = matches!(inst.op.format, Format::Sop | Format::Sopk) && inst.class() != Class::Wait;
+            let scalar_alu =
+                matches!(inst.op.format, Format::Sop | Format::Sopk) && inst.class() != Class::Wait;
             counts.instructions += 1;
             counts.scalar_alu += usize::from(scalar_alu);
-            counts.scalar_moves += usize::from(matches!(inst.op.name, "s_mov_b32" | "s_mov_b64" | "s_movk_i32"));
+            counts.scalar_moves +=
+                usize::from(matches!(inst.op.name, "s_mov_b32" | "s_mov_b64" | "s_movk_i32"));
             counts.bytes += usize::from(inst.size);
         }
         counts

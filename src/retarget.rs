@@ -51,7 +51,9 @@ impl<'a> Fragment<'a> {
         function.target = target;
         let code = self.listing.emit(&function, &self.body, &insts.iter().collect::<Vec<_>>());
         match &self.listing.text {
-            Cow::Borrowed(text) => [&text[..function.span.start], &code, &text[function.span.end..]].concat(),
+            Cow::Borrowed(text) => {
+                [&text[..function.span.start], &code, &text[function.span.end..]].concat()
+            }
             Cow::Owned(_) => code,
         }
     }
@@ -61,12 +63,18 @@ impl<'a> Fragment<'a> {
 pub fn retarget(text: &str, options: &Options, processor: &str) -> Result<Optimized, Error> {
     let input = Fragment::read(text, options)?;
     let (from, to) = (input.function.target, destination(&input, processor)?);
-    let carried = input.body.insts.iter().filter_map(|inst| carry::carry_over(inst, from, to).transpose());
+    let carried =
+        input.body.insts.iter().filter_map(|inst| carry::carry_over(inst, from, to).transpose());
     let carried: Vec<Inst> = carried.collect::<Result<_, _>>()?;
     let respelled = input.with_code(&carried, to);
     let (mcpu, wavefront_size) = (Some(processor.into()), Some(to.lanes.into()));
     let new_options = Options { mcpu, wavefront_size, prefix: None, ..options.clone() };
-    let stated = |_| Error::at(input.function.line, "--emit-mcpu takes a fragment, and this listing states its target");
+    let stated = |_| {
+        Error::at(
+            input.function.line,
+            "--emit-mcpu takes a fragment, and this listing states its target",
+        )
+    };
     let reread = Fragment::read(&respelled, &new_options).map_err(stated)?;
     let mut result = optimize(&respelled, &new_options)?;
 
@@ -76,7 +84,9 @@ pub fn retarget(text: &str, options: &Options, processor: &str) -> Result<Optimi
         let padded = padding::padded(&optimized.body.insts, contract.at_end(), to);
         if let added @ 1.. = padded.len() - optimized.body.insts.len() {
             let why = "the code around the fragment may use the same registers";
-            result.warnings.push(format!("added {added} s_nop or s_wait_alu for {}, where {why}", to.name));
+            result
+                .warnings
+                .push(format!("added {added} s_nop or s_wait_alu for {}, where {why}", to.name));
             result.text = optimized.with_code(&padded, to);
         }
     }
@@ -85,10 +95,14 @@ pub fn retarget(text: &str, options: &Options, processor: &str) -> Result<Optimi
     contract.kernel = true;
     let output = Fragment::read(&result.text, &new_options)?;
     prove(&contract, input.version(), output.version()).map_err(|refusal| {
-        Error::at(refusal.line_before, format!("this cannot be written for {}: {}", to.name, refusal.message))
+        Error::at(
+            refusal.line_before,
+            format!("this cannot be written for {}: {}", to.name, refusal.message),
+        )
     })?;
     for outcome in &mut result.functions {
-        (outcome.before, outcome.after) = (Counts::of(&input.body.insts), Counts::of(&output.body.insts));
+        (outcome.before, outcome.after) =
+            (Counts::of(&input.body.insts), Counts::of(&output.body.insts));
         if outcome.status == Status::Unchanged && result.text != text {
             outcome.status = Status::Optimized;
         }
@@ -109,9 +123,16 @@ fn destination(input: &Fragment, processor: &str) -> Result<Target, Error> {
         return Err(Error::at(line, reason));
     }
     if kernel {
-        return Err(Error::at(line, "--emit-mcpu takes a fragment, and a kernel's descriptor is for one processor"));
+        return Err(Error::at(
+            line,
+            "--emit-mcpu takes a fragment, and a kernel's descriptor is for one processor",
+        ));
     }
-    Ok(Target { lanes: if named.has_lanes(from.lanes) { from.lanes } else { named.lanes }, os: from.os, ..named })
+    Ok(Target {
+        lanes: if named.has_lanes(from.lanes) { from.lanes } else { named.lanes },
+        os: from.os,
+        ..named
+    })
 }
 
 /// Gives each rewrite its line in the input, where hints and a test file's other lines still count.

@@ -3,7 +3,8 @@
 
 use gcnpeep::{Options, optimize, pressure, verify};
 
-const PROCESSORS: [&str; 7] = ["gfx700", "gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1200", "gfx1250"];
+const PROCESSORS: [&str; 7] =
+    ["gfx700", "gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1200", "gfx1250"];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);

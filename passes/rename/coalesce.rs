@@ -30,13 +30,16 @@ pub fn run(Input { view, layout, .. }: &mut Input, batch: &mut Batch) {
         .filter(|&at| view.is_move(at))
         .filter_map(|at| Some((at, sides(at)?)))
         .collect();
-    copies.retain(|(at, sides)| !batch.is_barred(*at) && sides.iter().any(|&value| !graph.def(value).pinned));
+    copies.retain(|(at, sides)| {
+        !batch.is_barred(*at) && sides.iter().any(|&value| !graph.def(value).pinned)
+    });
     if copies.is_empty() {
         return;
     }
     let groups = layout.groups(view);
     copies.retain(|(_, sides)| {
-        sides.iter().any(|&value| groups.is_movable(groups.of(value))) && groups.of(sides[0]) != groups.of(sides[1])
+        sides.iter().any(|&value| groups.is_movable(groups.of(value)))
+            && groups.of(sides[0]) != groups.of(sides[1])
     });
     if copies.is_empty() {
         return;
@@ -51,11 +54,19 @@ pub fn run(Input { view, layout, .. }: &mut Input, batch: &mut Batch) {
             let mut ways = [(to, from), (from, to)];
             ways.sort_by_key(|way| renamer.groups.members(renamer.groups.of(way.0)).len());
             for (moving, staying) in ways {
-                let (group, shift) = (renamer.groups.of(moving), distance(renamer.unit(moving), renamer.unit(staying)));
-                if renamer.is_settled(to) || renamer.is_settled(from) || !failed.insert((group, shift)) {
+                let (group, shift) = (
+                    renamer.groups.of(moving),
+                    distance(renamer.unit(moving), renamer.unit(staying)),
+                );
+                if renamer.is_settled(to)
+                    || renamer.is_settled(from)
+                    || !failed.insert((group, shift))
+                {
                     continue;
                 }
-                if let Some(plan) = make_way(&renamer, group, shift, renamer.groups.of(staying), evictions) {
+                if let Some(plan) =
+                    make_way(&renamer, group, shift, renamer.groups.of(staying), evictions)
+                {
                     propose(&mut renamer, batch, at, plan);
                 }
             }
@@ -64,7 +75,13 @@ pub fn run(Input { view, layout, .. }: &mut Input, batch: &mut Batch) {
 }
 
 /// A plan that shifts `group`, after moving up to `evictions` others to wherever they fit.
-fn make_way(renamer: &Renamer, group: GroupId, shift: i16, partner: GroupId, evictions: usize) -> Option<Plan> {
+fn make_way(
+    renamer: &Renamer,
+    group: GroupId,
+    shift: i16,
+    partner: GroupId,
+    evictions: usize,
+) -> Option<Plan> {
     // The evicted groups are first only taken out, by a shift that stands for any.
     let mut evicted = Plan::default();
     let mut plan = loop {
@@ -72,7 +89,8 @@ fn make_way(renamer: &Renamer, group: GroupId, shift: i16, partner: GroupId, evi
         match renamer.shift(&mut plan, group, shift) {
             Ok(()) => break plan,
             Err(Obstacle::Group(other)) if other != partner && evicted.shifts.len() < evictions => {
-                (renamer.groups.is_movable(other) && !renamer.settled.contains_key(&other)).then_some(())?;
+                (renamer.groups.is_movable(other) && !renamer.settled.contains_key(&other))
+                    .then_some(())?;
                 evicted.shifts.push((other, i16::MAX));
             }
             Err(_) => return None,
@@ -80,7 +98,9 @@ fn make_way(renamer: &Renamer, group: GroupId, shift: i16, partner: GroupId, evi
     };
     for (other, _) in evicted.shifts {
         plan.shifts.retain(|shift| shift.0 != other);
-        renamer.places(other, renamer.spare()).find(|&shift| renamer.shift(&mut plan, other, shift).is_ok())?;
+        renamer
+            .places(other, renamer.spare())
+            .find(|&shift| renamer.shift(&mut plan, other, shift).is_ok())?;
     }
     Some(plan)
 }
@@ -97,7 +117,10 @@ fn propose(renamer: &mut Renamer, batch: &mut Batch, key: usize, mut plan: Plan)
         changes.push(Change::Delete(at));
         for value in view.graph.results(at).chain(view.graph.inputs(at).map(|input| input.0)) {
             let group = renamer.groups.of(value);
-            if renamer.groups.is_movable(group) && plan.shift_of(group) == 0 && !renamer.is_settled(value) {
+            if renamer.groups.is_movable(group)
+                && plan.shift_of(group) == 0
+                && !renamer.is_settled(value)
+            {
                 plan.shifts.push((group, 0));
             }
         }

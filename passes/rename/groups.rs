@@ -27,8 +27,9 @@ pub fn written_operand(view: &View, value: ValueId) -> Option<(usize, usize)> {
     let mut operands = view.insts[at].operands.iter();
     Some((
         at,
-        operands
-            .position(|operand| operand.is_written() && operand.reg().is_some_and(|reg| reg.set().contains(unit)))?,
+        operands.position(|operand| {
+            operand.is_written() && operand.reg().is_some_and(|reg| reg.set().contains(unit))
+        })?,
     ))
 }
 
@@ -45,18 +46,25 @@ impl Groups {
                 continue;
             }
             let written = written_operand(view, value);
-            let mut fixed = def.pinned || written.is_none() && !matches!(def.origin, Origin::Phi(_));
+            let mut fixed =
+                def.pinned || written.is_none() && !matches!(def.origin, Origin::Phi(_));
             let mut widest = 1;
             let mut named_by = |at: usize, index: usize, sets: &mut UnionFind<u32>| {
-                let (inst, reg) = (view.insts[at], view.insts[at].operands[index].reg().expect("it names the value"));
+                let (inst, reg) = (
+                    view.insts[at],
+                    view.insts[at].operands[index].reg().expect("it names the value"),
+                );
                 widest = widest.max(reg.count);
-                if reg.count > 1 || inst.operands[index].is_read() && inst.operands[index].is_written() {
+                if reg.count > 1
+                    || inst.operands[index].is_read() && inst.operands[index].is_written()
+                {
                     let inputs = graph
                         .inputs(at)
                         .filter(|input| input.1 == Use::Operand(at as u32, index as u8))
                         .map(|input| input.0);
                     let results = graph.results(at).filter(|&result| {
-                        inst.operands[index].is_written() && reg.set().contains(graph.def(result).unit)
+                        inst.operands[index].is_written()
+                            && reg.set().contains(graph.def(result).unit)
                     });
                     let first = inputs.chain(results).next().expect("the value is one of them");
                     sets.union(value.index() as u32, first.index() as u32);
@@ -67,7 +75,9 @@ impl Groups {
             };
             for how in graph.uses(value) {
                 match how {
-                    Use::Operand(at, index) => fixed |= named_by(at as usize, index.into(), &mut sets),
+                    Use::Operand(at, index) => {
+                        fixed |= named_by(at as usize, index.into(), &mut sets)
+                    }
                     Use::Implicit(_) => fixed = true,
                     Use::Merge(into) => drop(sets.union(value.index() as u32, into.index() as u32)),
                 }
@@ -81,11 +91,14 @@ impl Groups {
             let both = [alignment[group as usize], alignment[value]];
             alignment[group as usize] = if both.contains(&0) { 0 } else { both[0].max(both[1]) };
         }
-        let mut sorted: Vec<_> =
-            graph.values().filter(|value| alignment[group[value.index()].0 as usize] != 0).collect();
+        let mut sorted: Vec<_> = graph
+            .values()
+            .filter(|value| alignment[group[value.index()].0 as usize] != 0)
+            .collect();
         sorted.sort_by_key(|value| group[value.index()].0);
-        for members in
-            sorted.chunk_by(|a, b| group[a.index()] == group[b.index()]).filter(|members| members.len() > MAX_MEMBERS)
+        for members in sorted
+            .chunk_by(|a, b| group[a.index()] == group[b.index()])
+            .filter(|members| members.len() > MAX_MEMBERS)
         {
             alignment[group[members[0].index()].0 as usize] = 0;
         }

@@ -45,21 +45,34 @@ pub fn run(Input { view, layout, .. }: &mut Input, batch: &mut Batch) {
 
 fn site<'a>(view: &'a View, head: BlockId) -> Option<Site<'a>> {
     let flow = view.flow;
-    let blocks = view.loops.headed_by(head)?.blocks.as_deref().filter(|blocks| blocks.len() <= MAX_BLOCKS)?;
+    let blocks = view
+        .loops
+        .headed_by(head)?
+        .blocks
+        .as_deref()
+        .filter(|blocks| blocks.len() <= MAX_BLOCKS)?;
     let mut ways_in = flow.predecessors(head).filter(|&from| !flow.is_back_edge(from, head));
     let from = ways_in.next().filter(|_| ways_in.next().is_none())?;
     let (start, end) = (flow.range(head).start, flow.range(from).end);
-    let jump = flow
-        .range(from)
-        .last()
-        .filter(|&last| view.insts[last].class() != Class::Label && view.insts[last].label == view.insts[start].label);
+    let jump = flow.range(from).last().filter(|&last| {
+        view.insts[last].class() != Class::Label
+            && view.insts[last].label == view.insts[start].label
+    });
     let at = match jump.map(|last| view.insts[last].class()) {
         Some(Class::Branch) => end - 1,
         None if end == start => start,
         _ => return None,
     };
-    let written = blocks.iter().fold(UnitSet::EMPTY, |all, block| all | view.live.written[block.index()]);
-    Some(Site { blocks, at, live: view.live.before(start), head, holding: view.entering(head), written })
+    let written =
+        blocks.iter().fold(UnitSet::EMPTY, |all, block| all | view.live.written[block.index()]);
+    Some(Site {
+        blocks,
+        at,
+        live: view.live.before(start),
+        head,
+        holding: view.entering(head),
+        written,
+    })
 }
 
 fn is_invariant(view: &View, site: &Site, at: usize) -> bool {
@@ -67,35 +80,51 @@ fn is_invariant(view: &View, site: &Site, at: usize) -> bool {
     // What flows into a phi must be written on its own path, so it would gain nothing but a copy.
     let stays_local = |value: ValueId| match graph.def(value).unit {
         Unit::SCC => graph.def(value).reads == 0 && !site.live.contains(Unit::SCC),
-        unit => view.target.sgprs().contains(unit) && graph.uses(value).all(|how| !matches!(how, Use::Merge(_))),
+        unit => {
+            view.target.sgprs().contains(unit)
+                && graph.uses(value).all(|how| !matches!(how, Use::Merge(_)))
+        }
     };
     !inst.reads.intersects(site.written | view.in_flight[site.at].results)
         && !(inst.writes - UnitSet::SCC).is_empty()
         && inst.op.meaning.is_some()
         && view.is_pure(at)
         && graph.results(at).all(stays_local)
-        && graph.inputs(at).all(|(value, _)| site.holding[graph.def(value).unit.index()] == Some(value))
+        && graph
+            .inputs(at)
+            .all(|(value, _)| site.holding[graph.def(value).unit.index()] == Some(value))
 }
 
 fn hoist(renamer: &mut Renamer, batch: &mut Batch, site: &Site, at: usize) -> Option<()> {
     let view = renamer.view;
-    let values: Vec<_> = view.graph.results(at).filter(|&value| renamer.unit(value) != Unit::SCC).collect();
+    let values: Vec<_> =
+        view.graph.results(at).filter(|&value| renamer.unit(value) != Unit::SCC).collect();
     let inputs: Vec<_> = view.graph.inputs(at).map(|input| input.0).collect();
     if values.iter().chain(&inputs).any(|&value| renamer.is_settled(value)) {
         return None;
     }
     let (group, own) = (renamer.groups.of(values[0]), renamer.unit(values[0]));
-    let stretches = site.blocks.iter().map(|&block| view.flow.range(block)).chain(std::iter::once(site.at..site.at));
+    let stretches = site
+        .blocks
+        .iter()
+        .map(|&block| view.flow.range(block))
+        .chain(std::iter::once(site.at..site.at));
     let spans: Vec<_> = stretches.map(|range| Span::across(&range)).collect();
-    let mut plan = [own].into_iter().chain((renamer.spare() - site.live).iter()).find_map(|unit| {
-        let mut plan = Plan::default();
-        renamer.shift(&mut plan, group, distance(own, unit)).ok()?;
-        renamer.hold(&mut plan, unit, &values, &spans).then_some(plan)
-    })?;
+    let mut plan =
+        [own].into_iter().chain((renamer.spare() - site.live).iter()).find_map(|unit| {
+            let mut plan = Plan::default();
+            renamer.shift(&mut plan, group, distance(own, unit)).ok()?;
+            renamer.hold(&mut plan, unit, &values, &spans).then_some(plan)
+        })?;
     let mut renamed = renamer.rewrite(&plan, batch)?;
     let hoisted = renamed.swap_remove(&at).or_else(|| view.insts[at].with(view.target, &[]))?;
     // Its inputs must not be renamed from under it.
-    plan.shifts.extend(inputs.into_iter().map(|value| (renamer.groups.of(value), 0)).filter(|input| input.0 != group));
+    plan.shifts.extend(
+        inputs
+            .into_iter()
+            .map(|value| (renamer.groups.of(value), 0))
+            .filter(|input| input.0 != group),
+    );
     let others = renamed.into_iter().map(|(at, inst)| Change::Replace(at, inst));
     let changes = others.chain([Change::Delete(at), Change::Insert(site.at, hoisted)]).collect();
     renamer.propose(batch, at, plan, changes).then_some(())

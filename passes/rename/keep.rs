@@ -30,7 +30,8 @@ struct Home {
 }
 
 pub fn run(Input { view, layout, .. }: &mut Input, batch: &mut Batch) {
-    let mut makers: IndexMap<SmallVec<[Term; 2]>, SmallVec<[usize; 2]>, FxBuildHasher> = IndexMap::default();
+    let mut makers: IndexMap<SmallVec<[Term; 2]>, SmallVec<[usize; 2]>, FxBuildHasher> =
+        IndexMap::default();
     for at in view.graph.busy(0..view.insts.len()) {
         if let Some(values) = made(view, at) {
             makers.entry(values.map(|value| view.term(value)).collect()).or_default().push(at);
@@ -40,7 +41,8 @@ pub fn run(Input { view, layout, .. }: &mut Input, batch: &mut Batch) {
     for makers in makers.values().filter(|makers| makers.len() > 1) {
         let mut home: Option<Home> = None;
         for (index, &again) in makers.iter().enumerate().skip(1) {
-            let is_read_scc = |value| view.graph.def(value).unit == Unit::SCC && view.graph.def(value).reads > 0;
+            let is_read_scc =
+                |value| view.graph.def(value).unit == Unit::SCC && view.graph.def(value).reads > 0;
             if view.graph.results(again).any(is_read_scc) || batch.is_barred(again) {
                 continue;
             }
@@ -58,10 +60,15 @@ pub fn run(Input { view, layout, .. }: &mut Input, batch: &mut Batch) {
                 continue;
             };
             let renamer = renamer.get_or_insert_with(|| Renamer::new(view, layout));
-            let own = [first, again].into_iter().filter_map(|at| view.insts[at].operands[0].reg()).map(|reg| reg.first);
+            let own = [first, again]
+                .into_iter()
+                .filter_map(|at| view.insts[at].operands[0].reg())
+                .map(|reg| reg.first);
             // A register that is live where the value is made again holds something else.
             let spare = renamer.spare() - view.live.before(again);
-            if let Some(unit) = keep(renamer, batch, &[first, again], own.chain(spare.iter()), &paths) {
+            if let Some(unit) =
+                keep(renamer, batch, &[first, again], own.chain(spare.iter()), &paths)
+            {
                 home = Some(Home { unit, makers: vec![first, again] });
             }
         }
@@ -72,8 +79,11 @@ pub fn run(Input { view, layout, .. }: &mut Input, batch: &mut Batch) {
 fn made<'a>(view: &'a View, at: usize) -> Option<impl Iterator<Item = ValueId> + use<'a>> {
     let inst = view.insts[at];
     let reg = inst.operands.first().filter(|operand| !operand.is_read())?.reg()?;
-    let ordinary = view.target.sgprs().covers(reg.set()) && inst.writes - UnitSet::SCC == reg.set() && view.is_pure(at);
-    ordinary.then(|| view.graph.results(at).filter(|&value| view.graph.def(value).unit != Unit::SCC))
+    let ordinary = view.target.sgprs().covers(reg.set())
+        && inst.writes - UnitSet::SCC == reg.set()
+        && view.is_pure(at);
+    ordinary
+        .then(|| view.graph.results(at).filter(|&value| view.graph.def(value).unit != Unit::SCC))
 }
 
 /// Moves the results of `makers` to the first of `units` that is free on the paths to the last
@@ -87,22 +97,32 @@ fn keep(
 ) -> Option<Unit> {
     let (view, again) = (renamer.view, *makers.last()?);
     let values: SmallVec<[ValueId; 2]> = made(view, again)?.collect();
-    let sides: SmallVec<[ValueId; 2]> = makers.iter().map(|&at| made(view, at)?.next()).collect::<Option<_>>()?;
-    if sides.iter().any(|&value| renamer.is_settled(value)) || makers.iter().any(|&at| batch.is_touched(at)) {
+    let sides: SmallVec<[ValueId; 2]> =
+        makers.iter().map(|&at| made(view, at)?.next()).collect::<Option<_>>()?;
+    if sides.iter().any(|&value| renamer.is_settled(value))
+        || makers.iter().any(|&at| batch.is_touched(at))
+    {
         return None;
     }
     let spans = merged(paths.between.iter().map(Span::across).collect());
     let (unit, plan) = units.find_map(|unit| {
-        let mut shifts: SmallVec<[_; 2]> =
-            sides.iter().map(|&value| (renamer.groups.of(value), distance(renamer.unit(value), unit))).collect();
+        let mut shifts: SmallVec<[_; 2]> = sides
+            .iter()
+            .map(|&value| (renamer.groups.of(value), distance(renamer.unit(value), unit)))
+            .collect();
         shifts.dedup();
         let mut plan = Plan::default();
-        let fits = shifts.iter().all(|&(group, shift)| shift == 0 || renamer.groups.can_shift(group, shift))
+        let fits = shifts
+            .iter()
+            .all(|&(group, shift)| shift == 0 || renamer.groups.can_shift(group, shift))
             && renamer.hold(&mut plan, unit, &values, &spans)
             && shifts.iter().all(|&(group, shift)| renamer.shift(&mut plan, group, shift).is_ok());
         fits.then_some((unit, plan))
     })?;
     let renamed = renamer.rewrite(&plan, batch)?.into_iter().filter(|&(at, _)| at != again);
-    let changes = renamed.map(|(at, inst)| Change::Replace(at, inst)).chain([Change::Delete(again)]).collect();
+    let changes = renamed
+        .map(|(at, inst)| Change::Replace(at, inst))
+        .chain([Change::Delete(again)])
+        .collect();
     renamer.propose(batch, again, plan, changes).then_some(unit)
 }

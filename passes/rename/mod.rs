@@ -79,7 +79,9 @@ impl Layout {
             let (groups, ranges) = (self.groups(view), Ranges::new(view));
             let taken = (view.graph.units - UnitSet::EXEC).iter().flat_map(|unit| ranges.of(unit));
             let mut spans: Vec<_> = taken
-                .filter_map(|&(span, value)| Some((value.filter(|&value| groups.is_movable(groups.of(value)))?, span)))
+                .filter_map(|&(span, value)| {
+                    Some((value.filter(|&value| groups.is_movable(groups.of(value)))?, span))
+                })
                 .collect();
             spans.sort_unstable();
             Lives { ranges, spans }
@@ -91,7 +93,8 @@ pub struct Renamer<'a> {
     view: &'a View<'a>,
     groups: &'a Groups,
     lives: &'a Lives,
-    /// By unit, the claims of this batch: the last time and the term, by the first. They do not overlap.
+    /// By unit, the claims of this batch: the last time and the term, by the first. They do not
+    /// overlap.
     claimed: Vec<BTreeMap<u32, (u32, Option<Term>)>>,
     /// The groups that this batch has shifted, or that must stay where it found them.
     settled: FxHashMap<GroupId, i16>,
@@ -108,7 +111,13 @@ fn distance(from: Unit, to: Unit) -> i16 {
 impl<'a> Renamer<'a> {
     pub fn new(view: &'a View<'a>, layout: &'a Layout) -> Renamer<'a> {
         let claimed = vec![BTreeMap::new(); Unit::SCALARS];
-        Renamer { view, groups: layout.groups(view), lives: layout.lives(view), claimed, settled: FxHashMap::default() }
+        Renamer {
+            view,
+            groups: layout.groups(view),
+            lives: layout.lives(view),
+            claimed,
+            settled: FxHashMap::default(),
+        }
     }
 
     fn spans(&self, value: ValueId) -> impl Iterator<Item = Span> {
@@ -129,7 +138,8 @@ impl<'a> Renamer<'a> {
         self.settled.contains_key(&self.groups.of(value))
     }
 
-    /// Claims the units from `first` on for these values throughout the spans, if nothing stands in the way.
+    /// Claims the units from `first` on for these values throughout the spans, if nothing stands in
+    /// the way.
     fn hold(&self, plan: &mut Plan, first: Unit, values: &[ValueId], spans: &[Span]) -> bool {
         let parts = |&span| {
             (first.0..).zip(values).map(move |(unit, &value)| Claim {
@@ -149,21 +159,28 @@ impl<'a> Renamer<'a> {
     }
 
     fn obstacle(&self, plan: &Plan, Claim { unit, span, term }: Claim) -> Option<Obstacle> {
-        let overlaps =
-            |other: &Claim| other.unit == unit && other.span.first <= span.last && span.first <= other.span.last;
+        let overlaps = |other: &Claim| {
+            other.unit == unit && other.span.first <= span.last && span.first <= other.span.last
+        };
         if !self.view.writable.contains(unit) {
             return Some(Obstacle::Other);
         }
         let earlier = self.claimed[unit.index()].range(..=span.last).rev().map(|other| other.1);
-        if earlier.take_while(|other| other.0 >= span.first).any(|other| term.is_none() || other.1 != term)
-            || plan.claims.iter().any(|other| overlaps(other) && (term.is_none() || other.term != term))
+        if earlier
+            .take_while(|other| other.0 >= span.first)
+            .any(|other| term.is_none() || other.1 != term)
+            || plan
+                .claims
+                .iter()
+                .any(|other| overlaps(other) && (term.is_none() || other.term != term))
         {
             return Some(Obstacle::Other);
         }
         self.lives.ranges.during(unit, span).find_map(|value| {
             let Some(value) = value else { return Some(Obstacle::Other) };
             let group = self.groups.of(value);
-            let has_left = plan.shift_of(group) != 0 || self.settled.get(&group).is_some_and(|&shift| shift != 0);
+            let has_left = plan.shift_of(group) != 0
+                || self.settled.get(&group).is_some_and(|&shift| shift != 0);
             (!has_left && Some(self.view.term(value)) != term).then_some(Obstacle::Group(group))
         })
     }
@@ -185,7 +202,9 @@ impl<'a> Renamer<'a> {
                     span,
                     term: Some(self.view.term(value)),
                 });
-                if let Some(obstacle) = claim.map_or(Some(Obstacle::Other), |claim| self.obstacle(plan, claim)) {
+                if let Some(obstacle) =
+                    claim.map_or(Some(Obstacle::Other), |claim| self.obstacle(plan, claim))
+                {
                     plan.shifts.pop();
                     return Err(obstacle);
                 }
@@ -198,16 +217,23 @@ impl<'a> Renamer<'a> {
 
     /// The shifts that take all of a group into `units`, the lowest first.
     fn places(&self, group: GroupId, units: UnitSet) -> impl Iterator<Item = i16> + use<> {
-        let taken: UnitSet = self.groups.members(group).iter().map(|&value| self.unit(value)).collect();
+        let taken: UnitSet =
+            self.groups.members(group).iter().map(|&value| self.unit(value)).collect();
         let lowest = taken.0.trailing_zeros() as u16;
-        let fits = move |to: &Unit| taken.iter().all(|unit| units.contains(Unit(unit.0 - lowest + to.0)));
-        units.iter().filter(fits).map(move |to| distance(Unit(lowest), to)).filter(|&shift| shift != 0)
+        let fits =
+            move |to: &Unit| taken.iter().all(|unit| units.contains(Unit(unit.0 - lowest + to.0)));
+        units
+            .iter()
+            .filter(fits)
+            .map(move |to| distance(Unit(lowest), to))
+            .filter(|&shift| shift != 0)
     }
 
     /// The instructions that the plan's shifts change, with their new registers.
     fn rewrite(&self, plan: &Plan, batch: &Batch) -> Option<IndexMap<usize, Inst, FxBuildHasher>> {
         let graph = &self.view.graph;
-        let mut operands: IndexMap<usize, SmallVec<[(usize, Value); 2]>, FxBuildHasher> = IndexMap::default();
+        let mut operands: IndexMap<usize, SmallVec<[(usize, Value); 2]>, FxBuildHasher> =
+            IndexMap::default();
         for &(group, shift) in plan.shifts.iter().filter(|shift| shift.1 != 0) {
             for &value in self.groups.members(group) {
                 let reads = graph.uses(value).filter_map(|how| match how {
@@ -230,7 +256,13 @@ impl<'a> Renamer<'a> {
     }
 
     /// Proposes the changes and, if the gate takes them, makes the plan's claims stand.
-    pub fn propose(&mut self, batch: &mut Batch, key: usize, plan: Plan, changes: Vec<Change>) -> bool {
+    pub fn propose(
+        &mut self,
+        batch: &mut Batch,
+        key: usize,
+        plan: Plan,
+        changes: Vec<Change>,
+    ) -> bool {
         if !batch.propose(key, changes) {
             return false;
         }

@@ -63,7 +63,9 @@ pub struct Order {
 impl Order {
     pub fn all(kind: Kind) -> Vec<Order> {
         let mut orders = vec![];
-        for scalars_first in [true, false].into_iter().filter(|&first| first || kind == Kind::Vector) {
+        for scalars_first in
+            [true, false].into_iter().filter(|&first| first || kind == Kind::Vector)
+        {
             for (row_by_row, descending) in [(true, false), (true, true), (false, false)] {
                 orders.extend([false, true].map(|by_newer_factor| Order {
                     by_newer_factor,
@@ -105,15 +107,34 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(target: Target, terms: &'a mut Terms, homes: &'a FxHashMap<Term, Unit>) -> Builder<'a> {
-        Builder { target, terms, homes, program: Program::default(), inputs: FxHashMap::default(), copied: None }
+    pub fn new(
+        target: Target,
+        terms: &'a mut Terms,
+        homes: &'a FxHashMap<Term, Unit>,
+    ) -> Builder<'a> {
+        Builder {
+            target,
+            terms,
+            homes,
+            program: Program::default(),
+            inputs: FxHashMap::default(),
+            copied: None,
+        }
     }
 
     /// Chains for the `wanted` columns, in registers of this kind.
-    pub fn chains(mut self, sum: &Sum, wanted: &[bool], kind: Kind, order: Order) -> Option<Program> {
+    pub fn chains(
+        mut self,
+        sum: &Sum,
+        wanted: &[bool],
+        kind: Kind,
+        order: Order,
+    ) -> Option<Program> {
         let row = |item: Item| match item {
             Item::Low(a, b) | Item::High(a, b) if self.terms.bits(b).is_some() => Some(a),
-            Item::Low(a, b) | Item::High(a, b) => Some(if order.by_newer_factor { a.max(b) } else { a.min(b) }),
+            Item::Low(a, b) | Item::High(a, b) => {
+                Some(if order.by_newer_factor { a.max(b) } else { a.min(b) })
+            }
             _ => None,
         };
         let mut rows: Vec<Term> = vec![];
@@ -124,8 +145,11 @@ impl<'a> Builder<'a> {
             rows.reverse();
         }
         let mut stages = [(); 2].map(|()| vec![Column::default(); sum.columns.len()]);
-        for (index, &(item, times)) in
-            sum.columns.iter().enumerate().flat_map(|(index, items)| items.iter().map(move |item| (index, item)))
+        for (index, &(item, times)) in sum
+            .columns
+            .iter()
+            .enumerate()
+            .flat_map(|(index, items)| items.iter().map(move |item| (index, item)))
         {
             let rank = rows.iter().position(|&other| Some(other) == row(item)).unwrap_or(0);
             // The row's factor comes second, where a vector instruction wants a vector register.
@@ -134,7 +158,8 @@ impl<'a> Builder<'a> {
                 Item::High(a, b) if row(item) == Some(a) => Item::High(b, a),
                 _ => item,
             };
-            let waiting = &mut stages[usize::from(!self.is_uniform(item))][index].waiting[usize::from(times < 0)];
+            let waiting = &mut stages[usize::from(!self.is_uniform(item))][index].waiting
+                [usize::from(times < 0)];
             waiting.extend((0..times.abs()).map(|_| (rank, Addend::Item(item))));
         }
 
@@ -143,7 +168,9 @@ impl<'a> Builder<'a> {
         if kind == Kind::Scalar {
             varying.iter().all(|column| column.waiting.iter().all(Vec::is_empty)).then_some(())?;
         }
-        if kind == Kind::Scalar || order.scalars_first && uniform.iter().any(|column| column.waiting[0].len() > 1) {
+        if kind == Kind::Scalar
+            || order.scalars_first && uniform.iter().any(|column| column.waiting[0].len() > 1)
+        {
             self.add_up(&mut uniform, Kind::Scalar, last_row)?;
         }
         if kind == Kind::Vector {
@@ -153,7 +180,9 @@ impl<'a> Builder<'a> {
             }
             self.add_up(&mut varying, Kind::Vector, last_row)?;
         }
-        for (column, &wanted) in if kind == Kind::Scalar { uniform } else { varying }.iter_mut().zip(wanted) {
+        for (column, &wanted) in
+            if kind == Kind::Scalar { uniform } else { varying }.iter_mut().zip(wanted)
+        {
             let word = if wanted { Some((self.finish(column, kind)?, 0)) } else { None };
             self.program.words.push(word);
         }
@@ -166,7 +195,9 @@ impl<'a> Builder<'a> {
             Item::Constant(_) => true,
             Item::Word(word) => scalar(word),
             Item::Low(a, b) => scalar(a) && scalar(b),
-            Item::High(a, b) => scalar(a) && scalar(b) && self.target.generation >= Generation::Gfx9,
+            Item::High(a, b) => {
+                scalar(a) && scalar(b) && self.target.generation >= Generation::Gfx9
+            }
         }
     }
 
@@ -176,12 +207,15 @@ impl<'a> Builder<'a> {
             waiting.reverse();
             waiting.sort_by_key(|entry| usize::MAX - entry.0);
         }
-        for (sign, row) in (0..rows).chain([usize::MAX]).map(|row| (0, row)).chain([(1, usize::MAX)]) {
-            let ready =
-                |column: &Column| column.waiting[sign].iter().rev().take(2).filter(|entry| entry.0 <= row).count();
-            while let Some(start) =
-                columns.iter().position(|column| ready(column) + usize::from(column.total.is_some() || sign == 1) > 1)
-            {
+        for (sign, row) in
+            (0..rows).chain([usize::MAX]).map(|row| (0, row)).chain([(1, usize::MAX)])
+        {
+            let ready = |column: &Column| {
+                column.waiting[sign].iter().rev().take(2).filter(|entry| entry.0 <= row).count()
+            };
+            while let Some(start) = columns.iter().position(|column| {
+                ready(column) + usize::from(column.total.is_some() || sign == 1) > 1
+            }) {
                 self.chain(&mut columns[start..], kind, sign, row)?;
             }
         }
@@ -199,14 +233,16 @@ impl<'a> Builder<'a> {
             };
             let y = self.take(column, sign, row)?.unwrap_or(zero);
             let args = [x.1, y.1, carry.map_or(Term::ZERO, |carry| carry.1)];
-            let [word, out] =
-                [[Prim::Add, Prim::Carry], [Prim::Sub, Prim::Borrow]][sign].map(|prim| self.terms.op(prim, args));
-            let above =
-                columns.get(index + 1).map(|above| above.waiting[sign].last().is_some_and(|entry| entry.0 <= row));
+            let [word, out] = [[Prim::Add, Prim::Carry], [Prim::Sub, Prim::Borrow]][sign]
+                .map(|prim| self.terms.op(prim, args));
+            let above = columns
+                .get(index + 1)
+                .map(|above| above.waiting[sign].last().is_some_and(|entry| entry.0 <= row));
             // A carry into a column with nothing to add costs an instruction, so is worth a proof.
             let goes_on = out != Term::ZERO
                 && above.is_some_and(|has_item| {
-                    has_item || !Columns::is_zero(self.terms, out, |term| self.homes.contains_key(&term))
+                    has_item
+                        || !Columns::is_zero(self.terms, out, |term| self.homes.contains_key(&term))
                 });
             let results = self.add(kind, sign, [x.0, y.0], carry.map(|carry| carry.0), goes_on)?;
             columns[index].total = Some((Arg::Virtual(results[0]), word));
@@ -227,12 +263,17 @@ impl<'a> Builder<'a> {
         carries: bool,
     ) -> Option<SmallVec<[VirtualId; 2]>> {
         if kind == Kind::Scalar {
-            let name = [["s_add_u32", "s_addc_u32"], ["s_sub_u32", "s_subb_u32"]][sign][usize::from(carry.is_some())];
+            let name = [["s_add_u32", "s_addc_u32"], ["s_sub_u32", "s_subb_u32"]][sign]
+                [usize::from(carry.is_some())];
             return self.emit(&[name], &[kind], &[x, y]);
         }
         let args: SmallVec<[Arg; 3]> = [x, y].into_iter().chain(carry).collect();
         if carry.is_none() && !carries && self.target.generation >= Generation::Gfx9 {
-            return self.emit(&[["v_add_u32"; 2], ["v_sub_u32", "v_subrev_u32"]][sign], &[kind], &args);
+            return self.emit(
+                &[["v_add_u32"; 2], ["v_sub_u32", "v_subrev_u32"]][sign],
+                &[kind],
+                &args,
+            );
         }
         let names = [
             [["v_add_co_u32"; 2], ["v_addc_co_u32"; 2]],
@@ -243,7 +284,9 @@ impl<'a> Builder<'a> {
 
     /// The next addend of the rows up to `row`, computed. The outer `None` is a failure.
     fn take(&mut self, column: &mut Column, sign: usize, row: usize) -> Option<Option<Word>> {
-        let Some((_, addend)) = column.waiting[sign].pop_if(|entry| entry.0 <= row) else { return Some(None) };
+        let Some((_, addend)) = column.waiting[sign].pop_if(|entry| entry.0 <= row) else {
+            return Some(None);
+        };
         let (item, prim, a, b) = match addend {
             Addend::Made(word) => return Some(Some(word)),
             Addend::Item(Item::Word(word)) => return Some(Some((self.input(word)?, word))),
@@ -257,7 +300,9 @@ impl<'a> Builder<'a> {
         let high = usize::from(prim == Prim::MulHigh);
         let results = match self.is_uniform(item) {
             true => self.emit(&[["s_mul_i32", "s_mul_hi_u32"][high]], &[Kind::Scalar], &args),
-            false => self.emit(&[["v_mul_lo_u32", "v_mul_hi_u32"][high]; 2], &[Kind::Vector], &args),
+            false => {
+                self.emit(&[["v_mul_lo_u32", "v_mul_hi_u32"][high]; 2], &[Kind::Vector], &args)
+            }
         };
         Some(Some((Arg::Virtual(results?[0]), self.terms.op2(prim, a, b))))
     }
@@ -270,13 +315,18 @@ impl<'a> Builder<'a> {
         };
         match word.map_or(Arg::Constant(0), |word| word.0) {
             Arg::Virtual(id)
-                if self.program.virtuals[id.0].home.is_none() && self.program.virtuals[id.0].kind == kind =>
+                if self.program.virtuals[id.0].home.is_none()
+                    && self.program.virtuals[id.0].kind == kind =>
             {
                 Some(id)
             }
-            other => {
-                Some(self.emit(&[if kind == Kind::Scalar { "s_mov_b32" } else { "v_mov_b32" }], &[kind], &[other])?[0])
-            }
+            other => Some(
+                self.emit(
+                    &[if kind == Kind::Scalar { "s_mov_b32" } else { "v_mov_b32" }],
+                    &[kind],
+                    &[other],
+                )?[0],
+            ),
         }
     }
 
@@ -319,8 +369,11 @@ impl<'a> Builder<'a> {
         let mut total = addends.first().filter(|first| !first.0)?.1;
         for &(negative, addend) in &addends[1..] {
             total = Arg::Virtual(
-                self.emit(&[if negative { "s_sub_nc_u64" } else { "s_add_nc_u64" }], &[Kind::Pair], &[total, addend])?
-                    [0],
+                self.emit(
+                    &[if negative { "s_sub_nc_u64" } else { "s_add_nc_u64" }],
+                    &[Kind::Pair],
+                    &[total, addend],
+                )?[0],
             );
         }
         let result = self.program.ops.last()?.results[0];
@@ -340,7 +393,12 @@ impl<'a> Builder<'a> {
             return Some(Arg::Constant(bits.into()));
         }
         let unit = *self.homes.get(&word)?;
-        Some(self.held(Reg::single(unit), if unit.is_scalar() { Kind::Scalar } else { Kind::Vector }))
+        Some(
+            self.held(
+                Reg::single(unit),
+                if unit.is_scalar() { Kind::Scalar } else { Kind::Vector },
+            ),
+        )
     }
 
     fn held(&mut self, reg: Reg, kind: Kind) -> Arg {
@@ -353,29 +411,43 @@ impl<'a> Builder<'a> {
 
     /// Adds an instruction. A second name is the same with its first two operands swapped. Where a
     /// vector instruction has no room for a scalar operand, that is copied to a vector register.
-    fn emit(&mut self, names: &[&'static str], results: &[Kind], args: &[Arg]) -> Option<SmallVec<[VirtualId; 2]>> {
+    fn emit(
+        &mut self,
+        names: &[&'static str],
+        results: &[Kind],
+        args: &[Arg],
+    ) -> Option<SmallVec<[VirtualId; 2]>> {
         let mut args: SmallVec<[Arg; 3]> = args.into();
         let is_vector = results[0] == Kind::Vector;
         while is_vector
-            && !names.iter().enumerate().any(|(swap, name)| self.size(name, results, &swapped(&args, swap)).is_some())
+            && !names
+                .iter()
+                .enumerate()
+                .any(|(swap, name)| self.size(name, results, &swapped(&args, swap)).is_some())
         {
             let scalar = (0..args.len().min(2))
                 .rfind(|&index| self.kind(args[index]) != Kind::Vector)
                 .filter(|_| args.len() > 1)?;
             if self.copied.is_none_or(|copied| copied.0 != args[scalar]) {
-                self.copied =
-                    Some((args[scalar], Arg::Virtual(self.emit(&["v_mov_b32"], &[Kind::Vector], &[args[scalar]])?[0])));
+                self.copied = Some((
+                    args[scalar],
+                    Arg::Virtual(self.emit(&["v_mov_b32"], &[Kind::Vector], &[args[scalar]])?[0]),
+                ));
             }
             args[scalar] = self.copied?.1;
         }
-        let swap = (0..names.len())
-            .filter(|_| is_vector)
-            .min_by_key(|&swap| self.size(names[swap], results, &swapped(&args, swap)).unwrap_or(u8::MAX));
+        let swap = (0..names.len()).filter(|_| is_vector).min_by_key(|&swap| {
+            self.size(names[swap], results, &swapped(&args, swap)).unwrap_or(u8::MAX)
+        });
         let swap = swap.unwrap_or(0);
         let first = self.program.virtuals.len();
         self.program.virtuals.extend(results.iter().map(|&kind| Virtual { kind, home: None }));
         let results: SmallVec<_> = (first..first + results.len()).map(VirtualId).collect();
-        self.program.ops.push(Op { name: names[swap], results: results.clone(), args: swapped(&args, swap) });
+        self.program.ops.push(Op {
+            name: names[swap],
+            results: results.clone(),
+            args: swapped(&args, swap),
+        });
         Some(results)
     }
 

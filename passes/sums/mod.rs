@@ -7,8 +7,8 @@
 //! s_add_i32 s1, s1, s4
 //! ```
 //!
-//! `web` finds the sums in a stretch of code, `chains` spells one as carry chains, and `place` gives
-//! those a place and registers. None of that has to be right: a result is kept only if it is
+//! `web` finds the sums in a stretch of code, `chains` spells one as carry chains, and `place`
+//! gives those a place and registers. None of that has to be right: a result is kept only if it is
 //! shorter, and if running it gives the very terms that the old code did.
 
 mod chains;
@@ -25,7 +25,8 @@ use crate::algebra::{Terms, is_lanewise};
 use crate::analysis::{Cursor, Trace, View};
 use crate::edit::Batch;
 use crate::isa::{
-    BlockId, Class, Generation, Inst, LaneMove, LaneOperation, Marks, Meaning, Operand, Operation, Unit, UnitSet,
+    BlockId, Class, Generation, Inst, LaneMove, LaneOperation, Marks, Meaning, Operand, Operation,
+    Unit, UnitSet,
 };
 use web::{Webs, is_additive};
 
@@ -38,7 +39,12 @@ const MAX_STRETCH: usize = 4 * MAX_WINDOW;
 
 pub fn scalar(Input { view, terms, .. }: &mut Input, batch: &mut Batch) {
     for &block in view.flow.order.iter().filter(|&&block| has_web(view, block)) {
-        for_stretches(view, block, |_| false, |start, end| regroup(&Trace::new(start, end, terms, None), terms, batch));
+        for_stretches(
+            view,
+            block,
+            |_| false,
+            |start, end| regroup(&Trace::new(start, end, terms, None), terms, batch),
+        );
     }
 }
 
@@ -67,20 +73,29 @@ fn has_web(view: &View, block: BlockId) -> bool {
     let operation = |at: usize| view.insts[at].op.meaning.map(|meaning| meaning.operation);
     let range = view.flow.range(block);
     view.graph.busy(range.clone()).any(|at| {
-        let Some(Meaning { operation: own, wide }) = view.insts[at].op.meaning else { return false };
+        let Some(Meaning { operation: own, wide }) = view.insts[at].op.meaning else {
+            return false;
+        };
         let mut makers = view
             .graph
             .inputs(at)
             .filter_map(|(value, _)| Some((view.graph.writer(value)?, view.graph.def(value).unit)));
         let joins = |(maker, unit)| match operation(maker).filter(|_| range.contains(&maker)) {
-            Some(Operation::Compare(..) | Operation::Select | Operation::Logic(_) | Operation::Move) => true,
-            Some(Operation::Mul | Operation::MulHigh(_)) => view.target.generation >= Generation::Gfx12,
+            Some(
+                Operation::Compare(..) | Operation::Select | Operation::Logic(_) | Operation::Move,
+            ) => true,
+            Some(Operation::Mul | Operation::MulHigh(_)) => {
+                view.target.generation >= Generation::Gfx12
+            }
             other => {
-                other.is_some_and(is_additive) && (unit != Unit::SCC || view.target.generation >= Generation::Gfx12)
+                other.is_some_and(is_additive)
+                    && (unit != Unit::SCC || view.target.generation >= Generation::Gfx12)
             }
         };
         wide && own == Operation::Mul
-            || is_additive(own) && !matches!(own, Operation::Lanes(_)) && (wide || makers.any(joins))
+            || is_additive(own)
+                && !matches!(own, Operation::Lanes(_))
+                && (wide || makers.any(joins))
     })
 }
 
@@ -114,11 +129,20 @@ fn saves_carry(view: &View, at: usize) -> bool {
             && is_lanewise(inst)
     };
     let adds = [LaneOperation::Add, LaneOperation::Sub, LaneOperation::SubReversed];
-    let constants =
-        || view.insts[at].operands.iter().filter(|operand| matches!(operand.value.bits(), Some(0 | 1))).count();
+    let constants = || {
+        view.insts[at]
+            .operands
+            .iter()
+            .filter(|operand| matches!(operand.value.bits(), Some(0 | 1)))
+            .count()
+    };
     does(at, &[LaneOperation::Select, LaneOperation::Add])
         && constants() == 2
-        && view.graph.inputs(at).filter_map(|input| view.graph.writer(input.0)).any(|maker| does(maker, &adds))
+        && view
+            .graph
+            .inputs(at)
+            .filter_map(|input| view.graph.writer(input.0))
+            .any(|maker| does(maker, &adds))
 }
 
 /// Takes the sums from the last to the first, so that a whole sum is met before its lower words.
@@ -129,7 +153,8 @@ fn regroup(trace: &Trace, terms: &mut Terms, batch: &mut Batch) {
         if at >= ceiling {
             continue;
         }
-        let bounds = at.saturating_sub(MAX_WINDOW).max(trace.range.start)..ceiling.min(at + MAX_WINDOW);
+        let bounds =
+            at.saturating_sub(MAX_WINDOW).max(trace.range.start)..ceiling.min(at + MAX_WINDOW);
         let mut plans = vec![];
         for sum in webs.sums(terms, top) {
             plans.extend(place::best(&webs, terms, &sum, bounds.clone(), batch));
@@ -142,7 +167,8 @@ fn regroup(trace: &Trace, terms: &mut Terms, batch: &mut Batch) {
     }
 }
 
-/// When vector registers may still be read. A write never ends a life here, as it may be for other lanes.
+/// When vector registers may still be read. A write never ends a life here, as it may be for other
+/// lanes.
 struct Lifetimes<'a> {
     view: &'a View<'a>,
     /// By register, the last instruction in the text that reads it.
@@ -156,9 +182,11 @@ struct Lifetimes<'a> {
 
 impl<'a> Lifetimes<'a> {
     fn new(view: &'a View<'a>) -> Lifetimes<'a> {
-        let (mut last_read, mut last_observer, mut spill_holders) = (FxHashMap::default(), None, vec![]);
+        let (mut last_read, mut last_observer, mut spill_holders) =
+            (FxHashMap::default(), None, vec![]);
         for (at, inst) in view.insts.iter().enumerate() {
-            let read = inst.operands.iter().filter(|operand| operand.is_read()).filter_map(Operand::reg);
+            let read =
+                inst.operands.iter().filter(|operand| operand.is_read()).filter_map(Operand::reg);
             last_read.extend(read.flat_map(|reg| reg.units()).map(|unit| (unit, at)));
             spill_holders.extend(LaneMove::of(inst, view.target).map(|found| found.lane().vgpr));
             if view.contract.observes_vectors(inst) || inst.marks.contains(Marks::INDEXED) {

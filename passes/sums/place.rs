@@ -39,9 +39,16 @@ pub struct Site<'a> {
 }
 
 /// The shortest new code for a sum within `bounds`, if any is shorter than the old.
-pub fn best(webs: &Webs, terms: &mut Terms, sum: &Sum, bounds: Range<usize>, batch: &Batch) -> Option<Plan> {
+pub fn best(
+    webs: &Webs,
+    terms: &mut Terms,
+    sum: &Sum,
+    bounds: Range<usize>,
+    batch: &Batch,
+) -> Option<Plan> {
     let trace = webs.trace;
-    let (target, kind) = (trace.view.target, if trace.follows_vectors() { Kind::Vector } else { Kind::Scalar });
+    let (target, kind) =
+        (trace.view.target, if trace.follows_vectors() { Kind::Vector } else { Kind::Scalar });
     let leaves: FxHashSet<Term> = sum
         .columns
         .iter()
@@ -49,7 +56,8 @@ pub fn best(webs: &Webs, terms: &mut Terms, sum: &Sum, bounds: Range<usize>, bat
         .flat_map(|entry| factors(entry.0))
         .filter(|&term| terms.bits(term).is_none())
         .collect();
-    let has_pairs = kind == Kind::Scalar && target.generation >= Generation::Gfx12 && sum.columns.len() == 2;
+    let has_pairs =
+        kind == Kind::Scalar && target.generation >= Generation::Gfx12 && sum.columns.len() == 2;
     let whole = Site::new(webs, sum, &leaves, &bounds, bounds.start);
     let fewest = fewest_instructions(sum);
     if whole.dead.len() <= if has_pairs { 1 } else { fewest } {
@@ -62,20 +70,30 @@ pub fn best(webs: &Webs, terms: &mut Terms, sum: &Sum, bounds: Range<usize>, bat
     let made = |&leaf: &Term| webs.defs(leaf).first().map(|&def| trace.def(def));
     let inputs: Vec<_> = leaves.iter().map(made).collect::<Option<_>>()?;
     let has_inputs = |&at: &usize| {
-        inputs.iter().all(|def| def.at < Some(at) && !trace.view.in_flight[at].results.contains(def.unit))
+        inputs
+            .iter()
+            .all(|def| def.at < Some(at) && !trace.view.in_flight[at].results.contains(def.unit))
     };
-    let first_read =
-        whole.outputs.iter().filter_map(|output| whole.readers(output.def).next()).map(|reader| reader.0).min();
+    let first_read = whole
+        .outputs
+        .iter()
+        .filter_map(|output| whole.readers(output.def).next())
+        .map(|reader| reader.0)
+        .min();
     let possible = || whole.dead.iter().copied().filter(open).filter(has_inputs);
-    let places =
-        [possible().next(), possible().rfind(|&at| first_read.is_none_or(|first| at < first)), possible().next_back()];
+    let places = [
+        possible().next(),
+        possible().rfind(|&at| first_read.is_none_or(|first| at < first)),
+        possible().next_back(),
+    ];
 
     let mut plans = vec![];
     for at in places.into_iter().flatten().collect::<BTreeSet<_>>() {
         let site = Site::new(webs, sum, &leaves, &bounds, at);
         let Some(homes) = site.homes(webs, &leaves) else { continue };
-        let wanted: Vec<bool> =
-            (0..sum.columns.len()).map(|column| site.outputs.iter().any(|output| output.column == column)).collect();
+        let wanted: Vec<bool> = (0..sum.columns.len())
+            .map(|column| site.outputs.iter().any(|output| output.column == column))
+            .collect();
         let orders = Order::all(kind).into_iter().take(if fewest >= site.dead.len() {
             0
         } else if sum.columns.len() > 1 {
@@ -83,14 +101,20 @@ pub fn best(webs: &Webs, terms: &mut Terms, sum: &Sum, bounds: Range<usize>, bat
         } else {
             1
         });
-        let mut programs: Vec<_> =
-            orders.filter_map(|order| Builder::new(target, terms, &homes).chains(sum, &wanted, kind, order)).collect();
-        programs.extend(has_pairs.then(|| Builder::new(target, terms, &homes).pairs(sum)).flatten());
+        let mut programs: Vec<_> = orders
+            .filter_map(|order| {
+                Builder::new(target, terms, &homes).chains(sum, &wanted, kind, order)
+            })
+            .collect();
+        programs
+            .extend(has_pairs.then(|| Builder::new(target, terms, &homes).pairs(sum)).flatten());
         programs.sort_by_key(|program| program.ops.len());
         for program in programs.iter().filter(|program| program.ops.len() < site.dead.len()) {
             if plans.iter().all(|plan: &Plan| plan.saved.0 < site.dead.len() - program.ops.len()) {
                 let plan = registers::assign(&site, program).and_then(|changes| site.plan(changes));
-                plans.extend(plan.filter(|plan| trace.allows(terms, plan.window.clone(), &plan.changes)));
+                plans.extend(
+                    plan.filter(|plan| trace.allows(terms, plan.window.clone(), &plan.changes)),
+                );
             }
         }
     }
@@ -109,7 +133,9 @@ fn factors(item: Item) -> impl Iterator<Item = Term> {
 /// No chains are shorter than this: each product is made, and each column adds up its items.
 fn fewest_instructions(sum: &Sum) -> usize {
     let count = |items: &[(Item, i32)], products_only: bool| -> usize {
-        let counted = items.iter().filter(|entry| !products_only || matches!(entry.0, Item::Low(..) | Item::High(..)));
+        let counted = items
+            .iter()
+            .filter(|entry| !products_only || matches!(entry.0, Item::Low(..) | Item::High(..)));
         counted.map(|entry| entry.1.unsigned_abs() as usize).sum()
     };
     let mut carries = 0;
@@ -122,22 +148,35 @@ fn fewest_instructions(sum: &Sum) -> usize {
 }
 
 impl<'a> Site<'a> {
-    /// Takes out the makers of the sum's words, where all their readers come after `at`, and whatever
-    /// only they needed.
-    fn new(webs: &Webs<'a>, sum: &Sum, leaves: &FxHashSet<Term>, bounds: &Range<usize>, at: usize) -> Site<'a> {
+    /// Takes out the makers of the sum's words, where all their readers come after `at`, and
+    /// whatever only they needed.
+    fn new(
+        webs: &Webs<'a>,
+        sum: &Sum,
+        leaves: &FxHashSet<Term>,
+        bounds: &Range<usize>,
+        at: usize,
+    ) -> Site<'a> {
         let trace = webs.trace;
-        let mut site = Site { trace, at, dead: BTreeSet::new(), outputs: vec![], ceiling: bounds.end };
+        let mut site =
+            Site { trace, at, dead: BTreeSet::new(), outputs: vec![], ceiling: bounds.end };
         let columns: FxHashMap<Term, usize> = sum
             .words
             .iter()
             .enumerate()
             .flat_map(|(column, words)| words.iter().map(move |&word| (word, column)))
             .collect();
-        let mut work: BinaryHeap<usize> =
-            columns.keys().flat_map(|&word| webs.defs(word)).filter_map(|&def| trace.def(def).at).collect();
+        let mut work: BinaryHeap<usize> = columns
+            .keys()
+            .flat_map(|&word| webs.defs(word))
+            .filter_map(|&def| trace.def(def).at)
+            .collect();
         let mut last = None;
         while let Some(maker) = work.pop() {
-            if last.replace(maker) == Some(maker) || !bounds.contains(&maker) || !trace.step(maker).computes {
+            if last.replace(maker) == Some(maker)
+                || !bounds.contains(&maker)
+                || !trace.step(maker).computes
+            {
                 continue;
             }
             let step = trace.step(maker);
@@ -154,8 +193,12 @@ impl<'a> Site<'a> {
                 .outputs()
                 .map(|id| trace.def(id).term)
                 .any(|term| leaves.contains(&term) && !webs.takes(maker, term));
-            if let Some(outputs) =
-                step.outputs().filter(is_read).map(replaced).collect::<Option<Vec<_>>>().filter(|_| !makes_input)
+            if let Some(outputs) = step
+                .outputs()
+                .filter(is_read)
+                .map(replaced)
+                .collect::<Option<Vec<_>>>()
+                .filter(|_| !makes_input)
             {
                 site.outputs.extend(outputs);
                 site.dead.insert(maker);
@@ -174,8 +217,13 @@ impl<'a> Site<'a> {
     /// Whether code that stays needs what the unit holds just before instruction `at`.
     pub fn is_needed(&self, unit: Unit, at: usize) -> bool {
         match self.trace.held(unit, at) {
-            Some(id) if self.trace.def(id).at.is_some_and(|maker| self.dead.contains(&maker)) => false,
-            Some(id) => self.trace.def(id).escapes || self.readers(id).next_back().is_some_and(|last| last.0 >= at),
+            Some(id) if self.trace.def(id).at.is_some_and(|maker| self.dead.contains(&maker)) => {
+                false
+            }
+            Some(id) => {
+                self.trace.def(id).escapes
+                    || self.readers(id).next_back().is_some_and(|last| last.0 >= at)
+            }
             None => !unit.is_scalar() || self.trace.live_scalars(at).contains(unit),
         }
     }
@@ -191,7 +239,8 @@ impl<'a> Site<'a> {
         let is_there = |&id: &DefId| {
             let def = trace.def(id);
             (usable.contains(def.unit) || !def.unit.is_scalar())
-                && trace.held_without(def.unit, self.at, |maker| self.dead.contains(&maker)) == Some(id)
+                && trace.held_without(def.unit, self.at, |maker| self.dead.contains(&maker))
+                    == Some(id)
                 && (def.at >= Some(self.start()) || trace.live(def.unit, self.start()).is_some())
         };
         let home = |leaf| {
@@ -206,8 +255,10 @@ impl<'a> Site<'a> {
     }
 
     fn plan(&self, mut changes: Vec<Change>) -> Option<Plan> {
-        let inserted = || changes.iter().filter(|change| !change.order().1).filter_map(Change::added);
-        let bytes = self.dead.iter().map(|&at| usize::from(self.trace.view.insts[at].size)).sum::<usize>();
+        let inserted =
+            || changes.iter().filter(|change| !change.order().1).filter_map(Change::added);
+        let bytes =
+            self.dead.iter().map(|&at| usize::from(self.trace.view.insts[at].size)).sum::<usize>();
         let saved = (
             self.dead.len().checked_sub(inserted().count()).filter(|&saved| saved > 0)?,
             bytes.checked_sub(inserted().map(|inst| usize::from(inst.size)).sum())?,

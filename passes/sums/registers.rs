@@ -53,8 +53,15 @@ pub fn assign(site: &Site, program: &Program) -> Option<Vec<Change>> {
     }
 
     let regs = program.virtuals.iter().map(|value| value.home).collect();
-    let mut allocator =
-        Allocator { site, program, pool: pool(site, &safe), taken, overwritten: overwritten(site), wishes, regs };
+    let mut allocator = Allocator {
+        site,
+        program,
+        pool: pool(site, &safe),
+        taken,
+        overwritten: overwritten(site),
+        wishes,
+        regs,
+    };
     let mut changes = vec![];
     for (index, op) in program.ops.iter().enumerate() {
         allocator.taken.retain(|_, last| *last > index);
@@ -68,8 +75,10 @@ pub fn assign(site: &Site, program: &Program) -> Option<Vec<Change>> {
             Arg::Virtual(id) => allocator.regs[id.0].map(Value::Reg),
             Arg::Constant(bits) => Some(Value::constant(bits)),
         });
-        changes
-            .push(Change::Insert(site.at, Inst::new(target, op.name, &values.collect::<Option<SmallVec<[_; 5]>>>()?)?));
+        changes.push(Change::Insert(
+            site.at,
+            Inst::new(target, op.name, &values.collect::<Option<SmallVec<[_; 5]>>>()?)?,
+        ));
     }
     changes.extend(allocator.deliver()?);
     Some(changes)
@@ -86,13 +95,18 @@ impl Allocator<'_> {
         };
         let is_free = |reg: &Reg| {
             target.can_name(*reg)
-                && reg.units().all(|unit| self.pool.contains(&unit) && !self.taken.contains_key(&unit))
+                && reg
+                    .units()
+                    .all(|unit| self.pool.contains(&unit) && !self.taken.contains_key(&unit))
         };
-        let lasts =
-            |reg: &Reg, until: usize| reg.units().all(|unit| self.overwritten.get(&unit).is_none_or(|&at| at >= until));
+        let lasts = |reg: &Reg, until: usize| {
+            reg.units().all(|unit| self.overwritten.get(&unit).is_none_or(|&at| at >= until))
+        };
         let outputs = || {
             site.outputs.iter().filter_map(|output| {
-                self.program.words[output.column].filter(|word| word.0 == id).map(|word| (output, word.1))
+                self.program.words[output.column]
+                    .filter(|word| word.0 == id)
+                    .map(|word| (output, word.1))
             })
         };
 
@@ -108,33 +122,42 @@ impl Allocator<'_> {
         let own = outputs()
             .filter_map(|(output, part)| site.trace.def(output.def).unit.0.checked_sub(part as u16))
             .map(|first| Reg::new(Unit(first), count));
-        let leaves_room =
-            |reg: &Reg| reg.units().all(|unit| self.wishes.get(&unit).is_none_or(|&wanted_at| last_read <= wanted_at));
+        let leaves_room = |reg: &Reg| {
+            reg.units()
+                .all(|unit| self.wishes.get(&unit).is_none_or(|&wanted_at| last_read <= wanted_at))
+        };
         let others = self.pool.iter().map(|&unit| Reg::new(unit, count)).filter(|reg| {
-            (kind == Kind::Vector) != reg.is_scalar() && !reg.set().intersects(UnitSet::VCC) && leaves_room(reg)
+            (kind == Kind::Vector) != reg.is_scalar()
+                && !reg.set().intersects(UnitSet::VCC)
+                && leaves_room(reg)
         });
         let vcc = (kind == Kind::Mask).then_some(target.vcc());
-        own.chain(vcc).chain(others).find(|reg| is_free(reg) && lasts(reg, needed_until(&|part| reg.unit(part))))
+        own.chain(vcc)
+            .chain(others)
+            .find(|reg| is_free(reg) && lasts(reg, needed_until(&|part| reg.unit(part))))
     }
 
     /// Whether all its readers can take another register.
     fn can_redirect(&self, output: &Output) -> bool {
         let site = self.site;
-        let is_single =
-            |at: usize, index: usize| site.trace.view.insts[at].operands[index].reg().is_some_and(|reg| reg.count == 1);
+        let is_single = |at: usize, index: usize| {
+            site.trace.view.insts[at].operands[index].reg().is_some_and(|reg| reg.count == 1)
+        };
         !site.trace.def(output.def).escapes
-            && site
-                .readers(output.def)
-                .all(|(at, operand)| at < site.ceiling && operand.is_some_and(|index| is_single(at, index)))
+            && site.readers(output.def).all(|(at, operand)| {
+                at < site.ceiling && operand.is_some_and(|index| is_single(at, index))
+            })
     }
 
     /// The changes that bring each result to its readers.
     fn deliver(&self) -> Option<Vec<Change>> {
         let (site, view) = (self.site, self.site.trace.view);
         let mut changes = vec![];
-        let mut readers: IndexMap<usize, SmallVec<[(usize, Value); 2]>, FxBuildHasher> = IndexMap::default();
+        let mut readers: IndexMap<usize, SmallVec<[(usize, Value); 2]>, FxBuildHasher> =
+            IndexMap::default();
         for output in &site.outputs {
-            let (def, (id, part)) = (site.trace.def(output.def), self.program.words[output.column]?);
+            let (def, (id, part)) =
+                (site.trace.def(output.def), self.program.words[output.column]?);
             let unit = self.regs[id.0]?.unit(part);
             let from = Value::Reg(Reg::single(unit));
             if unit == def.unit {
@@ -163,25 +186,35 @@ fn pool(site: &Site, safe: &FxHashSet<(Unit, bool)>) -> Vec<Unit> {
     let view = site.trace.view;
     let scalars = (view.writable & (view.target.sgprs() | UnitSet::VCC)) - view.reserved(site.at);
     let vectors = safe.iter().filter(|access| access.1).map(|access| access.0);
-    let mut pool: Vec<Unit> = scalars.iter().chain(vectors).filter(|&unit| !site.is_needed(unit, site.at)).collect();
+    let mut pool: Vec<Unit> =
+        scalars.iter().chain(vectors).filter(|&unit| !site.is_needed(unit, site.at)).collect();
     // On gfx12, a register whose pair a vector instruction has read needs a wait after each write.
-    let costly =
-        if view.target.generation == Generation::Gfx12 { view.read_by_vectors(site.at) } else { UnitSet::EMPTY };
-    pool.sort_unstable_by_key(|&unit| (costly.contains(unit) || costly.contains(Unit(unit.0 ^ 1)), unit));
+    let costly = if view.target.generation == Generation::Gfx12 {
+        view.read_by_vectors(site.at)
+    } else {
+        UnitSet::EMPTY
+    };
+    pool.sort_unstable_by_key(|&unit| {
+        (costly.contains(unit) || costly.contains(Unit(unit.0 ^ 1)), unit)
+    });
     pool
 }
 
 fn overwritten(site: &Site) -> FxHashMap<Unit, usize> {
     let trace = site.trace;
-    let ends = site
-        .outputs
-        .iter()
-        .flat_map(|output| site.readers(output.def).map(|reader| reader.0).chain(trace.def(output.def).at));
+    let ends = site.outputs.iter().flat_map(|output| {
+        site.readers(output.def).map(|reader| reader.0).chain(trace.def(output.def).at)
+    });
     let end = ends.filter(|&at| at < site.ceiling).max().unwrap_or(site.at);
     let staying = (site.at..end).rev().filter(|at| !site.dead.contains(at));
     let units = |at: usize| {
         let unnamed = trace.view.contract.may_write(trace.view.insts[at]).iter();
-        trace.step(at).outputs().map(|id| trace.def(id).unit).chain(unnamed).map(move |unit| (unit, at))
+        trace
+            .step(at)
+            .outputs()
+            .map(|id| trace.def(id).unit)
+            .chain(unnamed)
+            .map(move |unit| (unit, at))
     };
     staying.flat_map(units).collect()
 }
@@ -200,7 +233,9 @@ fn safe_vectors(site: &Site) -> FxHashSet<(Unit, bool)> {
             break;
         }
         for operand in &inst.operands {
-            for unit in operand.reg().into_iter().filter(|reg| !reg.is_scalar()).flat_map(Reg::units) {
+            for unit in
+                operand.reg().into_iter().filter(|reg| !reg.is_scalar()).flat_map(Reg::units)
+            {
                 if is_memory {
                     safe.remove(&(unit, true));
                     safe.remove(&(unit, !operand.is_written()));

@@ -30,8 +30,13 @@ pub struct Webs<'a> {
 pub fn is_additive(operation: Operation) -> bool {
     use LaneOperation as Lane;
     match operation {
-        Operation::Lanes(operation) => matches!(operation, Lane::Add | Lane::Sub | Lane::SubReversed | Lane::Add3),
-        _ => matches!(operation, Operation::Add(_) | Operation::Sub(_) | Operation::AddSigned | Operation::SubSigned),
+        Operation::Lanes(operation) => {
+            matches!(operation, Lane::Add | Lane::Sub | Lane::SubReversed | Lane::Add3)
+        }
+        _ => matches!(
+            operation,
+            Operation::Add(_) | Operation::Sub(_) | Operation::AddSigned | Operation::SubSigned
+        ),
     }
 }
 
@@ -41,10 +46,16 @@ impl<'a> Webs<'a> {
         for id in trace.defs() {
             let def = trace.def(id);
             let (mut outside, mut adds) = (def.escapes, 0);
-            if matches!(terms.node(def.term), Node::Op(Prim::Add | Prim::Sub | Prim::MulLow | Prim::MulHigh, _)) {
+            if matches!(
+                terms.node(def.term),
+                Node::Op(Prim::Add | Prim::Sub | Prim::MulLow | Prim::MulHigh, _)
+            ) {
                 for &(at, _) in def.uses.iter().filter(|user| !webs.only_copies(terms, user.0)) {
                     let adding = trace.step(at).computes
-                        && trace.view.insts[at].op.meaning.is_some_and(|m| is_additive(m.operation));
+                        && trace.view.insts[at]
+                            .op
+                            .meaning
+                            .is_some_and(|m| is_additive(m.operation));
                     outside |= !adding;
                     adds += u32::from(adding);
                 }
@@ -60,7 +71,10 @@ impl<'a> Webs<'a> {
     /// Whether all that is read of instruction `at` was in its inputs already, or is constant.
     pub fn only_copies(&self, terms: &Terms, at: usize) -> bool {
         let (trace, step) = (self.trace, self.trace.step(at));
-        let mut read = step.outputs().map(|id| trace.def(id)).filter(|def| def.escapes || !def.uses.is_empty());
+        let mut read = step
+            .outputs()
+            .map(|id| trace.def(id))
+            .filter(|def| def.escapes || !def.uses.is_empty());
         step.computes && read.all(|def| terms.bits(def.term).is_some() || self.takes(at, def.term))
     }
 
@@ -73,20 +87,23 @@ impl<'a> Webs<'a> {
         self.words.get(&term).map_or(&[], |word| &word.defs)
     }
 
-    /// The sum words that the stretch makes for others to read, each with its place, the last first.
+    /// The sum words that the stretch makes for others to read, each with its place, the last
+    /// first.
     pub fn tops(&self, terms: &Terms) -> Vec<(usize, Term)> {
         let trace = self.trace;
-        let made = self.words.iter().filter(|(_, word)| word.outside).filter_map(|(&term, word)| {
-            let first = trace.def(word.defs[0]);
-            let meaning = trace.view.insts[first.at?].op.meaning?;
-            let is_sum = match terms.node(term) {
-                Node::Op(Prim::Add | Prim::Sub, _) => true,
-                // A product of two words, made as one of two pairs.
-                Node::Op(Prim::MulHigh, _) => meaning.wide,
-                _ => false,
-            };
-            (is_sum && first.unit.is_scalar() != trace.follows_vectors()).then_some((first.at?, term))
-        });
+        let made =
+            self.words.iter().filter(|(_, word)| word.outside).filter_map(|(&term, word)| {
+                let first = trace.def(word.defs[0]);
+                let meaning = trace.view.insts[first.at?].op.meaning?;
+                let is_sum = match terms.node(term) {
+                    Node::Op(Prim::Add | Prim::Sub, _) => true,
+                    // A product of two words, made as one of two pairs.
+                    Node::Op(Prim::MulHigh, _) => meaning.wide,
+                    _ => false,
+                };
+                (is_sum && first.unit.is_scalar() != trace.follows_vectors())
+                    .then_some((first.at?, term))
+            });
         let mut tops: Vec<_> = made.collect();
         tops.sort_unstable_by(|a, b| b.cmp(a));
         tops
@@ -99,9 +116,12 @@ impl<'a> Webs<'a> {
         ways.dedup();
         // One add alone has no other grouping.
         ways.retain(|unfolded| unfolded.len() > 1 || terms.made_by(Prim::MulHigh, top).is_some());
-        let sums =
-            ways.iter().filter_map(|unfolded| Columns::new(terms, unfolded).sum(top)).collect::<SmallVec<[_; 2]>>();
-        let modest = |sum: &Sum| sum.columns.iter().flatten().all(|entry| entry.1.abs() <= MAX_TIMES);
+        let sums = ways
+            .iter()
+            .filter_map(|unfolded| Columns::new(terms, unfolded).sum(top))
+            .collect::<SmallVec<[_; 2]>>();
+        let modest =
+            |sum: &Sum| sum.columns.iter().flatten().all(|entry| entry.1.abs() <= MAX_TIMES);
         sums.into_iter().filter(modest).map(|sum| self.with_lowest_word(terms, sum)).collect()
     }
 
@@ -120,7 +140,8 @@ impl<'a> Webs<'a> {
             // The word beside a carry may be one of the results.
             if let Prim::Carry | Prim::Borrow = prim {
                 let word = terms.op(if prim == Prim::Carry { Prim::Add } else { Prim::Sub }, args);
-                let is_result = self.words.get(&word).is_some_and(|word| word.outside || word.adds > most_adds);
+                let is_result =
+                    self.words.get(&word).is_some_and(|word| word.outside || word.adds > most_adds);
                 work.extend(Some(word).filter(|&word| is_result && is_arithmetic(terms, word)));
             }
         }
@@ -132,10 +153,14 @@ impl<'a> Webs<'a> {
     fn is_inner(&self, terms: &Terms, term: Term, most_adds: u32) -> bool {
         let made_here = |word: &Word| self.trace.def(word.defs[0]).at.is_some();
         is_arithmetic(terms, term)
-            && self.words.get(&term).is_none_or(|word| !word.outside && word.adds <= most_adds && made_here(word))
+            && self
+                .words
+                .get(&term)
+                .is_none_or(|word| !word.outside && word.adds <= most_adds && made_here(word))
     }
 
-    /// The low word of a product is no part of the sum above it, but may come from the same instruction.
+    /// The low word of a product is no part of the sum above it, but may come from the same
+    /// instruction.
     fn with_lowest_word(&self, terms: &mut Terms, mut sum: Sum) -> Sum {
         let lowest = sum.columns[0].iter().find_map(|entry| match entry.0 {
             Item::High(a, b) => Some((a, b, terms.op2(Prim::MulLow, a, b)))

@@ -108,7 +108,10 @@ fn prove(terms: &Terms, a: Term, b: Term, unfolded: &[Term]) -> bool {
 
 /// `X` and `Q` such that the value is `X + 2^32 Q`, and `X` is the same for congruent values.
 fn split(value: &Linear) -> (Linear, Linear) {
-    let mut low = Linear { constant: value.constant.rem_euclid(WORD), parts: Vec::with_capacity(value.parts.len()) };
+    let mut low = Linear {
+        constant: value.constant.rem_euclid(WORD),
+        parts: Vec::with_capacity(value.parts.len()),
+    };
     let mut high = Linear { constant: value.constant >> 32, parts: vec![] };
     for &(atom, factor) in &value.parts {
         let near = i128::from(factor as i32);
@@ -124,7 +127,11 @@ impl<'a> Columns<'a> {
         let mut exact = FxHashSet::default();
         for (word, args) in dropping_carries(terms, unfolded) {
             // A word of another sum is at most 2^32 - 1, which unfolding it would hide.
-            let mut part = Columns::given(terms, &one_sum(terms, args, unfolded, &exact), FxHashSet::default());
+            let mut part = Columns::given(
+                terms,
+                &one_sum(terms, args, unfolded, &exact),
+                FxHashSet::default(),
+            );
             let total = part.total(args, 1);
             if part.high_of(&total) == Linear::default() && !part.overflowed {
                 exact.insert(word);
@@ -161,7 +168,9 @@ impl<'a> Columns<'a> {
         let mut next = Some(split(&self.value(word)).0);
         while let Some(column) = next.take() {
             let mut items = vec![];
-            items.extend((column.constant != 0).then_some((Item::Constant(column.constant as u32), 1)));
+            items.extend(
+                (column.constant != 0).then_some((Item::Constant(column.constant as u32), 1)),
+            );
             for &(atom, factor) in &column.parts {
                 let times = i32::try_from(factor).ok()?;
                 match &self.atoms[atom as usize] {
@@ -214,7 +223,8 @@ impl<'a> Columns<'a> {
             let (mut total, known_high) = match prim {
                 MulLow | MulHigh => (self.atom(Atom::Product(args[0], args[1])), None),
                 _ => {
-                    let (carry, sign) = if matches!(prim, Add | Carry) { (Carry, 1) } else { (Borrow, -1) };
+                    let (carry, sign) =
+                        if matches!(prim, Add | Carry) { (Carry, 1) } else { (Borrow, -1) };
                     let known = Facts::of(carry, args.map(|arg| self.terms.facts(arg))).value();
                     let known = known.or(self.exact.contains(&term).then_some(0));
                     (self.total(args, sign), known.map(|carry| sign * i128::from(carry)))
@@ -280,7 +290,9 @@ impl<'a> Columns<'a> {
 
     /// Ends because an atom is only ever replaced by older ones.
     fn resolve(&mut self, mut value: Linear) -> Linear {
-        while let Some(at) = value.parts.iter().rposition(|(atom, _)| self.eliminated.contains_key(atom)) {
+        while let Some(at) =
+            value.parts.iter().rposition(|(atom, _)| self.eliminated.contains_key(atom))
+        {
             let (atom, factor) = value.parts.remove(at);
             let replacement = self.eliminated[&atom].clone();
             self.add(&mut value, &replacement, factor);
@@ -316,15 +328,22 @@ impl<'a> Columns<'a> {
     }
 
     fn range(&self, atom: &Atom) -> (i128, i128) {
-        let of = |term| (i128::from(self.terms.facts(term).min), i128::from(self.terms.facts(term).max));
+        let of =
+            |term| (i128::from(self.terms.facts(term).min), i128::from(self.terms.facts(term).max));
         match atom {
             &Atom::Word(term) => of(term),
             &Atom::Product(a, b) => (of(a).0 * of(b).0, of(a).1 * of(b).1),
             Atom::High(value) => {
-                let (min, max) = value.parts.iter().fold((value.constant, value.constant), |sum, &(atom, factor)| {
-                    let ends = [self.ranges[atom as usize].0 * factor, self.ranges[atom as usize].1 * factor];
-                    (sum.0 + ends[0].min(ends[1]), sum.1 + ends[0].max(ends[1]))
-                });
+                let (min, max) = value.parts.iter().fold(
+                    (value.constant, value.constant),
+                    |sum, &(atom, factor)| {
+                        let ends = [
+                            self.ranges[atom as usize].0 * factor,
+                            self.ranges[atom as usize].1 * factor,
+                        ];
+                        (sum.0 + ends[0].min(ends[1]), sum.1 + ends[0].max(ends[1]))
+                    },
+                );
                 (min >> 32, max >> 32)
             }
         }

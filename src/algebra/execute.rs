@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::Prim::{self, *};
 use super::{Term, Terms};
 use crate::isa::{
-    Access, Class, Format, Inst, LaneOperation, Logic, Marks, Meaning, Operand, Operation, Relation, Sign, Target,
-    Unit, UnitSet, Value,
+    Access, Class, Format, Inst, LaneOperation, Logic, Marks, Meaning, Operand, Operation,
+    Relation, Sign, Target, Unit, UnitSet, Value,
 };
 
 /// The new contents of the units that an instruction writes.
@@ -16,7 +16,8 @@ pub type Results = SmallVec<[(Unit, Term); 5]>;
 type Pair = [Term; 2];
 
 fn has_plain_operands(inst: &Inst) -> bool {
-    let plain = |operand: &Operand| matches!(operand.value, Value::Reg(_) | Value::Const(_) | Value::Null);
+    let plain =
+        |operand: &Operand| matches!(operand.value, Value::Reg(_) | Value::Const(_) | Value::Null);
     !inst.marks.intersects(Marks::FROZEN | Marks::INDEXED)
         && inst.modifiers().is_empty()
         && inst.operands.iter().all(|operand| operand.mods.is_empty() && plain(operand))
@@ -31,7 +32,9 @@ pub fn is_pure(inst: &Inst, target: Target) -> bool {
 
 /// Whether it is a vector instruction that [`execute`] knows, lane by lane.
 pub fn is_lanewise(inst: &Inst) -> bool {
-    inst.op.meaning.is_some() && matches!(inst.op.format, Format::Vop | Format::Vop3) && has_plain_operands(inst)
+    inst.op.meaning.is_some()
+        && matches!(inst.op.format, Format::Vop | Format::Vop3)
+        && has_plain_operands(inst)
 }
 
 /// Whether it replaces all of its vector results in every active lane, and in no other.
@@ -46,7 +49,12 @@ pub fn overwrites_lanes(inst: &Inst) -> bool {
 
 /// Runs a pure or lanewise instruction on the contents that `read` gives. `None` if its meaning is
 /// not known.
-pub fn execute(terms: &mut Terms, inst: &Inst, target: Target, read: impl Fn(Unit) -> Term) -> Option<Results> {
+pub fn execute(
+    terms: &mut Terms,
+    inst: &Inst,
+    target: Target,
+    read: impl Fn(Unit) -> Term,
+) -> Option<Results> {
     execute_for(terms, inst, target, true, read)
 }
 
@@ -79,7 +87,9 @@ pub fn execute_for(
         let (value, carry) = alu.lanes(operation, &sources, exec)?;
         let unit = outputs.next()??.first;
         results.push((unit, alu.terms.written_under(exec, value, read(unit))));
-        for (unit, word) in outputs.flatten().flat_map(|mask| mask.units()).zip([Term::ZERO, Term::ONE]) {
+        for (unit, word) in
+            outputs.flatten().flat_map(|mask| mask.units()).zip([Term::ZERO, Term::ONE])
+        {
             let carry = alu.terms.op(carry?.0, carry?.1);
             results.push((unit, alu.terms.op(Ballot, [carry, exec, word])));
         }
@@ -94,13 +104,19 @@ pub fn execute_for(
     let scc = if inst.reads.contains(Unit::SCC) { read(Unit::SCC) } else { Term::ZERO };
     let (result, flag) = alu.scalar(operation, a, b, scc)?;
     if let Some(Some(reg)) = outputs.next() {
-        results.extend(reg.units().zip(if matches!(operation, Operation::SaveExec(_)) { b } else { result }));
+        results.extend(reg.units().zip(if matches!(operation, Operation::SaveExec(_)) {
+            b
+        } else {
+            result
+        }));
     }
     if writes_exec {
         if results.iter().any(|&(unit, _)| UnitSet::EXEC.contains(unit)) {
             return None;
         }
-        results.extend([Unit::EXEC_LO, Unit::EXEC_HI].into_iter().zip(result).take(1 + usize::from(wide)));
+        results.extend(
+            [Unit::EXEC_LO, Unit::EXEC_HI].into_iter().zip(result).take(1 + usize::from(wide)),
+        );
     }
     if inst.writes.contains(Unit::SCC) && (wants_scc || flag.is_some()) {
         results.push((Unit::SCC, flag.unwrap_or_else(|| alu.nonzero(result))));
@@ -117,7 +133,10 @@ impl Terms {
 
     /// A vector register after its active lanes are given `value`.
     pub fn written_under(&mut self, exec: Term, value: Term, old: Term) -> Term {
-        let inactive = self.made_by(Masked, old).filter(|parts| parts[0] == exec).map_or(old, |parts| parts[2]);
+        let inactive = self
+            .made_by(Masked, old)
+            .filter(|parts| parts[0] == exec)
+            .map_or(old, |parts| parts[2]);
         self.op(Masked, [exec, value, inactive])
     }
 
@@ -133,7 +152,9 @@ impl Terms {
 
     /// What an active lane finds in a register.
     pub fn in_lane(&self, contents: Term, exec: Term) -> Term {
-        self.made_by(Masked, contents).filter(|parts| parts[0] == exec).map_or(contents, |parts| parts[1])
+        self.made_by(Masked, contents)
+            .filter(|parts| parts[0] == exec)
+            .map_or(contents, |parts| parts[1])
     }
 }
 
@@ -146,7 +167,12 @@ type Deferred = (Prim, [Term; 3]);
 
 impl Alu<'_> {
     /// The value in an active lane, and how to make its carry.
-    fn lanes(&mut self, operation: LaneOperation, sources: &[Pair], exec: Term) -> Option<(Term, Option<Deferred>)> {
+    fn lanes(
+        &mut self,
+        operation: LaneOperation,
+        sources: &[Pair],
+        exec: Term,
+    ) -> Option<(Term, Option<Deferred>)> {
         let word = |index: usize| Some(self.terms.in_lane(sources.get(index)?[0], exec));
         let (a, b, c) = (word(0)?, word(1), word(2));
         let mut bit = || match sources.get(2) {
@@ -171,7 +197,10 @@ impl Alu<'_> {
             Some([bit, under, Term::ZERO])
                 if under == exec
                     && (self.terms.made_by(Ballot, high) == Some([bit, exec, Term::ONE])
-                        || self.terms.made_by(Opaque, exec).is_some_and(|halves| halves[1] == Term::ZERO)) =>
+                        || self
+                            .terms
+                            .made_by(Opaque, exec)
+                            .is_some_and(|halves| halves[1] == Term::ZERO)) =>
             {
                 bit
             }
@@ -180,7 +209,13 @@ impl Alu<'_> {
     }
 
     /// The result, and SCC where it is not "the result is not zero". A tied destination is `a`.
-    fn scalar(&mut self, operation: Operation, a: Pair, b: Pair, scc: Term) -> Option<(Pair, Option<Term>)> {
+    fn scalar(
+        &mut self,
+        operation: Operation,
+        a: Pair,
+        b: Pair,
+        scc: Term,
+    ) -> Option<(Pair, Option<Term>)> {
         use Operation as Op;
         let ([x, _], [y, _]) = (a, b);
         let word = |term| [term, Term::ZERO];
@@ -189,12 +224,27 @@ impl Alu<'_> {
             Op::Move => a,
             Op::MoveIf => self.select(scc, b, a),
             Op::Select => self.select(scc, a, b),
-            Op::Add(chained) => return Some(self.chain(Add, Carry, a, b, if chained { scc } else { Term::ZERO })),
-            Op::Sub(chained) => return Some(self.chain(Sub, Borrow, a, b, if chained { scc } else { Term::ZERO })),
-            Op::AddSigned => return flagged(word(self.terms.op2(Add, x, y)), self.terms.op2(AddOverflows, x, y)),
-            Op::SubSigned => return flagged(word(self.terms.op2(Sub, x, y)), self.terms.op2(SubOverflows, x, y)),
+            Op::Add(chained) => {
+                return Some(self.chain(Add, Carry, a, b, if chained { scc } else { Term::ZERO }));
+            }
+            Op::Sub(chained) => {
+                return Some(self.chain(Sub, Borrow, a, b, if chained { scc } else { Term::ZERO }));
+            }
+            Op::AddSigned => {
+                return flagged(
+                    word(self.terms.op2(Add, x, y)),
+                    self.terms.op2(AddOverflows, x, y),
+                );
+            }
+            Op::SubSigned => {
+                return flagged(
+                    word(self.terms.op2(Sub, x, y)),
+                    self.terms.op2(SubOverflows, x, y),
+                );
+            }
             Op::ShiftAdd(n) => {
-                let [low, lost] = [(Shl, n), (Shr, 32 - n)].map(|(prim, n)| self.terms.op_with(prim, x, n.into()));
+                let [low, lost] = [(Shl, n), (Shr, 32 - n)]
+                    .map(|(prim, n)| self.terms.op_with(prim, x, n.into()));
                 let carry = self.terms.op2(Carry, low, y);
                 return flagged(word(self.terms.op2(Add, low, y)), self.nonzero([lost, carry]));
             }
@@ -203,19 +253,28 @@ impl Alu<'_> {
             Op::MulHigh(Sign::Signed) => word(self.terms.op2(MulHighSigned, x, y)),
             Op::Abs | Op::AbsDiff => {
                 let value = self.terms.op2(Sub, x, y);
-                let (negative, negated) =
-                    (self.terms.op2(LessSigned, value, Term::ZERO), self.terms.op2(Sub, Term::ZERO, value));
+                let (negative, negated) = (
+                    self.terms.op2(LessSigned, value, Term::ZERO),
+                    self.terms.op2(Sub, Term::ZERO, value),
+                );
                 word(self.terms.select(negative, negated, value))
             }
-            Op::Min(sign) => return flagged(word(self.extreme(Min, sign, x, y)), self.less(sign, x, y)),
+            Op::Min(sign) => {
+                return flagged(word(self.extreme(Min, sign, x, y)), self.less(sign, x, y));
+            }
             Op::Max(sign) => {
                 // The manuals disagree on SCC when the two are equal.
                 let which = self.terms.constant(sign as u32 + 1);
                 let unsure = self.terms.op(Opaque, [x, y, which]);
-                return flagged(word(self.extreme(Max, sign, x, y)), self.terms.op2(And, unsure, Term::ONE));
+                return flagged(
+                    word(self.extreme(Max, sign, x, y)),
+                    self.terms.op2(And, unsure, Term::ONE),
+                );
             }
             Op::Not => self.not(a),
-            Op::Logic(logic) | Op::SaveExec(logic) | Op::WriteExec(logic) => self.logic(logic, a, b),
+            Op::Logic(logic) | Op::SaveExec(logic) | Op::WriteExec(logic) => {
+                self.logic(logic, a, b)
+            }
             Op::ShiftLeft => self.shift_left(a, y),
             Op::ShiftRight(sign) => self.shift_right(sign, a, y),
             Op::FieldMask => {
@@ -229,9 +288,16 @@ impl Alu<'_> {
                 self.shift_right(Sign::Signed, raised, spare)
             }
             Op::Pack(first_high, second_high) => {
-                let low = if first_high { self.terms.op_with(Shr, x, 16) } else { self.terms.op_with(And, x, 0xffff) };
-                let high =
-                    if second_high { self.terms.op_with(And, y, !0xffff) } else { self.terms.op_with(Shl, y, 16) };
+                let low = if first_high {
+                    self.terms.op_with(Shr, x, 16)
+                } else {
+                    self.terms.op_with(And, x, 0xffff)
+                };
+                let high = if second_high {
+                    self.terms.op_with(And, y, !0xffff)
+                } else {
+                    self.terms.op_with(Shl, y, 16)
+                };
                 word(self.terms.op2(Or, low, high))
             }
             Op::SetBit(value) => {
@@ -254,7 +320,11 @@ impl Alu<'_> {
             }
             Op::Leading(sign) => {
                 let top = a[usize::from(self.wide)];
-                let fill = if sign == Sign::Signed { self.terms.op_with(Sar, top, 31) } else { Term::ZERO };
+                let fill = if sign == Sign::Signed {
+                    self.terms.op_with(Sar, top, 31)
+                } else {
+                    Term::ZERO
+                };
                 let [low, high] = self.each(|terms, half| terms.op2(Xor, a[half], fill));
                 word(self.zeros(LeadingZeros, if self.wide { [high, low] } else { [low, high] }))
             }
@@ -268,7 +338,9 @@ impl Alu<'_> {
                 let high = self.terms.op_with(Shl, high, 8);
                 word(self.terms.op2(Or, low, high))
             }
-            Op::Replicate => [x, self.terms.op_with(Shr, x, 16)].map(|half| self.terms.op1(Replicate, half)),
+            Op::Replicate => {
+                [x, self.terms.op_with(Shr, x, 16)].map(|half| self.terms.op1(Replicate, half))
+            }
             Op::Compare(relation, sign) => return flagged(a, self.compare(relation, sign, a, b)?),
             Op::Lanes(_) => return None,
         };
@@ -290,10 +362,22 @@ impl Alu<'_> {
         self.each(|terms, half| terms.select(condition, then[half], otherwise[half]))
     }
 
-    fn chain(&mut self, sum: Prim, carry: Prim, a: Pair, b: Pair, carry_in: Term) -> (Pair, Option<Term>) {
+    fn chain(
+        &mut self,
+        sum: Prim,
+        carry: Prim,
+        a: Pair,
+        b: Pair,
+        carry_in: Term,
+    ) -> (Pair, Option<Term>) {
         let low = [a[0], b[0], carry_in];
         let carry = self.terms.op(carry, low);
-        (self.each(|terms, half| terms.op(sum, if half == 0 { low } else { [a[1], b[1], carry] })), Some(carry))
+        (
+            self.each(|terms, half| {
+                terms.op(sum, if half == 0 { low } else { [a[1], b[1], carry] })
+            }),
+            Some(carry),
+        )
     }
 
     fn multiply(&mut self, a: Pair, b: Pair) -> Pair {
@@ -354,7 +438,11 @@ impl Alu<'_> {
             _ => {}
         }
         let result = self.each(|terms, half| terms.op2(prim, a[half], b[half]));
-        if matches!(logic, Logic::Nand | Logic::Nor | Logic::Xnor) { self.not(result) } else { result }
+        if matches!(logic, Logic::Nand | Logic::Nor | Logic::Xnor) {
+            self.not(result)
+        } else {
+            result
+        }
     }
 
     /// Whether a 64-bit shift moves by a whole word.
@@ -368,7 +456,8 @@ impl Alu<'_> {
         if !self.wide {
             return [shifted, Term::ZERO];
         }
-        let (crosses, joined) = (self.crosses(amount), self.terms.op(FunnelLeft, [low, high, amount]));
+        let (crosses, joined) =
+            (self.crosses(amount), self.terms.op(FunnelLeft, [low, high, amount]));
         self.select(crosses, [Term::ZERO, shifted], [shifted, joined])
     }
 
@@ -377,8 +466,10 @@ impl Alu<'_> {
         if !self.wide {
             return [self.terms.op2(prim, low, amount), Term::ZERO];
         }
-        let fill = if sign == Sign::Signed { self.terms.op_with(Sar, high, 31) } else { Term::ZERO };
-        let (shifted, joined) = (self.terms.op2(prim, high, amount), self.terms.op(FunnelRight, [low, high, amount]));
+        let fill =
+            if sign == Sign::Signed { self.terms.op_with(Sar, high, 31) } else { Term::ZERO };
+        let (shifted, joined) =
+            (self.terms.op2(prim, high, amount), self.terms.op(FunnelRight, [low, high, amount]));
         let crosses = self.crosses(amount);
         self.select(crosses, [shifted, fill], [joined, shifted])
     }
@@ -412,7 +503,9 @@ impl Alu<'_> {
     fn zeros(&mut self, prim: Prim, [first, second]: Pair) -> Term {
         let beyond = self.terms.op1(prim, second);
         let mut count = Term::ONES;
-        for (half, here) in [(second, self.terms.op_with(Add, beyond, 32)), (first, self.terms.op1(prim, first))] {
+        for (half, here) in
+            [(second, self.terms.op_with(Add, beyond, 32)), (first, self.terms.op1(prim, first))]
+        {
             let empty = self.terms.op2(Equal, half, Term::ZERO);
             count = self.terms.select(empty, count, here);
         }

@@ -38,7 +38,9 @@ impl Terms {
         let [condition, ..] = args.iter().find_map(|&arg| self.made_by(Select, arg))?;
         let arm = |side: usize| {
             args.map(|arg| {
-                self.made_by(Select, arg).filter(|parts| parts[0] == condition).map_or(arg, |parts| parts[side])
+                self.made_by(Select, arg)
+                    .filter(|parts| parts[0] == condition)
+                    .map_or(arg, |parts| parts[side])
             })
         };
         let arms = [arm(1), arm(2)];
@@ -62,7 +64,9 @@ impl Terms {
             return Some(self.select(opposite, otherwise, then));
         }
         let decided = |arm, side: usize| {
-            self.made_by(Select, arm).filter(|inner| inner[0] == condition).map_or(arm, |inner| inner[side])
+            self.made_by(Select, arm)
+                .filter(|inner| inner[0] == condition)
+                .map_or(arm, |inner| inner[side])
         };
         match (decided(then, 1), decided(otherwise, 2)) {
             (Term::ONE, Term::ZERO) => Some(condition),
@@ -74,13 +78,20 @@ impl Terms {
 
     fn and(&mut self, a: Term, b: Term) -> Option<Term> {
         for (x, y) in [(a, b), (b, a)] {
-            if x == y || self.facts(x).may & !self.facts(y).must == 0 || self.has_argument(x, And, y) {
+            if x == y
+                || self.facts(x).may & !self.facts(y).must == 0
+                || self.has_argument(x, And, y)
+            {
                 return Some(x);
             }
             // A condition that was made a mask picks the other side or nothing.
             match self.made_by(Select, x) {
-                Some([condition, Term::ONES, Term::ZERO]) => return Some(self.select(condition, y, Term::ZERO)),
-                Some([condition, Term::ZERO, Term::ONES]) => return Some(self.select(condition, Term::ZERO, y)),
+                Some([condition, Term::ONES, Term::ZERO]) => {
+                    return Some(self.select(condition, y, Term::ZERO));
+                }
+                Some([condition, Term::ZERO, Term::ONES]) => {
+                    return Some(self.select(condition, Term::ZERO, y));
+                }
                 _ => {}
             }
         }
@@ -94,7 +105,8 @@ impl Terms {
 
     fn or(&mut self, a: Term, b: Term) -> Option<Term> {
         for (x, y) in [(a, b), (b, a)] {
-            if x == y || self.facts(y).may & !self.facts(x).must == 0 || self.has_argument(x, Or, y) {
+            if x == y || self.facts(y).may & !self.facts(x).must == 0 || self.has_argument(x, Or, y)
+            {
                 return Some(x);
             }
         }
@@ -135,7 +147,9 @@ impl Terms {
             return Some(self.op_with(prim, a, n & 31));
         }
         match self.with_constant(prim, a) {
-            Some((x, m)) if m + n < 32 || prim == Sar => return Some(self.op_with(prim, x, (m + n).min(31))),
+            Some((x, m)) if m + n < 32 || prim == Sar => {
+                return Some(self.op_with(prim, x, (m + n).min(31)));
+            }
             _ => {}
         }
         let back = |undone| self.with_constant(undone, a).filter(|&(_, m)| m == n);
@@ -168,7 +182,9 @@ impl Terms {
         match (prim, self.bits(b)?) {
             (_, 0) => Some(Term::ZERO),
             (MulHighSigned, 1) => Some(self.op_with(Sar, a, 31)),
-            (MulLow, factor) if factor.is_power_of_two() => Some(self.op_with(Shl, a, factor.ilog2())),
+            (MulLow, factor) if factor.is_power_of_two() => {
+                Some(self.op_with(Shl, a, factor.ilog2()))
+            }
             (MulHigh, factor) if factor > 1 && factor.is_power_of_two() => {
                 Some(self.op_with(Shr, a, 32 - factor.ilog2()))
             }
@@ -177,7 +193,9 @@ impl Terms {
     }
 
     fn extreme(&self, prim: Prim, a: Term, b: Term) -> Option<Term> {
-        let ordered = [(a, b), (b, a)].into_iter().find(|&(x, y)| x == y || self.facts(x).max <= self.facts(y).min);
+        let ordered = [(a, b), (b, a)]
+            .into_iter()
+            .find(|&(x, y)| x == y || self.facts(x).max <= self.facts(y).min);
         ordered.map(|(lesser, greater)| if prim == Min { lesser } else { greater })
     }
 
@@ -186,7 +204,9 @@ impl Terms {
             _ if a == b => Some(Term::ONE),
             (Term::ZERO, _) if self.facts(a).is_condition() => Some(self.negate(a)),
             (Term::ONE, _) if self.facts(a).is_condition() => Some(a),
-            (Term::ZERO, Node::Op(Xor, [x, y, _])) if self.made_by(Xor, x).is_none() => Some(self.op2(Equal, x, y)),
+            (Term::ZERO, Node::Op(Xor, [x, y, _])) if self.made_by(Xor, x).is_none() => {
+                Some(self.op2(Equal, x, y))
+            }
             _ => None,
         }
     }
@@ -196,7 +216,11 @@ impl Terms {
         for _ in 0..DEPTH {
             let Node::Op(prim @ (And | Or | Xor), [a, b, _]) = self.node(term) else { break };
             let harmless = |other| {
-                if prim == And { mask & !self.facts(other).must == 0 } else { mask & self.facts(other).may == 0 }
+                if prim == And {
+                    mask & !self.facts(other).must == 0
+                } else {
+                    mask & self.facts(other).may == 0
+                }
             };
             match (harmless(a), harmless(b)) {
                 (_, true) => term = a,

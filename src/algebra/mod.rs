@@ -165,7 +165,11 @@ impl Terms {
 
     /// A new value that is one of `options`, or with none given, anything.
     pub fn choice(&mut self, options: &[Term]) -> Term {
-        let facts = options.iter().map(|&term| self.facts(term)).reduce(Facts::either).unwrap_or(Facts::ANY);
+        let facts = options
+            .iter()
+            .map(|&term| self.facts(term))
+            .reduce(Facts::either)
+            .unwrap_or(Facts::ANY);
         let id = self.next().0;
         self.push(Node::Choice, facts, std::array::from_fn(|trial| facts.pick(id, trial as u32)))
     }
@@ -195,7 +199,8 @@ impl Terms {
 
     pub fn op(&mut self, prim: Prim, mut args: [Term; 3]) -> Term {
         // Constants go last, and zero last of all.
-        args[prim.commutes()].sort_unstable_by_key(|&term| (term == Term::ZERO, self.bits(term), term));
+        args[prim.commutes()]
+            .sort_unstable_by_key(|&term| (term == Term::ZERO, self.bits(term), term));
         let node = Node::Op(prim, args);
         if let Some(&term) = self.interned.get(&node) {
             return term;
@@ -210,7 +215,8 @@ impl Terms {
                 None => self.fresh(node, facts, samples),
             },
         };
-        self.faulty |= self.entries[term.index()].samples != samples || !samples.iter().all(|&x| facts.allows(x));
+        self.faulty |= self.entries[term.index()].samples != samples
+            || !samples.iter().all(|&x| facts.allows(x));
         self.interned.insert(node, term);
         term
     }
@@ -222,8 +228,14 @@ impl Terms {
             return term;
         }
         let key = samples.into_iter().fold(0, prim::mix);
-        let alike =
-            self.sums.get(&key).filter(|alike| alike.len() < CROWD).into_iter().flatten().rev().take(LOOKALIKES);
+        let alike = self
+            .sums
+            .get(&key)
+            .filter(|alike| alike.len() < CROWD)
+            .into_iter()
+            .flatten()
+            .rev()
+            .take(LOOKALIKES);
         let mut failures = self.failures;
         let is_same = |&earlier: &Term| {
             let prove = if failures < PATIENCE + self.entries.len() / PATIENCE {
@@ -231,7 +243,8 @@ impl Terms {
             } else {
                 columns::plainly_equal
             };
-            let is_same = self.entries[earlier.index()].samples == samples && prove(self, earlier, term);
+            let is_same =
+                self.entries[earlier.index()].samples == samples && prove(self, earlier, term);
             failures += usize::from(!is_same);
             is_same
         };
@@ -254,7 +267,9 @@ impl Terms {
 
     /// Whether the two are provably equal.
     pub fn equal(&self, a: Term, b: Term) -> bool {
-        a == b || (self.entries[a.index()].samples == self.entries[b.index()].samples && columns::equal(self, a, b))
+        a == b
+            || (self.entries[a.index()].samples == self.entries[b.index()].samples
+                && columns::equal(self, a, b))
     }
 
     /// Values of the two terms that differ on the same inputs, if some can be found. There are none

@@ -64,7 +64,8 @@ impl Prim {
         match self {
             Add | Carry => 0..3,
             Sub | Borrow => 1..3,
-            And | Or | Xor | AddOverflows | MulLow | MulHigh | MulHighSigned | Min | Max | Equal => 0..2,
+            And | Or | Xor | AddOverflows | MulLow | MulHigh | MulHighSigned | Min | Max
+            | Equal => 0..2,
             _ => 0..0,
         }
     }
@@ -78,8 +79,9 @@ impl Prim {
     pub fn evaluate(self, [a, b, c]: [u32; 3]) -> u32 {
         use Prim::*;
         let (x, y, z) = (u64::from(a), u64::from(b), u64::from(c));
-        let gather =
-            |count: u32, bit: &dyn Fn(u32) -> u32| (0..count).fold(0, |all, i| all | u32::from(bit(i) != 0) << i);
+        let gather = |count: u32, bit: &dyn Fn(u32) -> u32| {
+            (0..count).fold(0, |all, i| all | u32::from(bit(i) != 0) << i)
+        };
         match self {
             And => a & b,
             Or => a | b,

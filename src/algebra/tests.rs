@@ -102,8 +102,9 @@ struct Both {
 impl Both {
     fn new() -> Both {
         let mut terms = Terms::with_capacity(0);
-        let variables = ["x", "y", "z", "c"]
-            .map(|name| (name, terms.input(if name == "c" { Facts::CONDITION } else { Facts::ANY })));
+        let variables = ["x", "y", "z", "c"].map(|name| {
+            (name, terms.input(if name == "c" { Facts::CONDITION } else { Facts::ANY }))
+        });
         Both { terms, variables }
     }
 
@@ -116,8 +117,9 @@ impl Both {
             let bits = u32::from_str_radix(word, 16).expect("a number");
             return (self.terms.constant(bits), format!("#x{bits:08x}"));
         };
-        let args = [0, 1, 2]
-            .map(|index| if index < arity(prim) { self.parse(words) } else { (Term::ZERO, "#x00000000".into()) });
+        let args = [0, 1, 2].map(|index| {
+            if index < arity(prim) { self.parse(words) } else { (Term::ZERO, "#x00000000".into()) }
+        });
         (self.terms.op(prim, args.each_ref().map(|arg| arg.0)), smt(prim, args.map(|arg| arg.1)))
     }
 
@@ -130,7 +132,13 @@ impl Both {
         match self.terms.node(term) {
             Node::Const(bits) => format!("#x{bits:08x}"),
             Node::Op(prim, args) => smt(prim, args.map(|arg| self.print(arg))),
-            _ => self.variables.iter().find(|variable| variable.1 == term).expect("a variable").0.to_owned(),
+            _ => self
+                .variables
+                .iter()
+                .find(|variable| variable.1 == term)
+                .expect("a variable")
+                .0
+                .to_owned(),
         }
     }
 }
@@ -185,9 +193,17 @@ fn proved(claims: &[String]) -> Vec<bool> {
         (define-fun flag ((a Bool)) W (ite a #x00000001 #x00000000))
         (declare-const x W)(declare-const y W)(declare-const z W)(declare-const c W)(assert (bvule c #x00000001))"
         .to_owned();
-    script.extend(claims.iter().map(|claim| format!("(push)(assert (not {claim}))(check-sat-using qfbv)(pop)\n")));
-    let mut z3 =
-        Command::new("z3").args(["-in", "-t:60000"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("z3");
+    script.extend(
+        claims
+            .iter()
+            .map(|claim| format!("(push)(assert (not {claim}))(check-sat-using qfbv)(pop)\n")),
+    );
+    let mut z3 = Command::new("z3")
+        .args(["-in", "-t:60000"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .expect("z3");
     z3.stdin.take().expect("piped").write_all(script.as_bytes()).expect("z3 reads");
     let answers = String::from_utf8(z3.wait_with_output().expect("z3 ends").stdout).expect("text");
     assert_eq!(answers.lines().count(), claims.len(), "{answers}");
@@ -201,8 +217,8 @@ fn listed(table: &str) -> impl Iterator<Item = &str> {
 fn random_expression(random: &mut fastrand::Rng, prims: &[Prim], depth: u32) -> String {
     if depth == 0 || random.u8(..5) == 0 {
         let leaves = [
-            "x", "y", "z", "c", "x", "0", "1", "8", "10", "1f", "20", "ff", "ffff0000", "7fffffff", "80000000",
-            "ffffffff",
+            "x", "y", "z", "c", "x", "0", "1", "8", "10", "1f", "20", "ff", "ffff0000", "7fffffff",
+            "80000000", "ffffffff",
         ];
         return leaves[random.usize(..leaves.len())].to_owned();
     }
@@ -254,10 +270,15 @@ fn z3_proves_each_identity_and_refutes_each_near_miss() {
 #[ignore = "needs z3"]
 fn z3_proves_the_terms_and_facts_of_random_expressions() {
     // A product of two unknowns is too much for z3 inside a larger expression.
-    let prims: Vec<_> = PRIMS.into_iter().filter(|prim| !matches!(prim, MulLow | MulHigh | MulHighSigned)).collect();
+    let prims: Vec<_> = PRIMS
+        .into_iter()
+        .filter(|prim| !matches!(prim, MulLow | MulHigh | MulHighSigned))
+        .collect();
     let mut random = fastrand::Rng::with_seed(2);
-    let products = ["MulLow And x ff0 And y ff00", "MulHigh Shr x 1c y", "MulLow Shl x 4 Shl y 8"].map(str::to_owned);
-    let expressions: Vec<_> = (0..400).map(|_| random_expression(&mut random, &prims, 2)).chain(products).collect();
+    let products = ["MulLow And x ff0 And y ff00", "MulHigh Shr x 1c y", "MulLow Shl x 4 Shl y 8"]
+        .map(str::to_owned);
+    let expressions: Vec<_> =
+        (0..400).map(|_| random_expression(&mut random, &prims, 2)).chain(products).collect();
     let claims = expressions.iter().map(|expression| {
         let mut both = Both::new();
         let (term, raw) = both.parse(&mut expression.split_whitespace());

@@ -40,13 +40,19 @@ fn descend(
 ) -> Vec<Term> {
     let (mut queue, mut found) = (Queue::default(), Vec::new());
     roots.iter().for_each(|&(root, sides)| queue.push(root, sides));
-    while let Some((term, sides)) = queue.sides.pop_last().filter(|_| found.len() < most.min(PROOF_TERMS)) {
+    while let Some((term, sides)) =
+        queue.sides.pop_last().filter(|_| found.len() < most.min(PROOF_TERMS))
+    {
         queue.counts[usize::from(sides)] -= 1;
         match terms.node(term) {
             Node::Op(MulLow | MulHigh, _) => found.push(term),
-            Node::Op(Add | Sub | Carry | Borrow, args) if enter(term, args, sides, queue.counts) => {
+            Node::Op(Add | Sub | Carry | Borrow, args)
+                if enter(term, args, sides, queue.counts) =>
+            {
                 found.push(term);
-                args.into_iter().filter(|&arg| terms.bits(arg).is_none()).for_each(|arg| queue.push(arg, sides));
+                args.into_iter()
+                    .filter(|&arg| terms.bits(arg).is_none())
+                    .for_each(|arg| queue.push(arg, sides));
             }
             _ => {}
         }
@@ -65,20 +71,32 @@ pub fn unshared(terms: &Terms, a: Term, b: Term) -> Vec<Term> {
 }
 
 /// The newest `most` terms under the roots, down to the inputs.
-pub fn newest(terms: &Terms, roots: [Term; 2], most: usize, is_input: impl Fn(Term) -> bool) -> Vec<Term> {
+pub fn newest(
+    terms: &Terms,
+    roots: [Term; 2],
+    most: usize,
+    is_input: impl Fn(Term) -> bool,
+) -> Vec<Term> {
     descend(terms, &roots.map(|root| (root, 0)), most, |term, _, _, _| !is_input(term))
 }
 
 /// What lies under an add's arguments and belongs to the same sum: a word does if its carry is
 /// added in too, or if it has none, as those in `exact` have not. `within` is in order.
-pub fn one_sum(terms: &Terms, args: [Term; 3], within: &[Term], exact: &FxHashSet<Term>) -> Vec<Term> {
+pub fn one_sum(
+    terms: &Terms,
+    args: [Term; 3],
+    within: &[Term],
+    exact: &FxHashSet<Term>,
+) -> Vec<Term> {
     let carries = |args: [Term; 3]| args.into_iter().filter_map(|arg| terms.made_by(Carry, arg));
     let mut carried: FxHashSet<[Term; 3]> = carries(args).collect();
     descend(terms, &args.map(|arg| (arg, 0)), PROOF_TERMS, |term, args, _, _| {
         let belongs = match terms.node(term) {
             _ if within.binary_search(&term).is_err() => false,
             Node::Op(Carry, _) => true,
-            Node::Op(Add, _) => carried.contains(&args) || exact.contains(&term) || cannot_carry(terms, args),
+            Node::Op(Add, _) => {
+                carried.contains(&args) || exact.contains(&term) || cannot_carry(terms, args)
+            }
             _ => false,
         };
         carried.extend(carries(args).filter(|_| belongs));
@@ -89,7 +107,8 @@ pub fn one_sum(terms: &Terms, args: [Term; 3], within: &[Term], exact: &FxHashSe
 /// The adds whose own carries are not among `unfolded`, though their words feed a carry that is.
 /// Those that plainly cannot carry are left out.
 pub fn dropping_carries(terms: &Terms, unfolded: &[Term]) -> Vec<(Term, [Term; 3])> {
-    let carried: FxHashSet<[Term; 3]> = unfolded.iter().filter_map(|&term| terms.made_by(Carry, term)).collect();
+    let carried: FxHashSet<[Term; 3]> =
+        unfolded.iter().filter_map(|&term| terms.made_by(Carry, term)).collect();
     let (mut below_a_carry, mut found) = (FxHashSet::default(), vec![]);
     for &term in unfolded.iter().rev() {
         match terms.node(term) {
@@ -97,7 +116,11 @@ pub fn dropping_carries(terms: &Terms, unfolded: &[Term]) -> Vec<(Term, [Term; 3
             Node::Op(prim @ (Add | Sub), args) if below_a_carry.contains(&term) => {
                 below_a_carry.extend(args);
                 let tops_a_chain = args.iter().any(|&arg| terms.made_by(Carry, arg).is_some());
-                if prim == Add && tops_a_chain && !carried.contains(&args) && !cannot_carry(terms, args) {
+                if prim == Add
+                    && tops_a_chain
+                    && !carried.contains(&args)
+                    && !cannot_carry(terms, args)
+                {
                     found.push((term, args));
                 }
             }

@@ -19,7 +19,10 @@ use crate::algebra::{Facts, Term, Terms, execute_for, is_pure};
 use crate::contract::Contract;
 use crate::hazard::{self, InFlight};
 use crate::ir::{Holding, Liveness, Loops, Origin, ValueGraph, ValueId};
-use crate::isa::{BlockId, Class, Flow, Format, Generation, Inst, LaneMove, Operation, Target, Unit, UnitSet, Value};
+use crate::isa::{
+    BlockId, Class, Flow, Format, Generation, Inst, LaneMove, Operation, Target, Unit, UnitSet,
+    Value,
+};
 
 /// How many scalar instructions on an unread SCC may still save a compare.
 const SCC_REACH: usize = 8;
@@ -67,7 +70,9 @@ impl<'a> View<'a> {
             numbers: Vec::with_capacity(graph.len()),
             graph,
             selects_vector_banks: contract.target.generation == Generation::Gfx125
-                && insts.iter().any(|inst| inst.op.format == Format::Sopp && inst.op.name == "s_set_vgpr_msb"),
+                && insts
+                    .iter()
+                    .any(|inst| inst.op.format == Format::Sopp && inst.op.name == "s_set_vgpr_msb"),
             first_vector_read: OnceCell::new(),
             in_flight: hazard::in_flight(contract.target, insts, flow),
             writable: contract.writable(insts.iter().copied()),
@@ -86,14 +91,17 @@ impl<'a> View<'a> {
         for value in self.graph.values() {
             let def = self.graph.def(value);
             let known = match def.origin {
-                Origin::Entry => {
-                    exec.zip(UnitSet::EXEC.iter().position(|unit| unit == def.unit)).map(|(exec, half)| exec[half])
-                }
+                Origin::Entry => exec
+                    .zip(UnitSet::EXEC.iter().position(|unit| unit == def.unit))
+                    .map(|(exec, half)| exec[half]),
                 Origin::Phi(block) if self.loops.headed_by(block).is_none() => {
-                    let options: SmallVec<_> = self.graph.merged(value).map(|option| self.term(option)).collect();
+                    let options: SmallVec<_> =
+                        self.graph.merged(value).map(|option| self.term(option)).collect();
                     Some(match options.iter().all(|&option| option == options[0]) {
                         true => options[0],
-                        false => *phis.entry((block, options)).or_insert_with_key(|(_, options)| terms.choice(options)),
+                        false => *phis
+                            .entry((block, options))
+                            .or_insert_with_key(|(_, options)| terms.choice(options)),
                     })
                 }
                 Origin::Result(at) if self.is_pure(at as usize) => {
@@ -104,31 +112,47 @@ impl<'a> View<'a> {
                         let (inst, first_new) = (self.insts[at as usize], terms.next());
                         computed = (
                             Some(at),
-                            execute_for(&mut terms, inst, self.target, self.may_use_scc(at as usize), |unit| {
-                                inputs[unit.index()]
-                            }),
+                            execute_for(
+                                &mut terms,
+                                inst,
+                                self.target,
+                                self.may_use_scc(at as usize),
+                                |unit| inputs[unit.index()],
+                            ),
                             first_new,
                         );
                     }
-                    computed.1.iter().flatten().find(|result| result.0 == def.unit).map(|result| result.1)
+                    computed
+                        .1
+                        .iter()
+                        .flatten()
+                        .find(|result| result.0 == def.unit)
+                        .map(|result| result.1)
                 }
                 _ => None,
             };
             let repeats = known.is_some_and(|term| term < computed.2 || terms.bits(term).is_some());
-            self.numbers.push(Number { term: known.unwrap_or_else(|| terms.input(Facts::of_unit(def.unit))), repeats });
+            self.numbers.push(Number {
+                term: known.unwrap_or_else(|| terms.input(Facts::of_unit(def.unit))),
+                repeats,
+            });
         }
         terms
     }
 
-    /// Whether the SCC that instruction `at` leaves is read, or is next written by something that is.
+    /// Whether the SCC that instruction `at` leaves is read, or is next written by something that
+    /// is.
     fn may_use_scc(&self, at: usize) -> bool {
         let is_read = |at: usize| {
-            self.graph
-                .results(at)
-                .any(|value| self.graph.def(value).unit == Unit::SCC && self.graph.def(value).reads > 0)
+            self.graph.results(at).any(|value| {
+                self.graph.def(value).unit == Unit::SCC && self.graph.def(value).reads > 0
+            })
         };
         let mut following = self.graph.busy(at + 1..self.insts.len()).take(SCC_REACH);
-        is_read(at) || following.find(|&next| self.insts[next].writes.contains(Unit::SCC)).is_some_and(is_read)
+        is_read(at)
+            || following
+                .find(|&next| self.insts[next].writes.contains(Unit::SCC))
+                .is_some_and(is_read)
     }
 
     pub fn term(&self, value: ValueId) -> Term {
@@ -146,12 +170,14 @@ impl<'a> View<'a> {
 
     /// Whether instruction `at` may go once its scalar results are not needed.
     pub fn is_removable(&self, at: usize) -> bool {
-        self.is_pure(at) || matches!(LaneMove::of(self.insts[at], self.target), Some(LaneMove::Read { .. }))
+        self.is_pure(at)
+            || matches!(LaneMove::of(self.insts[at], self.target), Some(LaneMove::Read { .. }))
     }
 
     /// Whether instruction `at` is pure and only copies a register or sets a constant.
     pub fn is_move(&self, at: usize) -> bool {
-        let moves = self.insts[at].op.meaning.is_some_and(|meaning| meaning.operation == Operation::Move);
+        let moves =
+            self.insts[at].op.meaning.is_some_and(|meaning| meaning.operation == Operation::Move);
         moves && self.is_pure(at) && self.insts[at].operands[0].value != Value::Null
     }
 
@@ -170,9 +196,16 @@ impl<'a> View<'a> {
     pub fn read_by_vectors(&self, at: usize) -> UnitSet {
         let firsts = self.first_vector_read.get_or_init(|| {
             let mut firsts = [usize::MAX; Unit::SCALARS];
-            for at in self.graph.busy(0..self.insts.len()).filter(|&at| self.insts[at].class() == Class::Vector) {
+            for at in self
+                .graph
+                .busy(0..self.insts.len())
+                .filter(|&at| self.insts[at].class() == Class::Vector)
+            {
                 let first = if self.loops.depth(self.flow.block_of(at)) > 0 { 0 } else { at };
-                self.insts[at].reads.iter().for_each(|unit| firsts[unit.index()] = firsts[unit.index()].min(first));
+                self.insts[at]
+                    .reads
+                    .iter()
+                    .for_each(|unit| firsts[unit.index()] = firsts[unit.index()].min(first));
             }
             firsts
         });
@@ -189,7 +222,8 @@ impl<'a> View<'a> {
     /// Stops before each reachable instruction that has to do with a scalar register other than
     /// the `exec` that it runs under, in reverse post-order.
     pub fn walk(&self, mut visit: impl FnMut(&Cursor)) {
-        let mut cursor = Cursor { view: self, block: BlockId::new(0), at: 0, holding: [None; Unit::SCALARS] };
+        let mut cursor =
+            Cursor { view: self, block: BlockId::new(0), at: 0, holding: [None; Unit::SCALARS] };
         for &block in &self.flow.order {
             let mut stops = self.graph.busy(self.flow.range(block)).peekable();
             if stops.peek().is_some() {

@@ -25,7 +25,10 @@ impl Paths {
         let mut seen = FxHashSet::default();
         while let Some((block, end)) = work.pop() {
             let start = flow.range(block).start;
-            match stops[..stops.partition_point(|&stop| stop < end)].last().filter(|&&stop| stop >= start) {
+            match stops[..stops.partition_point(|&stop| stop < end)]
+                .last()
+                .filter(|&&stop| stop >= start)
+            {
                 Some(&stop) => {
                     paths.starts.push(stop);
                     paths.between.push(stop + 1..end);

@@ -44,7 +44,9 @@ impl Open {
     }
 
     fn open(&mut self, units: UnitSet, first: u32, holding: &Holding) {
-        (units - self.units).iter().for_each(|unit| self.spans[unit.index()] = (first, holding[unit.index()]));
+        (units - self.units)
+            .iter()
+            .for_each(|unit| self.spans[unit.index()] = (first, holding[unit.index()]));
         self.units |= units;
     }
 }
@@ -57,11 +59,14 @@ impl Ranges {
         let of_interest = UnitSet::ALL - UnitSet::SCC;
         for block in view.flow.blocks().filter(|&block| view.flow.rank(block).is_some()) {
             let range = view.flow.range(block);
-            let taken = |at| (view.live.within(view.flow, block, at) | view.reserved(at)) & of_interest;
+            let taken =
+                |at| (view.live.within(view.flow, block, at) | view.reserved(at)) & of_interest;
             view.graph.enter(block, &mut holding);
             let start = 2 * range.start as u32;
             let named = (open.units & view.graph.units).iter();
-            let others = named.filter(|unit| open.spans[unit.index()].1 != holding[unit.index()]).collect::<UnitSet>();
+            let others = named
+                .filter(|unit| open.spans[unit.index()].1 != holding[unit.index()])
+                .collect::<UnitSet>();
             open.close(others | (open.units - taken(range.start)), start.saturating_sub(1));
             open.open(taken(range.start), start, &holding);
             for at in range {
@@ -70,8 +75,13 @@ impl Ranges {
                 if written.is_empty() && after == open.units {
                     continue;
                 }
-                // A vector instruction may take several passes, so its result must not replace a source.
-                let lingering = if inst.class() == Class::Vector { inst.reads - written } else { UnitSet::EMPTY };
+                // A vector instruction may take several passes, so its result must not replace a
+                // source.
+                let lingering = if inst.class() == Class::Vector {
+                    inst.reads - written
+                } else {
+                    UnitSet::EMPTY
+                };
                 open.close(written | (open.units - after - lingering), time);
                 view.graph.step(at, &mut holding);
                 open.open(written | after, time + 1, &holding);
@@ -90,7 +100,10 @@ impl Ranges {
     pub fn during(&self, unit: Unit, span: Span) -> impl Iterator<Item = Option<ValueId>> {
         let spans = self.of(unit);
         let from = spans.partition_point(|(other, _)| other.last < span.first);
-        spans[from..].iter().take_while(move |(other, _)| other.first <= span.last).map(|&(_, value)| value)
+        spans[from..]
+            .iter()
+            .take_while(move |(other, _)| other.first <= span.last)
+            .map(|&(_, value)| value)
     }
 }
 

@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Cursor, View};
-use crate::algebra::{Facts, Results, Term, Terms, execute, is_lanewise, is_pure, overwrites_lanes};
+use crate::algebra::{
+    Facts, Results, Term, Terms, execute, is_lanewise, is_pure, overwrites_lanes,
+};
 use crate::edit::Change;
 use crate::isa::{BlockId, Inst, Marks, Operand, Unit, UnitSet};
 
@@ -55,14 +57,26 @@ pub struct Trace<'a> {
 }
 
 impl<'a> Trace<'a> {
-    /// Runs from the cursor to `end`, in its block. To follow vector registers, `escapes` says which
-    /// may be read afterwards; the stretch must then neither write `exec` nor reach registers that
-    /// it does not name.
-    pub fn new(start: &Cursor<'a>, end: usize, terms: &mut Terms, escapes: Option<&dyn Fn(Unit) -> bool>) -> Trace<'a> {
+    /// Runs from the cursor to `end`, in its block. To follow vector registers, `escapes` says
+    /// which may be read afterwards; the stretch must then neither write `exec` nor reach registers
+    /// that it does not name.
+    pub fn new(
+        start: &Cursor<'a>,
+        end: usize,
+        terms: &mut Terms,
+        escapes: Option<&dyn Fn(Unit) -> bool>,
+    ) -> Trace<'a> {
         let view = start.view;
         let (block, range) = (start.block, start.at..end);
-        let mut trace =
-            Trace { view, block, range, lanes: None, defs: vec![], steps: vec![], by_unit: FxHashMap::default() };
+        let mut trace = Trace {
+            view,
+            block,
+            range,
+            lanes: None,
+            defs: vec![],
+            steps: vec![],
+            by_unit: FxHashMap::default(),
+        };
         let mut live = view.live.within(view.flow, block, start.at) & view.graph.units;
         if escapes.is_some() {
             live |= view.target.exec().set();
@@ -78,8 +92,11 @@ impl<'a> Trace<'a> {
         let live = view.live.within(view.flow, block, end);
         for (&unit, defs) in &trace.by_unit {
             let last = &mut trace.defs[defs[defs.len() - 1].0 as usize];
-            last.escapes =
-                if unit.is_scalar() { live.contains(unit) } else { escapes.is_some_and(|escapes| escapes(unit)) };
+            last.escapes = if unit.is_scalar() {
+                live.contains(unit)
+            } else {
+                escapes.is_some_and(|escapes| escapes(unit))
+            };
         }
         trace
     }
@@ -100,9 +117,9 @@ impl<'a> Trace<'a> {
             step.computes = true;
             results.into_iter().for_each(|(unit, term)| self.define(unit, term, Some(at)));
         } else {
-            view.graph
-                .results(at)
-                .for_each(|value| self.define(view.graph.def(value).unit, view.term(value), Some(at)));
+            view.graph.results(at).for_each(|value| {
+                self.define(view.graph.def(value).unit, view.term(value), Some(at))
+            });
             for unit in self.vectors(inst, Operand::is_written) {
                 self.define(unit, terms.input(Facts::ANY), Some(at));
             }
@@ -119,7 +136,10 @@ impl<'a> Trace<'a> {
         if !contract.is_barrier(inst) {
             implicit |= inst.implicit(self.view.target).0;
             for (index, operand) in inst.operands.iter().enumerate() {
-                let Some(reg) = operand.reg().filter(|reg| reg.is_scalar() || self.lanes.is_some()) else { continue };
+                let Some(reg) = operand.reg().filter(|reg| reg.is_scalar() || self.lanes.is_some())
+                else {
+                    continue;
+                };
                 if operand.is_read() || !reg.is_scalar() && !overwrites_lanes(inst) {
                     let free = reg.is_scalar()
                         && !operand.is_written()
@@ -134,12 +154,20 @@ impl<'a> Trace<'a> {
     }
 
     fn vectors(&self, inst: &Inst, wanted: fn(&Operand) -> bool) -> SmallVec<[Unit; 4]> {
-        let regs =
-            inst.operands.iter().filter(|operand| self.lanes.is_some() && wanted(operand)).filter_map(Operand::reg);
+        let regs = inst
+            .operands
+            .iter()
+            .filter(|operand| self.lanes.is_some() && wanted(operand))
+            .filter_map(Operand::reg);
         regs.filter(|reg| !reg.is_scalar()).flat_map(|reg| reg.units()).collect()
     }
 
-    fn compute(&self, inst: &Inst, terms: &mut Terms, read: impl Fn(Unit) -> Term) -> Option<Results> {
+    fn compute(
+        &self,
+        inst: &Inst,
+        terms: &mut Terms,
+        read: impl Fn(Unit) -> Term,
+    ) -> Option<Results> {
         if !(is_pure(inst, self.view.target) || self.lanes.is_some() && is_lanewise(inst)) {
             return None;
         }
@@ -151,7 +179,10 @@ impl<'a> Trace<'a> {
     }
 
     fn contents(&self, unit: Unit) -> Term {
-        self.by_unit.get(&unit).and_then(|defs| defs.last()).map_or(Term::ZERO, |&def| self.def(def).term)
+        self.by_unit
+            .get(&unit)
+            .and_then(|defs| defs.last())
+            .map_or(Term::ZERO, |&def| self.def(def).term)
     }
 
     fn define(&mut self, unit: Unit, term: Term, at: Option<usize>) {
@@ -159,7 +190,14 @@ impl<'a> Trace<'a> {
         self.defs.push(Def { unit, term, at, uses: SmallVec::new(), escapes: false });
     }
 
-    fn read(&mut self, step: &mut Step, at: usize, unit: Unit, operand: Option<usize>, terms: &mut Terms) {
+    fn read(
+        &mut self,
+        step: &mut Step,
+        at: usize,
+        unit: Unit,
+        operand: Option<usize>,
+        terms: &mut Terms,
+    ) {
         if !self.by_unit.contains_key(&unit) {
             self.define(unit, terms.input(Facts::of_unit(unit)), None);
         }
@@ -191,7 +229,12 @@ impl<'a> Trace<'a> {
     }
 
     /// What it would hold there if the instructions for which `is_gone` holds were deleted.
-    pub fn held_without(&self, unit: Unit, at: usize, is_gone: impl Fn(usize) -> bool) -> Option<DefId> {
+    pub fn held_without(
+        &self,
+        unit: Unit,
+        at: usize,
+        is_gone: impl Fn(usize) -> bool,
+    ) -> Option<DefId> {
         let mut held = self.held(unit, at)?;
         while let Some(maker) = self.def(held).at.filter(|&maker| is_gone(maker)) {
             held = self.held(unit, maker)?;
@@ -201,8 +244,9 @@ impl<'a> Trace<'a> {
 
     /// What a unit holds just before instruction `at`, if it will still be read.
     pub fn live(&self, unit: Unit, at: usize) -> Option<DefId> {
-        self.held(unit, at)
-            .filter(|&id| self.def(id).escapes || self.def(id).uses.last().is_some_and(|last| last.0 >= at))
+        self.held(unit, at).filter(|&id| {
+            self.def(id).escapes || self.def(id).uses.last().is_some_and(|last| last.0 >= at)
+        })
     }
 
     /// The scalar units that are live just before instruction `at`.
@@ -210,9 +254,10 @@ impl<'a> Trace<'a> {
         self.view.live.within(self.view.flow, self.block, at)
     }
 
-    /// Whether the changes, which are in order and within `window`, give every instruction that stays
-    /// the values that it had, and leave every live register as it was. They may use only what is
-    /// live at the window's start, so changes in windows that do not overlap cannot disturb each other.
+    /// Whether the changes, which are in order and within `window`, give every instruction that
+    /// stays the values that it had, and leave every live register as it was. They may use only
+    /// what is live at the window's start, so changes in windows that do not overlap cannot disturb
+    /// each other.
     pub fn allows(&self, terms: &mut Terms, window: Range<usize>, changes: &[Change]) -> bool {
         // What the units that either version has written now hold.
         let mut written: FxHashMap<Unit, Option<Term>> = FxHashMap::default();
@@ -228,12 +273,16 @@ impl<'a> Trace<'a> {
                     Change::Insert(_, inst) => {
                         let exec = self.view.target.exec().set();
                         let read = |unit| {
-                            read(unit)
-                                .or(self.held(unit, at).filter(|_| exec.contains(unit)).map(|def| self.def(def).term))
+                            read(unit).or(self
+                                .held(unit, at)
+                                .filter(|_| exec.contains(unit))
+                                .map(|def| self.def(def).term))
                         };
-                        let known = self.sources(inst).iter().all(|source| read(source.0).is_some());
-                        let Some(results) =
-                            self.compute(inst, terms, |unit| read(unit).unwrap_or(Term::ZERO)).filter(|_| known)
+                        let known =
+                            self.sources(inst).iter().all(|source| read(source.0).is_some());
+                        let Some(results) = self
+                            .compute(inst, terms, |unit| read(unit).unwrap_or(Term::ZERO))
+                            .filter(|_| known)
                         else {
                             return false;
                         };
@@ -250,11 +299,15 @@ impl<'a> Trace<'a> {
             let fed = match staying {
                 None => true,
                 Some(inst) if std::ptr::eq(inst, self.view.insts[at]) => {
-                    wanted.into_iter().all(|def| !written.contains_key(&def.unit) || read(def.unit) == Some(def.term))
+                    wanted.into_iter().all(|def| {
+                        !written.contains_key(&def.unit) || read(def.unit) == Some(def.term)
+                    })
                 }
-                Some(inst) => {
-                    self.sources(inst).iter().map(|source| read(source.0)).eq(wanted.map(|def| Some(def.term)))
-                }
+                Some(inst) => self
+                    .sources(inst)
+                    .iter()
+                    .map(|source| read(source.0))
+                    .eq(wanted.map(|def| Some(def.term))),
             };
             if !fed {
                 return false;
@@ -269,7 +322,9 @@ impl<'a> Trace<'a> {
         let unnamed = self.live_scalars(window.start) - self.view.graph.units;
         written.iter().all(|(&unit, &term)| match self.live(unit, window.end) {
             Some(def) => term == Some(self.def(def).term),
-            None => !unnamed.contains(unit) && (unit.is_scalar() || self.by_unit.contains_key(&unit)),
+            None => {
+                !unnamed.contains(unit) && (unit.is_scalar() || self.by_unit.contains_key(&unit))
+            }
         })
     }
 }

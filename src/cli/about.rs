@@ -23,7 +23,9 @@ pub fn passes() -> Result<Exit, Failure> {
 
 fn table(rows: &[(&str, &str)]) -> Result<Exit, Failure> {
     let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-    output::print(rows.iter().map(|(name, text)| format!("{name:width$}  {text}\n")).collect::<String>())?;
+    output::print(
+        rows.iter().map(|(name, text)| format!("{name:width$}  {text}\n")).collect::<String>(),
+    )?;
     Ok(Exit::Done)
 }
 
@@ -54,7 +56,9 @@ fn manual() -> io::Result<Vec<u8>> {
         man.render_description_section(&mut section)?;
         man.render_options_section(&mut section)?;
         let body = String::from_utf8_lossy(&section).replace(".SH ", ".SS ");
-        page.extend(format!(".SH \"GCNPEEP {}\"\n{body}", command.get_name().to_uppercase()).bytes());
+        page.extend(
+            format!(".SH \"GCNPEEP {}\"\n{body}", command.get_name().to_uppercase()).bytes(),
+        );
     }
     top.render_extra_section(&mut page)?;
     Ok(page)

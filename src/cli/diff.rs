@@ -71,16 +71,23 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     args.view.write(match args.view.format {
         Format::Text if args.stat => text::stat(&functions, args.view.pen()),
         Format::Text => text::render(&functions, args.view.pen(), layout),
-        Format::Json => report::json(&Report { functions: &functions, totals: Totals::of(&functions) }),
+        Format::Json => {
+            report::json(&Report { functions: &functions, totals: Totals::of(&functions) })
+        }
         Format::Html => page::diff(&functions),
     })?;
 
     let mut found = functions.iter().any(|function| function.change.differs());
     if args.fail_on_regression {
         found = false;
-        for (before, after) in functions.iter().filter(|function| function.regressed).filter_map(Difference::both) {
+        for (before, after) in
+            functions.iter().filter(|function| function.regressed).filter_map(Difference::both)
+        {
             let regressions = stat::regressions(before, after).join(", ");
-            output::note(format_args!("{}:{}: {} regressed: {regressions}", after.file, after.line, after.demangled));
+            output::note(format_args!(
+                "{}:{}: {} regressed: {regressions}",
+                after.file, after.line, after.demangled
+            ));
             found = true;
         }
     }
@@ -91,16 +98,20 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     })
 }
 
-/// The files of two folders pair by their paths within them. A file pairs with its namesake in a folder.
+/// The files of two folders pair by their paths within them. A file pairs with its namesake in a
+/// folder.
 fn file_pairs(args: &Args) -> Result<Vec<FilePair>, Failure> {
     let before = &args.before;
     let after = match (&args.after, args.prefix.len()) {
         (_, 3..) => return Err(Failure::new("--prefix may be given at most twice")),
         (Some(after), _) => after,
         (None, 2) => before,
-        (None, _) => return Err(Failure::new("give two listings, or one with --prefix A --prefix B")),
+        (None, _) => {
+            return Err(Failure::new("give two listings, or one with --prefix A --prefix B"));
+        }
     };
-    let namesake = |folder: &PathBuf, file: &PathBuf| folder.join(file.file_name().unwrap_or_default());
+    let namesake =
+        |folder: &PathBuf, file: &PathBuf| folder.join(file.file_name().unwrap_or_default());
     let pair = match [before, after].map(|path| !is_dash(path) && path.is_dir()) {
         [false, false] => [before.clone(), after.clone()],
         [true, false] => [namesake(before, after), after.clone()],
@@ -119,23 +130,31 @@ fn file_pairs(args: &Args) -> Result<Vec<FilePair>, Failure> {
 }
 
 fn compare(pair: &FilePair, args: &Args) -> Result<Vec<Difference>, Failure> {
-    let options = |prefix| Options { ignore_renames: args.ignore_renames, ..args.view.options(prefix) };
+    let options =
+        |prefix| Options { ignore_renames: args.ignore_renames, ..args.view.options(prefix) };
     let (first, mut second) = (options(args.prefix.first()), options(args.prefix.last()));
     second.mcpu = args.mcpu_b.clone().or(second.mcpu);
-    let load =
-        |path: &Option<PathBuf>, options| path.as_ref().map_or(Ok(vec![]), |it| args.view.read.load(it, options));
+    let load = |path: &Option<PathBuf>, options| {
+        path.as_ref().map_or(Ok(vec![]), |it| args.view.read.load(it, options))
+    };
     let mut inputs = load(&pair[0], &first)?;
     let split = inputs.len();
     // Standard input can be read only once.
     if pair.iter().all(|path| path.as_deref().is_some_and(is_dash)) {
-        let again = |it: &Input| Input { name: it.name.clone(), text: it.text.clone(), options: second.clone() };
+        let again = |it: &Input| Input {
+            name: it.name.clone(),
+            text: it.text.clone(),
+            options: second.clone(),
+        };
         inputs.extend(inputs.iter().map(again).collect::<Vec<_>>());
     } else {
         inputs.extend(load(&pair[1], &second)?);
     }
 
-    let sources: Vec<_> =
-        inputs.iter().map(|it| Source { name: &it.name, text: &it.text, options: &it.options }).collect();
+    let sources: Vec<_> = inputs
+        .iter()
+        .map(|it| Source { name: &it.name, text: &it.text, options: &it.options })
+        .collect();
     let context = match args.view.format {
         Format::Html => Some(usize::MAX),
         _ => (!args.stat).then_some(args.context as usize),

@@ -33,13 +33,18 @@ impl Failure {
 
     /// Quotes the line of `text` that the error is about, with a caret under the fault.
     pub fn in_text(name: &str, text: &str, error: &Error) -> Failure {
-        let quoted = error.line.and_then(|number| Some((number, text.lines().nth(number.checked_sub(1)? as usize)?)));
-        let Some((number, line)) = quoted else { return Failure::new(format_args!("{name}: {error}")) };
+        let quoted = error
+            .line
+            .and_then(|number| Some((number, text.lines().nth(number.checked_sub(1)? as usize)?)));
+        let Some((number, line)) = quoted else {
+            return Failure::new(format_args!("{name}: {error}"));
+        };
         let indent = line.len() - line.trim_start().len();
         let start = boundary(line, error.column.map_or(indent, |column| column as usize));
         let line = &line[..boundary(line, start + QUOTED_BYTES)];
         let caret = AnnotationKind::Primary.span(start..start);
-        let snippet = Snippet::source(line).path(name).line_start(number as usize).annotation(caret);
+        let snippet =
+            Snippet::source(line).path(name).line_start(number as usize).annotation(caret);
         Failure::render(Level::ERROR.primary_title(&error.message).element(snippet))
     }
 

@@ -21,7 +21,11 @@ pub struct TargetFlags {
 
 impl TargetFlags {
     pub fn options(&self) -> Options {
-        Options { mcpu: self.mcpu.clone(), wavefront_size: self.wavefront_size, ..Options::default() }
+        Options {
+            mcpu: self.mcpu.clone(),
+            wavefront_size: self.wavefront_size,
+            ..Options::default()
+        }
     }
 }
 
@@ -30,7 +34,8 @@ impl TargetFlags {
 pub struct ContractFlags {
     #[command(flatten)]
     pub target: TargetFlags,
-    /// The registers that are live where the text ends without a return, such as s0-s7,v0 [default: all but scc]
+    /// The registers that are live where the text ends without a return, such as s0-s7,v0 [default:
+    /// all but scc]
     #[arg(long, value_name = "REGISTERS")]
     pub live_out: Option<String>,
     /// The check prefix to read from an LLVM test file [default: each in turn]
@@ -40,7 +45,11 @@ pub struct ContractFlags {
 
 impl ContractFlags {
     pub fn options(&self) -> Options {
-        Options { live_out: self.live_out.clone(), prefix: self.prefix.clone(), ..self.target.options() }
+        Options {
+            live_out: self.live_out.clone(),
+            prefix: self.prefix.clone(),
+            ..self.target.options()
+        }
     }
 }
 
@@ -58,7 +67,8 @@ impl PassFlags {
         if names == &["none"] {
             return Ok(Some(Vec::new()));
         }
-        let known: Vec<&str> = crate::optimize::passes().into_iter().map(|(name, _)| name).collect();
+        let known: Vec<&str> =
+            crate::optimize::passes().into_iter().map(|(name, _)| name).collect();
         match names.iter().find(|name| !known.contains(&name.as_str())) {
             None => Ok(Some(names.clone())),
             Some(name) => Err(Failure::new(format_args!(

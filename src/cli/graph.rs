@@ -24,7 +24,8 @@ pub struct Args {
     /// Write the graph here [default: standard output]
     #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
     output: PathBuf,
-    /// The registers that are live where the text ends without a return, such as s0-s7,v0 [default: all but scc]
+    /// The registers that are live where the text ends without a return, such as s0-s7,v0 [default:
+    /// all but scc]
     #[arg(long, value_name = "REGISTERS")]
     live_out: Option<String>,
     /// The check prefix to read from an LLVM test file [default: each in turn]
@@ -35,14 +36,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    let options =
-        Options { live_out: args.live_out.clone(), prefix: args.prefix.clone(), ..args.read.target.options() };
+    let options = Options {
+        live_out: args.live_out.clone(),
+        prefix: args.prefix.clone(),
+        ..args.read.target.options()
+    };
     let mut graphs = String::new();
     for input in args.read.load(&args.path, &options)? {
-        let listing = Listing::read(&input.text, &input.options).map_err(|error| input.blame(&error))?;
+        let listing =
+            Listing::read(&input.text, &input.options).map_err(|error| input.blame(&error))?;
         for function in selected(&listing, args.function.as_ref()) {
-            graphs +=
-                &crate::ir::dot(&listing, function, &input.options, args.cfg).map_err(|error| input.blame(&error))?;
+            graphs += &crate::ir::dot(&listing, function, &input.options, args.cfg)
+                .map_err(|error| input.blame(&error))?;
         }
     }
     match &args.function {

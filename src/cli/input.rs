@@ -42,7 +42,9 @@ impl Input {
         let text = String::from_utf8(bytes).map_err(|error| {
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
             let line = memchr::memchr_iter(b'\n', valid).count() + 1;
-            Failure::new(format_args!("{name}:{line}: not UTF-8 text: it is a binary, or needs saving as UTF-8"))
+            Failure::new(format_args!(
+                "{name}:{line}: not UTF-8 text: it is a binary, or needs saving as UTF-8"
+            ))
         })?;
         Ok(Input { name, text, options: options.clone() })
     }
@@ -91,19 +93,30 @@ pub fn find(paths: &[PathBuf], extensions: &[&str]) -> Result<Vec<Found>, Failur
     let mut found = Vec::new();
     for path in paths {
         if is_dash(path) || !path.is_dir() {
-            found.push(Found { path: path.clone(), relative: path.file_name().unwrap_or_default().into() });
+            found.push(Found {
+                path: path.clone(),
+                relative: path.file_name().unwrap_or_default().into(),
+            });
             continue;
         }
         let earlier = found.len();
         for entry in WalkDir::new(path).sort_by_file_name() {
             let file = entry.map_err(Failure::new)?.into_path();
-            let wanted = |actual: &std::ffi::OsStr| extensions.iter().any(|known| actual.eq_ignore_ascii_case(known));
+            let wanted = |actual: &std::ffi::OsStr| {
+                extensions.iter().any(|known| actual.eq_ignore_ascii_case(known))
+            };
             if file.extension().is_some_and(wanted) && file.is_file() {
-                found.push(Found { relative: file.strip_prefix(path).unwrap_or(&file).into(), path: file });
+                found.push(Found {
+                    relative: file.strip_prefix(path).unwrap_or(&file).into(),
+                    path: file,
+                });
             }
         }
         if found.len() == earlier {
-            return Err(Failure::about(path, format_args!("no file in it ends in .{}", extensions.join(", ."))));
+            return Err(Failure::about(
+                path,
+                format_args!("no file in it ends in .{}", extensions.join(", .")),
+            ));
         }
     }
     Ok(found)

@@ -23,7 +23,9 @@ use failure::Failure;
 /// A peephole optimizer for AMD GPU assembly that proves every change
 #[derive(Parser)]
 #[command(name = "gcnpeep", version)]
-#[command(after_help = "Exit status: 0 done, 1 a difference or a broken limit, 2 bad input or usage.")]
+#[command(
+    after_help = "Exit status: 0 done, 1 a difference or a broken limit, 2 bad input or usage."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

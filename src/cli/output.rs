@@ -51,7 +51,8 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
 }
 
 fn to_stdout(stdout: impl Write, bytes: &[u8]) -> Result<(), Failure> {
-    to_stream(stdout, bytes).map_err(|error| Failure::new(format_args!("cannot write to standard output: {error}")))
+    to_stream(stdout, bytes)
+        .map_err(|error| Failure::new(format_args!("cannot write to standard output: {error}")))
 }
 
 fn to_stream(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
@@ -81,8 +82,11 @@ fn replaceable(path: &Path) -> io::Result<Option<PathBuf>> {
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // `File::create_new` gives the permissions of any new file, where `tempfile` would keep it private.
-    let mut fresh = tempfile::Builder::new().prefix(".gcnpeep").make_in(folder_of(path), |at| File::create_new(at))?;
+    // `File::create_new` gives the permissions of any new file, where `tempfile` would keep it
+    // private.
+    let mut fresh = tempfile::Builder::new()
+        .prefix(".gcnpeep")
+        .make_in(folder_of(path), |at| File::create_new(at))?;
     let old = fs::metadata(path).ok();
     if let Some(old) = &old {
         fresh.as_file().set_permissions(old.permissions())?;

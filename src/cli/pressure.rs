@@ -64,7 +64,10 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     let mut exit = Exit::Done;
     for function in &functions {
         let place = format!("{}:{}: {}", function.file, function.line, function.demangled);
-        function.warnings.iter().for_each(|warning| output::note(output::warning(format_args!("{place}: {warning}"))));
+        function
+            .warnings
+            .iter()
+            .for_each(|warning| output::note(output::warning(format_args!("{place}: {warning}"))));
         for breach in breaches(function, args) {
             output::note(format_args!("{place}: {breach}"));
             exit = Exit::Found;
@@ -77,9 +80,12 @@ fn measure(path: &Path, args: &Args) -> Result<Vec<Pressure>, Failure> {
     let traced = args.annotate || args.view.format == Format::Html;
     let mut functions = Vec::new();
     for input in args.view.read.load(path, &args.view.options(args.prefix.as_ref()))? {
-        let measured = pressure::measure(&input.text, &input.options, args.view.function.as_ref(), traced);
+        let measured =
+            pressure::measure(&input.text, &input.options, args.view.function.as_ref(), traced);
         let measured = measured.map_err(|error| input.blame(&error))?;
-        functions.extend(measured.into_iter().map(|function| Pressure { file: input.name.clone(), ..function }));
+        functions.extend(
+            measured.into_iter().map(|function| Pressure { file: input.name.clone(), ..function }),
+        );
     }
     Ok(functions)
 }
@@ -89,8 +95,12 @@ fn breaches(function: &Pressure, args: &Args) -> impl Iterator<Item = String> {
     let [sgprs, vgprs] = [&function.sgpr, &function.vgpr].map(|file| file.allocated.max(file.used));
     let waves = function.occupancy.waves;
     let breaches = [
-        args.max_sgprs.filter(|&most| sgprs > most).map(|most| format!("{sgprs} SGPRs, above --max-sgprs {most}")),
-        args.max_vgprs.filter(|&most| vgprs > most).map(|most| format!("{vgprs} VGPRs, above --max-vgprs {most}")),
+        args.max_sgprs
+            .filter(|&most| sgprs > most)
+            .map(|most| format!("{sgprs} SGPRs, above --max-sgprs {most}")),
+        args.max_vgprs
+            .filter(|&most| vgprs > most)
+            .map(|most| format!("{vgprs} VGPRs, above --max-vgprs {most}")),
         args.min_occupancy
             .filter(|&least| waves < least)
             .map(|it| format!("occupancy {waves}, below --min-occupancy {it}")),

@@ -21,7 +21,8 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
         return Err(Failure::new("only one of the two listings can be standard input"));
     }
     let options = args.contract.options();
-    let (before, after) = (Input::read(&args.before, &options)?, Input::read(&args.after, &options)?);
+    let (before, after) =
+        (Input::read(&args.before, &options)?, Input::read(&args.after, &options)?);
     let refusals = crate::verify(&before.text, &after.text, &options)
         .map_err(|error| [&before, &after][error.input].blame(&error))?;
     if refusals.is_empty() {
@@ -30,7 +31,10 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     }
     let lines = refusals.iter().map(|refusal| {
         let verdict = if refusal.differs { "differs" } else { "cannot prove" };
-        let places = format!("{}:{} and {}:{}", before.name, refusal.line_before, after.name, refusal.line_after);
+        let places = format!(
+            "{}:{} and {}:{}",
+            before.name, refusal.line_before, after.name, refusal.line_after
+        );
         format!("{verdict}: {}: {places}: {}\n", refusal.function, refusal.message)
     });
     output::print(lines.collect::<String>())?;

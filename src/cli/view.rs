@@ -29,7 +29,8 @@ pub struct ViewFlags {
     /// Write the report here [default: standard output]
     #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
     output: PathBuf,
-    /// The registers that are live where the text ends without a return, such as s0-s7,v0 [default: those not yet read]
+    /// The registers that are live where the text ends without a return, such as s0-s7,v0 [default:
+    /// those not yet read]
     #[arg(long, value_name = "REGISTERS")]
     live_out: Option<String>,
     #[command(flatten)]
@@ -38,7 +39,11 @@ pub struct ViewFlags {
 
 impl ViewFlags {
     pub fn options(&self, prefix: Option<&String>) -> Options {
-        Options { live_out: self.live_out.clone(), prefix: prefix.cloned(), ..self.read.target.options() }
+        Options {
+            live_out: self.live_out.clone(),
+            prefix: prefix.cloned(),
+            ..self.read.target.options()
+        }
     }
 
     pub fn pen(&self) -> Pen {
@@ -70,7 +75,8 @@ pub fn stdout_pen() -> Pen {
 /// Prints the failures, and says whether there were any.
 pub fn successes<T>(results: Vec<Result<T, Failure>>) -> (Vec<T>, bool) {
     let count = results.len();
-    let successes: Vec<_> = results.into_iter().filter_map(|it| it.inspect_err(Failure::print).ok()).collect();
+    let successes: Vec<_> =
+        results.into_iter().filter_map(|it| it.inspect_err(Failure::print).ok()).collect();
     let failed = successes.len() < count;
     (successes, failed)
 }

@@ -32,15 +32,23 @@ pub struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(arena: &'a Arena<Inst>, before: &[&'a Inst], edits: &[Edit], target: Target) -> Draft<'a> {
+    pub fn new(
+        arena: &'a Arena<Inst>,
+        before: &[&'a Inst],
+        edits: &[Edit],
+        target: Target,
+    ) -> Draft<'a> {
         let mut changes: Vec<(usize, &Change)> = edits
             .iter()
             .enumerate()
-            .flat_map(|(edit, Edit { changes, .. })| changes.iter().map(move |change| (edit, change)))
+            .flat_map(|(edit, Edit { changes, .. })| {
+                changes.iter().map(move |change| (edit, change))
+            })
             .collect();
         changes.sort_by_key(|(_, change)| change.order());
         let room = before.len() + 1;
-        let (insts, source, place) = (Vec::with_capacity(room), Vec::with_capacity(room), Vec::with_capacity(room));
+        let (insts, source, place) =
+            (Vec::with_capacity(room), Vec::with_capacity(room), Vec::with_capacity(room));
         let mut draft = Draft { insts, source, place, marks: vec![], stale_hint: None };
 
         let mut next = 0;
@@ -58,9 +66,18 @@ impl<'a> Draft<'a> {
             };
             let mut last = None;
             for &(edit, change) in group {
-                let insts = change.added().into_iter().chain(before.get(at).copied().filter(|_| change.order().1));
-                let units = insts.fold(UnitSet::EMPTY, |units, inst| units | inst.reads | inst.writes);
-                draft.marks.push(Mark { at: draft.insts.len(), edit, deletes: change.added().is_none(), units });
+                let insts = change
+                    .added()
+                    .into_iter()
+                    .chain(before.get(at).copied().filter(|_| change.order().1));
+                let units =
+                    insts.fold(UnitSet::EMPTY, |units, inst| units | inst.reads | inst.writes);
+                draft.marks.push(Mark {
+                    at: draft.insts.len(),
+                    edit,
+                    deletes: change.added().is_none(),
+                    units,
+                });
                 match change {
                     Change::Insert(_, inst) => draft.push(placed(inst, beside), None, at),
                     _ => last = Some(change),
@@ -107,7 +124,9 @@ impl<'a> Draft<'a> {
         without(&mut self.insts, &dropped);
         without(&mut self.source, &dropped);
         without(&mut self.place, &dropped);
-        self.marks.iter_mut().for_each(|mark| mark.at -= dropped.partition_point(|&at| at < mark.at));
+        self.marks
+            .iter_mut()
+            .for_each(|mark| mark.at -= dropped.partition_point(|&at| at < mark.at));
         self.stale_hint = hazard::stale_delay(before, &self.insts, &self.source);
     }
 
@@ -125,7 +144,11 @@ impl<'a> Draft<'a> {
     }
 
     /// The instructions, the new ones moved to `arena`, and what became of each earlier one.
-    pub fn keep<'b>(&self, arena: &'b Arena<Inst>, before: &[&'b Inst]) -> (Vec<&'b Inst>, Vec<Step<'b>>) {
+    pub fn keep<'b>(
+        &self,
+        arena: &'b Arena<Inst>,
+        before: &[&'b Inst],
+    ) -> (Vec<&'b Inst>, Vec<Step<'b>>) {
         let (mut insts, mut steps) = (Vec::with_capacity(self.insts.len()), Vec::<Step>::new());
         let mut next = 0;
         let delete_up_to = |end: usize, next: usize, steps: &mut Vec<Step<'b>>| {
@@ -144,7 +167,11 @@ impl<'a> Draft<'a> {
                     let inst = &*arena.alloc(inst.clone());
                     insts.push(inst);
                     match steps.last_mut() {
-                        Some(step) if step.line == inst.line && step.removed.is_none() && removed.is_none() => {
+                        Some(step)
+                            if step.line == inst.line
+                                && step.removed.is_none()
+                                && removed.is_none() =>
+                        {
                             step.added.push(inst)
                         }
                         _ => steps.push(Step { line: inst.line, removed, added: vec![inst] }),

@@ -78,13 +78,20 @@ impl<'a> Batch<'a> {
     /// Takes the changes as one edit about instruction `key`, or refuses them all.
     pub fn propose(&mut self, key: usize, changes: Vec<Change>) -> bool {
         // An empty edit would count as progress for ever.
-        if changes.is_empty() || self.is_barred(key) || !changes.iter().all(|change| self.is_allowed(change)) {
+        if changes.is_empty()
+            || self.is_barred(key)
+            || !changes.iter().all(|change| self.is_allowed(change))
+        {
             return false;
         }
         let mut saved = [0, 0];
         for change in &changes {
             let removed = self.current(change.at()).filter(|_| change.order().1);
-            for (inst, sign) in removed.map(|inst| (inst, 1)).into_iter().chain(change.added().map(|inst| (inst, -1))) {
+            for (inst, sign) in removed
+                .map(|inst| (inst, 1))
+                .into_iter()
+                .chain(change.added().map(|inst| (inst, -1)))
+            {
                 saved = [saved[0] + sign, saved[1] + sign * isize::from(inst.size)];
             }
         }
@@ -100,20 +107,32 @@ impl<'a> Batch<'a> {
 
     fn is_allowed(&self, change: &Change) -> bool {
         let view = self.view;
-        let frozen = |at: usize| view.insts.get(at).is_some_and(|inst| inst.marks.contains(Marks::FROZEN));
+        let frozen =
+            |at: usize| view.insts.get(at).is_some_and(|inst| inst.marks.contains(Marks::FROZEN));
         let old = match *change {
             Change::Insert(at, _) if frozen(at) && (at == 0 || frozen(at - 1)) => return false,
             Change::Insert(..) => None,
             Change::Delete(at) | Change::Replace(at, _) => match self.current(at) {
-                Some(old) if !frozen(at) && !view.contract.is_barrier(old) && old.class() != Class::Jump => Some(old),
+                Some(old)
+                    if !frozen(at)
+                        && !view.contract.is_barrier(old)
+                        && old.class() != Class::Jump =>
+                {
+                    Some(old)
+                }
                 _ => return false,
             },
         };
         let Some(new) = change.added() else { return true };
-        let [had_reads, had_writes] = old.map_or([UnitSet::EMPTY; 2], |old| [old.reads, old.writes]);
+        let [had_reads, had_writes] =
+            old.map_or([UnitSet::EMPTY; 2], |old| [old.reads, old.writes]);
         let vectors_stay = || {
             let vectors = |inst: &'_ Inst| -> Vec<_> {
-                inst.operands.iter().filter_map(Operand::reg).filter(|reg| !reg.is_scalar()).collect()
+                inst.operands
+                    .iter()
+                    .filter_map(Operand::reg)
+                    .filter(|reg| !reg.is_scalar())
+                    .collect()
             };
             new.class() == Class::Scalar || old.is_some_and(|old| vectors(old) == vectors(new))
         };

@@ -14,7 +14,8 @@ const NEARBY: usize = 96;
 /// The most wait states of one `s_nop` that every processor honours.
 const LONGEST_NOP: u32 = 8;
 
-/// The edits to bar. If there are none, padding was added to some, and the batch is worth another look.
+/// The edits to bar. If there are none, padding was added to some, and the batch is worth another
+/// look.
 pub fn hazards(
     draft: &Draft,
     hazards: &[Hazard],
@@ -52,8 +53,12 @@ pub fn nearest(draft: &Draft, at: usize, suspects: usize) -> Vec<usize> {
 /// The edits around `at`: the least innocent first, and among equals those just above it.
 fn rank(draft: &Draft, at: usize, innocence: impl Fn(&Mark) -> u8) -> Vec<usize> {
     let split = draft.marks.partition_point(|mark| mark.at <= at);
-    let mut marks: Vec<_> =
-        draft.marks[..split].iter().rev().take(NEARBY).chain(draft.marks[split..].iter().take(NEARBY)).collect();
+    let mut marks: Vec<_> = draft.marks[..split]
+        .iter()
+        .rev()
+        .take(NEARBY)
+        .chain(draft.marks[split..].iter().take(NEARBY))
+        .collect();
     marks.sort_by_key(|mark| innocence(mark));
     let mut seen = FxHashSet::default();
     marks.into_iter().map(|mark| mark.edit).filter(|&edit| seen.insert(edit)).collect()
@@ -74,7 +79,8 @@ fn suspicion(mark: &Mark, hazard: &Hazard) -> u8 {
     }
 }
 
-/// Makes the padding before the instruction at risk stronger or, if the edit still gains, adds some.
+/// Makes the padding before the instruction at risk stronger or, if the edit still gains, adds
+/// some.
 fn cure(draft: &Draft, hazard: &Hazard, edit: &mut Edit, target: Target) -> Option<()> {
     let (name, bits) = match hazard.cure {
         Cure::WaitStates(states) => ("s_nop", u32::from(states) - 1),
@@ -82,11 +88,15 @@ fn cure(draft: &Draft, hazard: &Hazard, edit: &mut Edit, target: Target) -> Opti
         Cure::None => return None,
     };
     let padding = |bits: u32| {
-        Inst::new(target, name, &[Value::constant(bits.into())]).filter(|_| name != "s_nop" || bits < LONGEST_NOP)
+        Inst::new(target, name, &[Value::constant(bits.into())])
+            .filter(|_| name != "s_nop" || bits < LONGEST_NOP)
     };
-    let is_free = |at: usize| !draft.insts.get(at).is_some_and(|inst| inst.marks.contains(Marks::FROZEN));
+    let is_free =
+        |at: usize| !draft.insts.get(at).is_some_and(|inst| inst.marks.contains(Marks::FROZEN));
     let above = (0..hazard.then).rev().find(|&at| draft.insts[at].class() != Class::Delay)?;
-    if let (Some(source), true) = (draft.source[above], draft.insts[above].op.name == name && is_free(above)) {
+    if let (Some(source), true) =
+        (draft.source[above], draft.insts[above].op.name == name && is_free(above))
+    {
         let old = draft.insts[above].immediate()?;
         if let Some(stronger) = padding(if name == "s_nop" { old + bits + 1 } else { old & bits })
             .filter(|new| new.immediate() != Some(old))
@@ -100,8 +110,10 @@ fn cure(draft: &Draft, hazard: &Hazard, edit: &mut Edit, target: Target) -> Opti
     }
     // Among the instructions that the edit inserts at one place, those before `then` come first.
     let place = draft.place[hazard.then];
-    let earlier = draft.place[..hazard.then].iter().rev().take_while(|&&other| other == place).count();
-    let mut inserts = (0..edit.changes.len()).filter(|&index| edit.changes[index].order() == (place, false));
+    let earlier =
+        draft.place[..hazard.then].iter().rev().take_while(|&&other| other == place).count();
+    let mut inserts =
+        (0..edit.changes.len()).filter(|&index| edit.changes[index].order() == (place, false));
     let index = inserts.nth(earlier).unwrap_or(edit.changes.len());
     edit.changes.insert(index, Change::Insert(place, padding(bits)?));
     edit.saved = [edit.saved[0] - 1, edit.saved[1] - 4];

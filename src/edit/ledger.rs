@@ -59,7 +59,12 @@ impl<'a> Ledger<'a> {
 
     /// The instructions that would have no reader left if those at `dropped` no longer read their
     /// inputs, and `acquired` were read instead.
-    pub fn freed(&self, batch: &Batch, dropped: &[usize], acquired: &[ValueId]) -> SmallVec<[usize; 4]> {
+    pub fn freed(
+        &self,
+        batch: &Batch,
+        dropped: &[usize],
+        acquired: &[ValueId],
+    ) -> SmallVec<[usize; 4]> {
         let graph = &self.view.graph;
         let mut released: SmallVec<[ValueId; 16]> =
             dropped.iter().flat_map(|&at| graph.inputs(at)).map(|input| input.0).collect();
@@ -69,7 +74,8 @@ impl<'a> Ledger<'a> {
             next += 1;
             let Some(at) = graph.writer(value) else { continue };
             let unread = |result| {
-                self.reads(result) == released.iter().filter(|&&other| other == result).count() as i32
+                self.reads(result)
+                    == released.iter().filter(|&&other| other == result).count() as i32
                     && !acquired.contains(&result)
             };
             if graph.results(at).all(unread)
@@ -97,7 +103,8 @@ impl<'a> Ledger<'a> {
     ) -> bool {
         let graph = &self.view.graph;
         changes.extend(freed.iter().map(|&at| Change::Delete(at)));
-        let dropped: SmallVec<[usize; 8]> = changes.iter().filter(|change| change.order().1).map(Change::at).collect();
+        let dropped: SmallVec<[usize; 8]> =
+            changes.iter().filter(|change| change.order().1).map(Change::at).collect();
         if !batch.propose(key, changes) {
             return false;
         }

@@ -31,7 +31,8 @@ const MAX_CURES: usize = 24;
 pub struct Code<'a> {
     pub insts: Vec<&'a Inst>,
     pub flow: Flow,
-    /// The needs that it does not meet, which the input did not meet either. Found when first needed.
+    /// The needs that it does not meet, which the input did not meet either. Found when first
+    /// needed.
     hazards: std::cell::OnceCell<Vec<Hazard>>,
 }
 
@@ -41,7 +42,9 @@ impl<'a> Code<'a> {
     }
 
     fn hazards(&self, view: &View) -> &[Hazard] {
-        self.hazards.get_or_init(|| hazard::scan(view.target, view.contract.kernel, &self.insts, &self.flow))
+        self.hazards.get_or_init(|| {
+            hazard::scan(view.target, view.contract.kernel, &self.insts, &self.flow)
+        })
     }
 }
 
@@ -97,7 +100,8 @@ fn admit<'a>(
             let (insts, steps) = draft.keep(arena, &code.insts);
             return Ok((Code { insts, flow: later.flow, hazards: later.hazards }, steps));
         }
-        let mut guilty = blame::hazards(&draft, &hazards, &mut edits, view.target, suspects, cures < MAX_CURES);
+        let mut guilty =
+            blame::hazards(&draft, &hazards, &mut edits, view.target, suspects, cures < MAX_CURES);
         for at in broken_clause.into_iter().chain(draft.stale_hint) {
             guilty.extend(blame::nearest(&draft, at, suspects));
         }

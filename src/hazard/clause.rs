@@ -5,15 +5,21 @@ use crate::isa::{Class, Inst};
 /// Checks that every `s_clause` is still there and covers the same instructions. `source` gives,
 /// for each instruction of `after`, its index in `before` if it stays or is changed in place.
 /// The error is an index in `after`: of the clause, or of the place where one is missing.
-pub fn clauses_kept(before: &[&Inst], after: &[&Inst], source: &[Option<usize>]) -> Result<(), usize> {
+pub fn clauses_kept(
+    before: &[&Inst],
+    after: &[&Inst],
+    source: &[Option<usize>],
+) -> Result<(), usize> {
     let (mut olds, mut news) = (clauses(before), clauses(after));
     loop {
         match (olds.next(), news.next()) {
             (None, None) => return Ok(()),
-            (Some(old), Some(new)) if members(before, old).map(Some).eq(members(after, new).map(|at| source[at])) => {}
+            (Some(old), Some(new))
+                if members(before, old).map(Some).eq(members(after, new).map(|at| source[at])) => {}
             (None, Some(new)) => return Err(new),
             (Some(old), new) => {
-                let place = source.iter().position(|&from| from >= Some(old)).unwrap_or(after.len());
+                let place =
+                    source.iter().position(|&from| from >= Some(old)).unwrap_or(after.len());
                 return Err(new.map_or(place, |new| new.min(place)));
             }
         }
@@ -27,6 +33,7 @@ fn clauses(insts: &[&Inst]) -> impl Iterator<Item = usize> {
 /// Padding counts towards the length, but may come and go.
 fn members(insts: &[&Inst], clause: usize) -> impl Iterator<Item = usize> {
     let length = (insts[clause].immediate().unwrap_or(0) & 63) as usize + 1;
-    let covered = (clause + 1..insts.len()).filter(|&at| insts[at].class() != Class::Label).take(length);
+    let covered =
+        (clause + 1..insts.len()).filter(|&at| insts[at].class() != Class::Label).take(length);
     covered.filter(|&at| !matches!(insts[at].class(), Class::Padding | Class::Delay))
 }

@@ -23,7 +23,8 @@ pub(super) struct Code<'a> {
     pub flow: &'a Flow,
     /// One for each instruction, and one for the end of the text.
     pub kinds: Vec<Kind>,
-    /// The union of each [`CHUNK`] of `kinds`, and one more, so that a search can stride over most code.
+    /// The union of each [`CHUNK`] of `kinds`, and one more, so that a search can stride over most
+    /// code.
     chunks: Vec<Kind>,
     present: Kind,
     /// The most passes that an MFMA here takes.
@@ -35,11 +36,15 @@ impl<'a> Code<'a> {
         let mut kinds = Vec::with_capacity(insts.len() + 1);
         kinds.extend(insts.iter().map(|inst| Kind::of(inst)));
         let mut present = union(&kinds);
-        let opens_with_wait =
-            kinds.iter().find(|kind| !kind.contains(Kind::LABEL)).is_some_and(|kind| kind.contains(Kind::WAIT));
+        let opens_with_wait = kinds
+            .iter()
+            .find(|kind| !kind.contains(Kind::LABEL))
+            .is_some_and(|kind| kind.contains(Kind::WAIT));
         let entry = if kernel {
             Entry::Launch
-        } else if opens_with_wait || kinds.iter().any(|kind| kind.contains(Kind::LEAVES | Kind::ENDS_BLOCK)) {
+        } else if opens_with_wait
+            || kinds.iter().any(|kind| kind.contains(Kind::LEAVES | Kind::ENDS_BLOCK))
+        {
             Entry::Call
         } else {
             Entry::Fallthrough
@@ -68,11 +73,16 @@ impl<'a> Code<'a> {
         self.each_before(kinds, Kind::all())
     }
 
-    /// The same, but it may leave out those that no instruction of the kinds `near` follows within [`CHUNK`].
+    /// The same, but it may leave out those that no instruction of the kinds `near` follows within
+    /// [`CHUNK`].
     pub fn each_before(&self, kinds: Kind, near: Kind) -> impl Iterator<Item = usize> {
-        let chunks = self.chunks.windows(2).take(if self.has(kinds) { usize::MAX } else { 0 }).enumerate();
-        let chunks = chunks.filter(move |(_, pair)| pair[0].intersects(kinds) && (pair[0] | pair[1]).intersects(near));
-        let places = chunks.flat_map(|(chunk, _)| chunk * CHUNK..self.insts.len().min((chunk + 1) * CHUNK));
+        let chunks =
+            self.chunks.windows(2).take(if self.has(kinds) { usize::MAX } else { 0 }).enumerate();
+        let chunks = chunks.filter(move |(_, pair)| {
+            pair[0].intersects(kinds) && (pair[0] | pair[1]).intersects(near)
+        });
+        let places =
+            chunks.flat_map(|(chunk, _)| chunk * CHUNK..self.insts.len().min((chunk + 1) * CHUNK));
         places.filter(move |&at| self.kinds[at].intersects(kinds))
     }
 }
@@ -82,7 +92,9 @@ pub(super) fn union(kinds: &[Kind]) -> Kind {
 }
 
 /// The vector registers among some operands.
-pub(super) fn vectors<'a>(operands: impl IntoIterator<Item = &'a Operand>) -> impl Iterator<Item = Reg> {
+pub(super) fn vectors<'a>(
+    operands: impl IntoIterator<Item = &'a Operand>,
+) -> impl Iterator<Item = Reg> {
     operands.into_iter().filter_map(Operand::reg).filter(|reg| !reg.is_scalar())
 }
 

@@ -32,10 +32,12 @@ impl RecentWrites {
     fn endanger(&self, inst: &Inst) -> bool {
         let read = |write: &&Write| vector_reads(inst).any(|reg| reg.overlaps(write.reg));
         self.0.iter().filter(|early| early.switched.is_some()).filter(read).any(|early| {
-            self.0.iter().filter(|late| late.age <= AFTER && late.age < early.age).filter(read).any(|late| {
-                let between = early.age - late.age - 1;
-                between <= BETWEEN && early.switched.is_some_and(|age| age <= between)
-            })
+            self.0.iter().filter(|late| late.age <= AFTER && late.age < early.age).filter(read).any(
+                |late| {
+                    let between = early.age - late.age - 1;
+                    between <= BETWEEN && early.switched.is_some_and(|age| age <= between)
+                },
+            )
         })
     }
 }
@@ -45,9 +47,15 @@ impl State for RecentWrites {
 
     fn step(&mut self, code: &Code, at: usize, found: &mut Vec<Hazard>) {
         let (kind, Some(inst)) = (code.kinds[at], code.insts.get(at)) else { return };
-        let unknown = kind.contains(Kind::UNKNOWN) && self.0.iter().any(|write| write.switched.is_some());
+        let unknown =
+            kind.contains(Kind::UNKNOWN) && self.0.iter().any(|write| write.switched.is_some());
         if unknown || kind.contains(Kind::VALU) && self.endanger(inst) {
-            found.push(Hazard::new(Rule::PartialForwarding, at, UnitSet::EMPTY, Cure::WaitAlu(AluWait::VA_VDST.0)));
+            found.push(Hazard::new(
+                Rule::PartialForwarding,
+                at,
+                UnitSet::EMPTY,
+                Cure::WaitAlu(AluWait::VA_VDST.0),
+            ));
         }
         if kind.contains(Kind::VALU) {
             self.0.retain(|write| {
@@ -56,7 +64,9 @@ impl State for RecentWrites {
                 write.age <= oldest && vector_writes(inst).all(|reg| reg != write.reg)
             });
             self.0.extend(vector_writes(inst).map(|reg| Write { age: 0, reg, switched: None }));
-        } else if kind.intersects(Kind::MEMORY) || kind.contains(Kind::WAIT_ALU) && AluWait::of(inst).valus() == 0 {
+        } else if kind.intersects(Kind::MEMORY)
+            || kind.contains(Kind::WAIT_ALU) && AluWait::of(inst).valus() == 0
+        {
             self.0.clear();
         } else if inst.writes.intersects(UnitSet::EXEC) {
             for write in &mut self.0 {
@@ -76,6 +86,9 @@ impl State for RecentWrites {
     /// Unseen code may have written any VGPR, before a write of `exec` or after it.
     fn suspect(&mut self, _code: &Code) {
         let halves = [0, 128].map(|first| Reg::new(Unit(Unit::V0.0 + first), 128));
-        self.0 = [0, 1].iter().flat_map(|&age| halves.map(|reg| Write { age, reg, switched: Some(0) })).collect();
+        self.0 = [0, 1]
+            .iter()
+            .flat_map(|&age| halves.map(|reg| Write { age, reg, switched: Some(0) }))
+            .collect();
     }
 }

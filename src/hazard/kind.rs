@@ -89,7 +89,10 @@ const BY_PREFIX: &[(&[&str], Kind)] = &[
     (&["v_nop"], Kind::V_NOP),
     (&["s_waitcnt_depctr"], Kind::WAIT_ALU),
     (&["ds_gws_", "ds_ordered_count", "ds_add_gs_reg", "ds_sub_gs_reg"], Kind::GDS),
-    (&["s_sendmsg_rtn", "s_barrier_signal_isfirst", "s_barrier_leave", "s_get_barrier_state"], Kind::LATE_RESULT),
+    (
+        &["s_sendmsg_rtn", "s_barrier_signal_isfirst", "s_barrier_leave", "s_get_barrier_state"],
+        Kind::LATE_RESULT,
+    ),
     (&["s_sendmsg", "s_ttracedata"], Kind::MESSAGE),
     (&["s_setreg", "s_setvskip"], Kind::SETREG),
     (&["s_getreg", "s_rfe"], Kind::GETREG),
@@ -104,7 +107,10 @@ const BY_PREFIX: &[(&[&str], Kind)] = &[
     (&["v_writelane"], Kind::WRITE_LANE),
     (&["v_permlane"], Kind::PERMLANE),
     (&["v_div_fmas"], Kind::DIV_FMAS),
-    (&["v_exp_", "v_log_", "v_rcp_", "v_rsq_", "v_sqrt_", "v_sin_", "v_cos_", "v_tanh_", "v_s_"], Kind::TRANS),
+    (
+        &["v_exp_", "v_log_", "v_rcp_", "v_rsq_", "v_sqrt_", "v_sin_", "v_cos_", "v_tanh_", "v_s_"],
+        Kind::TRANS,
+    ),
     (&["v_cvt_scalef32_", "v_cvt_sr_", "v_cvt_pk_fp8", "v_cvt_pk_bf8"], Kind::PARTIAL),
     (&["v_dot"], Kind::DOT),
     (&["v_mfma_", "v_smfmac_"], Kind::MFMA),
@@ -128,12 +134,19 @@ impl Traits {
             }
         }
         if kind.intersects(Kind::VMEM | Kind::SMEM) && !name.contains("_load") {
-            let returns_data = kind.contains(Kind::IMAGE) && !name.contains("store") && !name.contains("atomic");
+            let returns_data =
+                kind.contains(Kind::IMAGE) && !name.contains("store") && !name.contains("atomic");
             kind.set(Kind::STORE, !returns_data);
-            kind.set(Kind::FLOAT_ATOMIC, name.contains("atomic_f") || name.contains("atomic") && name.contains("_f32"));
+            kind.set(
+                Kind::FLOAT_ATOMIC,
+                name.contains("atomic_f") || name.contains("atomic") && name.contains("_f32"),
+            );
         }
-        // LLVM keeps `op_sel_hi` in the bit that elsewhere selects the half written, and pads for both.
-        if format == Format::Vop3p && !kind.intersects(Kind::MFMA | Kind::ACC_READ | Kind::ACC_WRITE) {
+        // LLVM keeps `op_sel_hi` in the bit that elsewhere selects the half written, and pads for
+        // both.
+        if format == Format::Vop3p
+            && !kind.intersects(Kind::MFMA | Kind::ACC_READ | Kind::ACC_WRITE)
+        {
             kind |= Kind::PARTIAL;
         }
         Traits(kind)
@@ -158,7 +171,12 @@ impl Kind {
             Format::None => Kind::empty(),
             Format::Sop | Format::Sopk | Format::Sopp => Kind::SALU,
             Format::Smem => Kind::SMEM | Kind::LATE_RESULT,
-            Format::Vop | Format::Vop3 | Format::Vop3p | Format::Vopd | Format::Interp | Format::Sdwa => Kind::VALU,
+            Format::Vop
+            | Format::Vop3
+            | Format::Vop3p
+            | Format::Vopd
+            | Format::Interp
+            | Format::Sdwa => Kind::VALU,
             Format::Dpp => Kind::VALU | Kind::DPP,
             Format::LdsDirect => Kind::LDS_DIRECT,
             Format::Ds => Kind::DS,
@@ -187,7 +205,9 @@ impl Kind {
             if let Value::Source(source) = operand.value {
                 kind |= match source {
                     Source::Vccz | Source::Execz => Kind::READS_ZERO_FLAG,
-                    Source::FlatScratchBaseLo | Source::FlatScratchBaseHi => Kind::READS_SCRATCH_BASE,
+                    Source::FlatScratchBaseLo | Source::FlatScratchBaseHi => {
+                        Kind::READS_SCRATCH_BASE
+                    }
                     Source::LdsDirect => Kind::READS_LDS_DIRECT,
                     _ => Kind::empty(),
                 };
@@ -197,7 +217,9 @@ impl Kind {
             kind ^= Kind::LONG_BRANCH | Kind::LEAVES;
         }
         let partial = match inst.op.format {
-            Format::Sdwa => !inst.modifiers().split(' ').any(|word| word.eq_ignore_ascii_case("dst_sel:dword")),
+            Format::Sdwa => {
+                !inst.modifiers().split(' ').any(|word| word.eq_ignore_ascii_case("dst_sel:dword"))
+            }
             Format::Vop3 => inst.texts.is_some() && inst.modifiers().contains("op_sel"),
             _ => false,
         };
@@ -209,7 +231,9 @@ impl Kind {
             Kind::GDS
         } else if kind.contains(Kind::SMEM) && inst.writes.intersects(SCRATCH_PAIR) {
             Kind::SCRATCH_PAIR
-        } else if kind.intersects(Kind::VMEM) && !inst.operands.iter().any(|operand| operand.is_written()) {
+        } else if kind.intersects(Kind::VMEM)
+            && !inst.operands.iter().any(|operand| operand.is_written())
+        {
             // A load to LDS is a store there.
             Kind::STORE
         } else {

@@ -33,7 +33,8 @@ pub(super) fn passes(inst: &Inst, generation: Generation) -> u8 {
         _ => 16,
     };
     // gfx942 halved the time of those that take one block of narrow factors.
-    let slow = ["_2b", "_4b", "x4_f32", "x2_f32", "f64", "f8f6f4"].iter().any(|part| name.contains(part));
+    let slow =
+        ["_2b", "_4b", "x4_f32", "x2_f32", "f64", "f8f6f4"].iter().any(|part| name.contains(part));
     if generation >= Gfx942 && !slow { full / 2 } else { full }
 }
 
@@ -42,7 +43,8 @@ fn mfma_result(pair: &Pair) -> Need {
         return when(false, 0);
     }
     let generation = pair.generation();
-    // LLVM may take the time of any MFMA nearby for that of the first, most of all where paths join.
+    // LLVM may take the time of any MFMA nearby for that of the first, most of all where paths
+    // join.
     let longest = pair.first.inst.map_or(16, |_| pair.code.passes);
     if let (Some(first), Some(then)) = (pair.first.inst, pair.then.inst)
         && pair.then.is(Kind::MFMA)
@@ -52,7 +54,10 @@ fn mfma_result(pair: &Pair) -> Need {
     {
         // The sum is forwarded, which only the shortest instructions outrun.
         let (passes, double) = (passes(first, generation), pair.first.is(Kind::DOUBLE_MFMA));
-        return when(passes < 8 && double || passes == 2 && generation >= Gfx942, if double { 4 } else { 2 });
+        return when(
+            passes < 8 && double || passes == 2 && generation >= Gfx942,
+            if double { 4 } else { 2 },
+        );
     }
     let latency = match generation {
         Gfx908 => 2,
@@ -64,7 +69,8 @@ fn mfma_result(pair: &Pair) -> Need {
 
 /// Whether `then` adds to exactly the result of `first`, and to no part of it in any other way.
 fn accumulates(then: &Inst, first: &Inst) -> bool {
-    let reg = |inst: &Inst, place: usize| inst.operands.get(place).and_then(|operand| operand.reg());
+    let reg =
+        |inst: &Inst, place: usize| inst.operands.get(place).and_then(|operand| operand.reg());
     let Some(result) = reg(first, 0) else { return false };
     let addend = if then.op.name.starts_with("v_smfmac") { 0 } else { 3 };
     reg(then, addend) == Some(result)
@@ -81,15 +87,27 @@ fn mfma_input(pair: &Pair) -> Need {
 }
 
 fn dot_result(pair: &Pair) -> Need {
-    let chained = pair.first.inst.zip(pair.then.inst).is_some_and(|(first, then)| std::ptr::eq(first.op, then.op));
+    let chained = pair
+        .first
+        .inst
+        .zip(pair.then.inst)
+        .is_some_and(|(first, then)| std::ptr::eq(first.op, then.op));
     when(pair.share(WRITTEN, if chained { FACTORS } else { ANY }), 3)
 }
 
 /// Memory waits for a VALU by itself, unless `v_accvgpr_*` (gfx908) or a double MFMA (gfx90a) is
 /// that VALU or comes between. We do not ask where in the function those are.
 fn vgpr_to_memory(pair: &Pair) -> Need {
-    let upsets = if pair.generation() == Gfx908 { Kind::ACC_READ | Kind::ACC_WRITE } else { Kind::DOUBLE_MFMA };
-    when((pair.code.has(upsets) || pair.first.is(upsets & Kind::ACC_READ)) && pair.share(WRITTEN, READ), 2)
+    let upsets = if pair.generation() == Gfx908 {
+        Kind::ACC_READ | Kind::ACC_WRITE
+    } else {
+        Kind::DOUBLE_MFMA
+    };
+    when(
+        (pair.code.has(upsets) || pair.first.is(upsets & Kind::ACC_READ))
+            && pair.share(WRITTEN, READ),
+        2,
+    )
 }
 
 fn feeds_factor(pair: &Pair) -> bool {
@@ -99,7 +117,9 @@ fn feeds_factor(pair: &Pair) -> bool {
 
 /// On gfx1250 other VALUs run beside a WMMA.
 fn beside_wmma(pair: &Pair) -> Need {
-    let slow = pair.first.may(|inst| ["_iu8", "_iu4", "f8f6f4", "_f4"].iter().any(|part| inst.op.name.contains(part)));
+    let slow = pair.first.may(|inst| {
+        ["_iu8", "_iu4", "f8f6f4", "_f4"].iter().any(|part| inst.op.name.contains(part))
+    });
     let valus = if slow { 8 } else { 4 };
     if pair.then.inst.is_some() && !pair.then.is(Kind::WMMA) {
         return when(pair.share(WRITTEN, ANY) || pair.share(SOURCES, WRITTEN), valus);

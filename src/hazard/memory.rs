@@ -24,9 +24,13 @@ pub struct InFlight {
 pub fn in_flight(target: Target, insts: &[&Inst], flow: &Flow) -> Vec<InFlight> {
     let code = Code::new(target, true, insts, flow);
     let mut held = vec![InFlight::default(); insts.len() + 1];
-    solve(&code, Kind::empty(), &mut Vec::new(), |at, state: &Pending| held[at].results = state.results);
+    solve(&code, Kind::empty(), &mut Vec::new(), |at, state: &Pending| {
+        held[at].results = state.results
+    });
     if target.generation == Generation::Gfx125 {
-        solve(&code, Kind::empty(), &mut Vec::new(), |at, state: &Sources| held[at].sources = state.scalars());
+        solve(&code, Kind::empty(), &mut Vec::new(), |at, state: &Sources| {
+            held[at].sources = state.scalars()
+        });
     }
     held
 }
@@ -49,7 +53,9 @@ impl Pending {
     fn track_vccz(&mut self, code: &Code, at: usize, found: &mut Vec<Hazard>) {
         let (kind, written) = (code.kinds[at], code.insts[at].writes & UnitSet::VCC);
         if kind.contains(Kind::BRANCH_ON_VCC) {
-            for (rule, broken) in [(Rule::StaleVccz, self.stale), (Rule::DistantVccz, !self.refreshed)] {
+            for (rule, broken) in
+                [(Rule::StaleVccz, self.stale), (Rule::DistantVccz, !self.refreshed)]
+            {
                 found.extend(broken.then(|| Hazard::new(rule, at, UnitSet::VCC, Cure::None)));
             }
         }
@@ -97,7 +103,12 @@ impl State for Pending {
         if self.exporting || !self.results.is_empty() {
             return Kind::all();
         }
-        Kind::WAIT | Kind::LATE_RESULT | Kind::EXPORT | Kind::GDS | Kind::WRITES_VCC | Kind::BRANCH_ON_VCC
+        Kind::WAIT
+            | Kind::LATE_RESULT
+            | Kind::EXPORT
+            | Kind::GDS
+            | Kind::WRITES_VCC
+            | Kind::BRANCH_ON_VCC
     }
 
     fn merge(&mut self, other: &Pending) -> bool {
@@ -133,7 +144,9 @@ impl Sources {
     const OLDEST: u8 = 63;
 
     fn scalars(&self) -> UnitSet {
-        self.of_vector_memory.iter().fold(self.of_scalar_memory, |units, (reg, _)| units | reg.set())
+        self.of_vector_memory
+            .iter()
+            .fold(self.of_scalar_memory, |units, (reg, _)| units | reg.set())
     }
 
     /// Says whether that is anything new.
@@ -152,7 +165,8 @@ impl Sources {
 
     /// The age of the newest source that the instruction overwrites with a vector result.
     fn overwritten(&self, inst: &Inst) -> Option<u8> {
-        let hit = |reg: Reg| self.of_vector_memory.iter().filter(move |(held, _)| held.overlaps(reg));
+        let hit =
+            |reg: Reg| self.of_vector_memory.iter().filter(move |(held, _)| held.overlaps(reg));
         vector_writes(inst).flat_map(hit).map(|&(_, age)| age).min()
     }
 
@@ -202,8 +216,11 @@ impl State for Sources {
             }
             return;
         }
-        let clash = if inst.writes.is_empty() { UnitSet::EMPTY } else { inst.writes & self.scalars() };
-        if !clash.is_empty() || !self.of_vector_memory.is_empty() && self.overwritten(inst).is_some() {
+        let clash =
+            if inst.writes.is_empty() { UnitSet::EMPTY } else { inst.writes & self.scalars() };
+        if !clash.is_empty()
+            || !self.of_vector_memory.is_empty() && self.overwritten(inst).is_some()
+        {
             found.push(Hazard::new(Rule::SourceInFlight, at, clash, Cure::None));
         }
         if kind.contains(Kind::SMEM) {

@@ -125,19 +125,28 @@ pub fn scan(target: Target, kernel: bool, insts: &[&Inst], flow: &Flow) -> Vec<H
 /// The hazards of `after` that `before` did not have, or had with a smaller shortfall or fewer
 /// registers. `origin` gives, for an index of the later code, the earlier instructions that it
 /// may stand for.
-pub fn introduced(before: &[Hazard], after: &[Hazard], origin: impl Fn(usize) -> RangeInclusive<usize>) -> Vec<Hazard> {
+pub fn introduced(
+    before: &[Hazard],
+    after: &[Hazard],
+    origin: impl Fn(usize) -> RangeInclusive<usize>,
+) -> Vec<Hazard> {
     let mut known = before.to_vec();
     known.sort_unstable_by_key(Hazard::key);
     let is_new = |hazard: &&Hazard| {
         let anywhere = hazard.basis == Basis::Outside;
         // The wait for a mask write belongs to the write, whatever follows it.
-        let thens = if anywhere || hazard.rule.follows_first() { 0..=usize::MAX } else { origin(hazard.then) };
+        let thens = if anywhere || hazard.rule.follows_first() {
+            0..=usize::MAX
+        } else {
+            origin(hazard.then)
+        };
         let (low, high) = match hazard.first.map(&origin) {
             _ if anywhere => (None, Some(usize::MAX)),
             Some(firsts) => (Some(*firsts.start()), Some(*firsts.end())),
             None => (None, None),
         };
-        let start = known.partition_point(|old| old.key() < (hazard.rule, hazard.basis, low, *thens.start()));
+        let start = known
+            .partition_point(|old| old.key() < (hazard.rule, hazard.basis, low, *thens.start()));
         let covered = known[start..]
             .iter()
             .take_while(|old| old.key() <= (hazard.rule, hazard.basis, high, *thens.end()))

@@ -24,7 +24,12 @@ impl State for LateReads {
     fn step(&mut self, code: &Code, at: usize, found: &mut Vec<Hazard>) {
         let (kind, Some(inst)) = (code.kinds[at], code.insts.get(at)) else { return };
         if self.exec && kind.intersects(Kind::VALU_EXEC | Kind::UNKNOWN) {
-            found.push(Hazard::new(Rule::ExecRead, at, UnitSet::EXEC, Cure::WaitAlu(AluWait::SA_SDST.0)));
+            found.push(Hazard::new(
+                Rule::ExecRead,
+                at,
+                UnitSet::EXEC,
+                Cure::WaitAlu(AluWait::SA_SDST.0),
+            ));
         }
         if kind.contains(Kind::VALU) {
             self.by_memory = UnitSet::EMPTY;
@@ -34,7 +39,12 @@ impl State for LateReads {
         }
         let clash = inst.writes & self.by_memory;
         if !clash.is_empty() {
-            found.push(Hazard::new(Rule::MemorySource, at, clash, Cure::WaitAlu(AluWait::VM_VSRC.0)));
+            found.push(Hazard::new(
+                Rule::MemorySource,
+                at,
+                clash,
+                Cure::WaitAlu(AluWait::VM_VSRC.0),
+            ));
         }
         if kind.intersects(Kind::VMEM | Kind::DS) {
             self.by_memory |= inst.reads;
@@ -43,7 +53,10 @@ impl State for LateReads {
             if AluWait::of(inst).meets(AluWait::VM_VSRC) {
                 self.by_memory = UnitSet::EMPTY;
             }
-        } else if kind.contains(Kind::WAIT) && inst.op.name == "s_waitcnt" && inst.immediate() == Some(0) {
+        } else if kind.contains(Kind::WAIT)
+            && inst.op.name == "s_waitcnt"
+            && inst.immediate() == Some(0)
+        {
             self.by_memory = UnitSet::EMPTY;
         }
         self.exec |= !kind.contains(Kind::UNKNOWN) && inst.reads.intersects(UnitSet::EXEC);
@@ -79,8 +92,11 @@ impl std::ops::BitOrAssign for Uncommitted {
 
 impl Uncommitted {
     fn of(kind: Kind, units: UnitSet) -> Uncommitted {
-        let (by_salu, by_valu) =
-            if kind.contains(Kind::VALU) { (UnitSet::EMPTY, units) } else { (units, UnitSet::EMPTY) };
+        let (by_salu, by_valu) = if kind.contains(Kind::VALU) {
+            (UnitSet::EMPTY, units)
+        } else {
+            (units, UnitSet::EMPTY)
+        };
         Uncommitted { by_salu, by_valu }
     }
 
@@ -114,7 +130,11 @@ impl Uncommitted {
     /// Those that an instruction of this kind would overtake by reading `units`. A SALU waits for
     /// a VALU by itself.
     fn overtaken(self, kind: Kind, units: UnitSet) -> Uncommitted {
-        let by_valu = if kind.intersects(Kind::VALU | Kind::OPAQUE) { self.by_valu & units } else { UnitSet::EMPTY };
+        let by_valu = if kind.intersects(Kind::VALU | Kind::OPAQUE) {
+            self.by_valu & units
+        } else {
+            UnitSet::EMPTY
+        };
         Uncommitted { by_salu: self.by_salu & units, by_valu }
     }
 }
@@ -135,7 +155,9 @@ pub(super) struct Masks {
 impl Masks {
     fn report_owed(&mut self, found: &mut Vec<Hazard>) {
         for (rule, at, writes) in self.owed.drain(..) {
-            found.extend(writes.hazard(rule, at + 1).map(|hazard| Hazard { first: Some(at), ..hazard }));
+            found.extend(
+                writes.hazard(rule, at + 1).map(|hazard| Hazard { first: Some(at), ..hazard }),
+            );
         }
     }
 
@@ -160,7 +182,8 @@ impl Masks {
         if literal || inst.reads.intersects(GENERAL) {
             self.latest = UnitSet::EMPTY;
         }
-        let mut mask = scalars(inst, |operand| operand.ty == Type::Mask && operand.is_read()) & GENERAL;
+        let mut mask =
+            scalars(inst, |operand| operand.ty == Type::Mask && operand.is_read()) & GENERAL;
         if kind.contains(Kind::DIV_FMAS) {
             mask |= UnitSet::VCC;
         }
@@ -174,7 +197,8 @@ impl State for Masks {
 
     fn step(&mut self, code: &Code, at: usize, found: &mut Vec<Hazard>) {
         let kind = code.kinds[at];
-        let reads = if kind.intersects(Kind::OPAQUE) { GENERAL } else { code.insts[at].reads & GENERAL };
+        let reads =
+            if kind.intersects(Kind::OPAQUE) { GENERAL } else { code.insts[at].reads & GENERAL };
         if kind.intersects(Kind::SALU | Kind::VALU | Kind::OPAQUE) {
             found.extend(self.uncommitted.overtaken(kind, reads).hazard(Rule::MaskRead, at));
         }

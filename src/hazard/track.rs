@@ -41,15 +41,21 @@ pub(super) fn check<S: State>(code: &Code, found: &mut Vec<Hazard>) {
         return;
     }
     let mut supposed = Vec::new();
-    solve::<S>(code, if calls { Kind::UNKNOWN | Kind::CALL } else { Kind::UNKNOWN }, &mut supposed, |_, _| {});
+    solve::<S>(
+        code,
+        if calls { Kind::UNKNOWN | Kind::CALL } else { Kind::UNKNOWN },
+        &mut supposed,
+        |_, _| {},
+    );
     let basis = if unknown { Basis::UnknownCode } else { Basis::Outside };
     let mut reported: Vec<(Rule, UnitSet)> = Vec::new();
     for mut hazard in supposed {
         if basis == Basis::Outside {
-            let place = reported.iter().position(|(rule, _)| *rule == hazard.rule).unwrap_or_else(|| {
-                reported.push((hazard.rule, UnitSet::EMPTY));
-                reported.len() - 1
-            });
+            let place =
+                reported.iter().position(|(rule, _)| *rule == hazard.rule).unwrap_or_else(|| {
+                    reported.push((hazard.rule, UnitSet::EMPTY));
+                    reported.len() - 1
+                });
             hazard.units -= reported[place].1;
             reported[place].1 |= hazard.units;
             if hazard.units.is_empty() {
@@ -65,7 +71,12 @@ pub(super) fn check<S: State>(code: &Code, found: &mut Vec<Hazard>) {
 ///
 /// A block runs again only when its state has grown, which it can do a bounded number of times.
 /// Blocks that the entry does not reach run too: a kernel may have a second entry.
-pub(super) fn solve<S: State>(code: &Code, suspects: Kind, found: &mut Vec<Hazard>, mut watch: impl FnMut(usize, &S)) {
+pub(super) fn solve<S: State>(
+    code: &Code,
+    suspects: Kind,
+    found: &mut Vec<Hazard>,
+    mut watch: impl FnMut(usize, &S),
+) {
     let flow = code.flow;
     let mut states = vec![S::default(); flow.len()];
     match code.entry {
@@ -74,9 +85,12 @@ pub(super) fn solve<S: State>(code: &Code, suspects: Kind, found: &mut Vec<Hazar
         _ => {}
     }
     let mut queued = vec![true; flow.len()];
-    let mut first_round = flow.blocks().filter(|&block| flow.rank(block).is_none()).chain(flow.order.iter().copied());
+    let mut first_round =
+        flow.blocks().filter(|&block| flow.rank(block).is_none()).chain(flow.order.iter().copied());
     let mut again: BinaryHeap<Reverse<(Option<u32>, BlockId)>> = BinaryHeap::new();
-    while let Some(block) = first_round.next().or_else(|| again.pop().map(|Reverse((_, block))| block)) {
+    while let Some(block) =
+        first_round.next().or_else(|| again.pop().map(|Reverse((_, block))| block))
+    {
         queued[block.index()] = false;
         let mut state = states[block.index()].clone();
         let range = flow.range(block);
@@ -91,7 +105,9 @@ pub(super) fn solve<S: State>(code: &Code, suspects: Kind, found: &mut Vec<Hazar
             }
         }
         for next in flow.successors(block) {
-            if states[next.index()].merge(&state) && !std::mem::replace(&mut queued[next.index()], true) {
+            if states[next.index()].merge(&state)
+                && !std::mem::replace(&mut queued[next.index()], true)
+            {
                 again.push(Reverse((flow.rank(next), next)));
             }
         }

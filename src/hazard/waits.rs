@@ -50,7 +50,9 @@ impl MemoryWait {
         let none = MemoryWait::default();
         // The forms with a register add its value to the count.
         let count = match &inst.operands[..] {
-            [register, count] if register.value == Value::Null => count.value.bits().map(|bits| bits as u32),
+            [register, count] if register.value == Value::Null => {
+                count.value.bits().map(|bits| bits as u32)
+            }
             _ => inst.immediate(),
         };
         let field = |shift: u32, mask: u32| count.map(|bits| bits >> shift & mask);

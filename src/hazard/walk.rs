@@ -71,15 +71,25 @@ impl Clock {
                 return distance + 1 + (inst.immediate().unwrap_or(0) & width) as u8;
             }
             Clock::WaitStates => !kind.contains(Kind::LABEL),
-            Clock::ValusInFlight if kind.intersects(Kind::MEMORY) || wait().valus() == 0 => return Clock::CLOSED,
-            Clock::ValusUntilWait if wait().valus() <= distance => return Clock::CLOSED,
-            Clock::Valus | Clock::ValusInFlight | Clock::ValusUntilWait => kind.contains(Kind::VALU),
-            Clock::WorkingValus => kind.contains(Kind::VALU) && !kind.contains(Kind::V_NOP),
-            Clock::UntilSalu if kind.contains(Kind::WAIT) => MemoryWait::of(inst, code.generation()).scalar == Some(0),
-            Clock::UntilSalu => {
-                kind.contains(Kind::SALU) && inst.op.format != Format::Sopp && inst.op.name != "s_version"
+            Clock::ValusInFlight if kind.intersects(Kind::MEMORY) || wait().valus() == 0 => {
+                return Clock::CLOSED;
             }
-            Clock::UntilValu => kind.intersects(Kind::VALU | Kind::EXPORT) || wait().meets(AluWait::VM_VSRC),
+            Clock::ValusUntilWait if wait().valus() <= distance => return Clock::CLOSED,
+            Clock::Valus | Clock::ValusInFlight | Clock::ValusUntilWait => {
+                kind.contains(Kind::VALU)
+            }
+            Clock::WorkingValus => kind.contains(Kind::VALU) && !kind.contains(Kind::V_NOP),
+            Clock::UntilSalu if kind.contains(Kind::WAIT) => {
+                MemoryWait::of(inst, code.generation()).scalar == Some(0)
+            }
+            Clock::UntilSalu => {
+                kind.contains(Kind::SALU)
+                    && inst.op.format != Format::Sopp
+                    && inst.op.name != "s_version"
+            }
+            Clock::UntilValu => {
+                kind.intersects(Kind::VALU | Kind::EXPORT) || wait().meets(AluWait::VM_VSRC)
+            }
             Clock::ScalarWrites if wait().meets(Clock::SCALAR_WAIT) => return Clock::CLOSED,
             Clock::ScalarWrites => kind.intersects(Kind::SALU_RESULT | Kind::VALU_RESULT),
         };
@@ -115,7 +125,11 @@ impl<'a> Side<'a> {
 
     fn at(code: &Code<'a>, at: usize) -> Side<'a> {
         let kind = code.kinds[at];
-        if kind.intersects(Kind::OPAQUE) { Side::UNSEEN } else { Side { inst: Some(code.insts[at]), kind } }
+        if kind.intersects(Kind::OPAQUE) {
+            Side::UNSEEN
+        } else {
+            Side { inst: Some(code.insts[at]), kind }
+        }
     }
 
     /// Whether it may be of one of these kinds.
@@ -138,7 +152,8 @@ impl<'a> Side<'a> {
 
     fn any_vector(self, pick: Pick, test: impl Fn(Option<Reg>) -> bool) -> bool {
         let Some(inst) = self.inst else { return test(None) };
-        let picked = inst.operands.iter().enumerate().filter(|&(place, operand)| pick(place, operand));
+        let picked =
+            inst.operands.iter().enumerate().filter(|&(place, operand)| pick(place, operand));
         vectors(picked.map(|(_, operand)| operand)).any(|reg| test(Some(reg)))
     }
 }
@@ -167,15 +182,19 @@ impl Pair<'_> {
         self.code.generation()
     }
 
-    /// The scalar units that `first` wrote. Like LLVM, we let a later write hide none of a known instruction's.
+    /// The scalar units that `first` wrote. Like LLVM, we let a later write hide none of a known
+    /// instruction's.
     pub fn written(&self) -> UnitSet {
-        self.first.inst.map_or(UnitSet::ALL - self.between.replaced, |inst| inst.writes) - UnitSet::SCC
+        self.first.inst.map_or(UnitSet::ALL - self.between.replaced, |inst| inst.writes)
+            - UnitSet::SCC
     }
 
     /// Whether the picked operands of the two may share a vector register.
     pub fn share(&self, of_first: Pick, of_then: Pick) -> bool {
         self.first.any_vector(of_first, |one| {
-            self.then.any_vector(of_then, |other| one.zip(other).is_none_or(|(one, other)| one.overlaps(other)))
+            self.then.any_vector(of_then, |other| {
+                one.zip(other).is_none_or(|(one, other)| one.overlaps(other))
+            })
         })
     }
 }
@@ -185,7 +204,8 @@ pub(super) fn check(code: &Code, found: &mut Vec<Hazard>) {
     let mut walker = Walker { code, found, steps, walk: 0, seen: Vec::new(), forks: Vec::new() };
     let rows = windows::ROWS.iter().chain(matrix::ROWS).chain(windows::expert_row(code));
     for row in rows.filter(|row| row.on.contains(&code.generation())) {
-        // A direct load from LDS says itself how long it waits, and must then allow for unseen code.
+        // A direct load from LDS says itself how long it waits, and must then allow for unseen
+        // code.
         let unseen = if row.then == Kind::LDS_DIRECT { Kind::UNKNOWN } else { Kind::OPAQUE };
         if !code.has(row.then | unseen) {
             continue;
@@ -224,8 +244,14 @@ impl Walker<'_> {
         }
         self.walk += 1;
         // The jump that brought us here was a wait state.
-        let jumped = first.map_or(self.code.entry == Entry::Call, |at| self.code.kinds[at].contains(Kind::CALL));
-        self.follow(row, first, first.map_or(0, |at| at + 1), u8::from(jumped && row.clock == Clock::WaitStates));
+        let jumped = first
+            .map_or(self.code.entry == Entry::Call, |at| self.code.kinds[at].contains(Kind::CALL));
+        self.follow(
+            row,
+            first,
+            first.map_or(0, |at| at + 1),
+            u8::from(jumped && row.clock == Clock::WaitStates),
+        );
         while let Some((at, distance)) = self.forks.pop() {
             self.follow(row, first, at, distance);
         }
@@ -234,14 +260,16 @@ impl Walker<'_> {
     /// Whether the window closes within straight code that holds nothing at risk, as most do.
     fn is_clear(&self, row: &Row, first: usize) -> bool {
         let window = self.code.kinds.get(first + 1..=first + usize::from(row.window));
-        row.clock == Clock::WaitStates && window.is_some_and(|kinds| !union(kinds).intersects(row.then | DETOURS))
+        row.clock == Clock::WaitStates
+            && window.is_some_and(|kinds| !union(kinds).intersects(row.then | DETOURS))
     }
 
     /// Goes down the text from `start` until the window closes or a branch is reached.
     fn follow(&mut self, row: &Row, first: Option<usize>, start: usize, mut distance: u8) {
         let code = self.code;
         let outside = first.is_none_or(|at| code.kinds[at].contains(Kind::CALL));
-        let mut between = Between { straight: first.is_some_and(|at| at + 1 == start), ..Between::default() };
+        let mut between =
+            Between { straight: first.is_some_and(|at| at + 1 == start), ..Between::default() };
         for (at, &kind) in code.kinds.iter().enumerate().skip(start) {
             if distance >= row.window || self.steps == 0 {
                 return;
@@ -250,8 +278,11 @@ impl Walker<'_> {
             if kind.intersects(row.then | Kind::OPAQUE) {
                 self.judge(row, first, at, distance, between);
             }
-            // Unknown code opens every window itself. LLVM counts on through a call, as one instruction.
-            if kind.contains(Kind::UNKNOWN) || kind.contains(Kind::LEAVES) && (outside || !kind.contains(Kind::CALL)) {
+            // Unknown code opens every window itself. LLVM counts on through a call, as one
+            // instruction.
+            if kind.contains(Kind::UNKNOWN)
+                || kind.contains(Kind::LEAVES) && (outside || !kind.contains(Kind::CALL))
+            {
                 return;
             }
             if kind.contains(Kind::LABEL) {
@@ -287,23 +318,49 @@ impl Walker<'_> {
         nearer
     }
 
-    fn judge(&mut self, row: &Row, first: Option<usize>, then: usize, distance: u8, between: Between) {
+    fn judge(
+        &mut self,
+        row: &Row,
+        first: Option<usize>,
+        then: usize,
+        distance: u8,
+        between: Between,
+    ) {
         let code = self.code;
         // LLVM pads for no window across a function's edges, so nothing can count on its length.
-        if first.is_none() && code.kinds[then].contains(Kind::LEAVES) && !code.kinds[then].contains(Kind::CALL) {
+        if first.is_none()
+            && code.kinds[then].contains(Kind::LEAVES)
+            && !code.kinds[then].contains(Kind::CALL)
+        {
             return;
         }
         let opener = first.map_or(Side::UNSEEN, |at| Side::at(code, at));
-        let pair = Pair { code, first: opener, then: Side::at(code, then), from_entry: first.is_none(), between };
+        let pair = Pair {
+            code,
+            first: opener,
+            then: Side::at(code, then),
+            from_entry: first.is_none(),
+            between,
+        };
         let (need, units) = (row.need)(&pair);
         // A jump is a wait state, and so is the wait that a callee opens with.
         let kind = code.kinds[then];
-        let jumps = row.clock == Clock::WaitStates && kind.contains(Kind::LEAVES) && then < code.insts.len();
+        let jumps = row.clock == Clock::WaitStates
+            && kind.contains(Kind::LEAVES)
+            && then < code.insts.len();
         let on_the_way = if jumps { 1 + u8::from(kind.contains(Kind::CALL)) } else { 0 };
         let shortfall = need.saturating_sub(distance + on_the_way);
         if shortfall > 0 {
             let cure = row.clock.cure(shortfall);
-            self.found.push(Hazard { rule: row.rule, basis: Basis::Code, first, then, units, shortfall, cure });
+            self.found.push(Hazard {
+                rule: row.rule,
+                basis: Basis::Code,
+                first,
+                then,
+                units,
+                shortfall,
+                cure,
+            });
         }
     }
 }

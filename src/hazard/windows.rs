@@ -6,7 +6,9 @@ use super::Rule;
 use super::code::{Code, scalars};
 use super::kind::{Kind, SCRATCH_PAIR};
 use super::walk::{ANY, Clock, Need, Pair, READ, Row, WRITTEN, through, when};
-use crate::isa::Generation::{Gfx6, Gfx7, Gfx8, Gfx9, Gfx11, Gfx101, Gfx103, Gfx125, Gfx908, Gfx942, Gfx950};
+use crate::isa::Generation::{
+    Gfx6, Gfx7, Gfx8, Gfx9, Gfx11, Gfx101, Gfx103, Gfx125, Gfx908, Gfx942, Gfx950,
+};
 use crate::isa::{Generation, Inst, Operand, UnitSet, Value};
 
 /// A [`Row`] on one line: `rule, generations, first kinds => then kinds, window clock, need`.
@@ -71,7 +73,9 @@ pub(super) const ROWS: &[Row] = &[
 pub(super) fn expert_row(code: &Code) -> Option<&'static Row> {
     const ROW: Row = row!(ExpertMode, Generation::Gfx12..=Gfx125, VALU => MEMORY, 15 ValusUntilWait,
         |pair| when(pair.share(WRITTEN, ANY), 15));
-    let sets_mode = |at: usize| HardwareField::of(code.insts[at]).is_none_or(|field| field.is("sched_mode", 26));
+    let sets_mode = |at: usize| {
+        HardwareField::of(code.insts[at]).is_none_or(|field| field.is("sched_mode", 26))
+    };
     code.each(Kind::SETREG).any(sets_mode).then_some(&ROW)
 }
 
@@ -91,7 +95,10 @@ impl HardwareField {
                 let mut parts = inst.text(index).split(['(', ',', ')']).map(str::trim).skip(1);
                 let register = parts.next()?.to_lowercase();
                 let mut number = || parts.next()?.parse::<u8>().ok().map(u64::from);
-                Some(HardwareField { register, end: number().zip(number()).map_or(32, |(low, size)| low + size) })
+                Some(HardwareField {
+                    register,
+                    end: number().zip(number()).map_or(32, |(low, size)| low + size),
+                })
             }
             value => value.bits().map(|bits| HardwareField {
                 register: (bits & 63).to_string(),
@@ -107,13 +114,15 @@ impl HardwareField {
 
     /// Whether instructions that are still running may change it.
     pub fn is_status(&self) -> bool {
-        let registers = [("status", 2), ("state_priv", 4), ("excp_flag_priv", 17), ("excp_flag_user", 18)];
+        let registers =
+            [("status", 2), ("state_priv", 4), ("excp_flag_priv", 17), ("excp_flag_user", 18)];
         registers.iter().any(|&(name, number)| self.is(name, number))
     }
 }
 
 fn sgpr_to_memory(pair: &Pair) -> Need {
-    // Otherwise no shader could load in its first five instructions. No compiler ends a prolog with `v_cmpx`.
+    // Otherwise no shader could load in its first five instructions. No compiler ends a prolog with
+    // `v_cmpx`.
     let settled = if pair.from_entry { UnitSet::EXEC } else { UnitSet::EMPTY };
     through((pair.written() - settled) & pair.then.reads(), 5)
 }
@@ -128,7 +137,8 @@ fn data_reads(inst: &Inst) -> UnitSet {
 }
 
 fn scalar_load(pair: &Pair) -> Need {
-    let at_risk = pair.first.is(Kind::VALU) || pair.then.may(|inst| inst.op.name.starts_with("s_buffer"));
+    let at_risk =
+        pair.first.is(Kind::VALU) || pair.then.may(|inst| inst.op.name.starts_with("s_buffer"));
     through(pair.written() & pair.then.reads(), if at_risk { 4 } else { 0 })
 }
 
@@ -163,15 +173,23 @@ fn partial_result(pair: &Pair) -> Need {
     if pair.first.is(Kind::PARTIAL) {
         return when(pair.share(WRITTEN, ANY), 1);
     }
-    when(pair.then.may(|inst| !inst.op.hazard.0.contains(Kind::TRANS)) && pair.share(WRITTEN, READ), 1)
+    when(
+        pair.then.may(|inst| !inst.op.hazard.0.contains(Kind::TRANS)) && pair.share(WRITTEN, READ),
+        1,
+    )
 }
 
 fn wide_store(pair: &Pair) -> Need {
-    let wide_data = |_, operand: &Operand| operand.is_read() && operand.reg().is_some_and(|reg| reg.count > 2);
+    let wide_data =
+        |_, operand: &Operand| operand.is_read() && operand.reg().is_some_and(|reg| reg.count > 2);
     // Reading a register for `soffset` takes a buffer store one more cycle.
     let offset_register = pair.first.inst.is_some_and(|inst| {
         pair.first.is(Kind::BUFFER)
-            && inst.operands.iter().filter_map(Operand::reg).any(|reg| reg.is_scalar() && reg.count == 1)
+            && inst
+                .operands
+                .iter()
+                .filter_map(Operand::reg)
+                .any(|reg| reg.is_scalar() && reg.count == 1)
     });
     let distance = 1 + u8::from(pair.generation() >= Gfx942) - u8::from(offset_register);
     when(pair.first.is(Kind::BUFFER | Kind::FLAT) && pair.share(wide_data, WRITTEN), distance)
@@ -185,15 +203,18 @@ fn m0(pair: &Pair) -> Need {
 
 fn set_register(pair: &Pair) -> Need {
     const VSKIP_BIT: u64 = 28;
-    let sets_vskip = |inst: &Inst| HardwareField::of(inst).is_none_or(|set| set.is("mode", 1) && set.end > VSKIP_BIT);
-    let distance =
-        if pair.then.is(Kind::GETREG) || pair.then.is(Kind::VALU | Kind::MEMORY) && pair.first.may(sets_vskip) {
-            2
-        } else if pair.then.is(Kind::SETREG) {
-            1 + u8::from(pair.generation() >= Gfx8)
-        } else {
-            0
-        };
+    let sets_vskip = |inst: &Inst| {
+        HardwareField::of(inst).is_none_or(|set| set.is("mode", 1) && set.end > VSKIP_BIT)
+    };
+    let distance = if pair.then.is(Kind::GETREG)
+        || pair.then.is(Kind::VALU | Kind::MEMORY) && pair.first.may(sets_vskip)
+    {
+        2
+    } else if pair.then.is(Kind::SETREG) {
+        1 + u8::from(pair.generation() >= Gfx8)
+    } else {
+        0
+    };
     when(true, distance)
 }
 
@@ -217,7 +238,11 @@ fn beside_transcendental(pair: &Pair) -> Need {
 fn lds_direct(pair: &Pair) -> Need {
     let tolerated = pair.then.inst.map_or(15, valus_tolerated);
     // A transcendental finishes out of turn, so that only a count of 0 can be trusted near one.
-    if pair.first.is(Kind::TRANS) { when(tolerated > 0, 15) } else { when(pair.share(ANY, WRITTEN), tolerated) }
+    if pair.first.is(Kind::TRANS) {
+        when(tolerated > 0, 15)
+    } else {
+        when(pair.share(ANY, WRITTEN), tolerated)
+    }
 }
 
 /// How many VALUs a direct load from LDS lets run on.
@@ -230,7 +255,9 @@ fn scratch_base(pair: &Pair) -> Need {
     let reads_base = |inst: &Inst| {
         pair.then.is(Kind::READS_SCRATCH_BASE)
             || HardwareField::of(inst).is_none_or(|field| {
-                field.register.contains("scr") || field.is("flat_scr_lo", 20) || field.is("flat_scr_hi", 21)
+                field.register.contains("scr")
+                    || field.is("flat_scr_lo", 20)
+                    || field.is("flat_scr_hi", 21)
             })
     };
     // Between two stretches of unseen code there is no write of ours to keep apart.

@@ -22,7 +22,8 @@ impl Liveness {
             let index = block.index();
             for at in flow.range(block).rev() {
                 let inst = insts[at];
-                entering[index] = (entering[index] - inst.writes) | inst.reads | contract.observes(inst);
+                entering[index] =
+                    (entering[index] - inst.writes) | inst.reads | contract.observes(inst);
                 killed[index] |= inst.writes;
                 written[index] |= inst.writes | contract.may_write(inst);
                 before[at] = entering[index];

@@ -24,7 +24,8 @@ impl Loops {
         let mut seen_for = vec![None; flow.len()];
         let mut budget = VISITS_PER_BLOCK * flow.len();
         for &head in &flow.order {
-            let mut work: Vec<_> = flow.predecessors(head).filter(|&from| flow.is_back_edge(from, head)).collect();
+            let mut work: Vec<_> =
+                flow.predecessors(head).filter(|&from| flow.is_back_edge(from, head)).collect();
             if work.is_empty() {
                 continue;
             }

@@ -82,9 +82,16 @@ pub struct ValueGraph {
 }
 
 impl ValueGraph {
-    pub fn new(contract: &Contract, insts: &[&Inst], flow: &Flow, live: &Liveness, loops: &Loops) -> ValueGraph {
+    pub fn new(
+        contract: &Contract,
+        insts: &[&Inst],
+        flow: &Flow,
+        live: &Liveness,
+        loops: &Loops,
+    ) -> ValueGraph {
         let named = insts.iter().filter(|inst| inst.class() != Class::Unknown);
-        let units = named.fold(UnitSet::EXEC | UnitSet::SCC, |units, inst| units | inst.reads | inst.writes);
+        let units = named
+            .fold(UnitSet::EXEC | UnitSet::SCC, |units, inst| units | inst.reads | inst.writes);
         let mut graph = DiGraph::with_capacity(2 * insts.len(), insts.len());
         for _ in 0..=insts.len() {
             graph.add_node(());
@@ -106,11 +113,14 @@ impl ValueGraph {
         let mut exit_row = vec![0; flow.len()];
         let mut phis = Vec::new();
         for &block in &flow.order {
-            let mut forward = flow.predecessors(block).filter(|&from| !flow.is_back_edge(from, block));
+            let mut forward =
+                flow.predecessors(block).filter(|&from| !flow.is_back_edge(from, block));
             let mut row = match forward.next() {
                 Some(first) => exit_row[first.index()],
                 None => {
-                    units.iter().for_each(|unit| holding[unit.index()] = Some(this.define(unit, Origin::Entry)));
+                    units.iter().for_each(|unit| {
+                        holding[unit.index()] = Some(this.define(unit, Origin::Entry))
+                    });
                     this.save(&holding)
                 }
             };
@@ -119,12 +129,15 @@ impl ValueGraph {
                 None => UnitSet::EMPTY,
                 Some(None) => units,
                 Some(Some(blocks)) => {
-                    blocks.iter().fold(UnitSet::EMPTY, |all, b| all | live.written[b.index()]) & units
+                    blocks.iter().fold(UnitSet::EMPTY, |all, b| all | live.written[b.index()])
+                        & units
                 }
             };
             for from in forward {
-                for (&unit, (one, other)) in
-                    this.columns.iter().zip(this.row(row).iter().zip(this.row(exit_row[from.index()])))
+                for (&unit, (one, other)) in this
+                    .columns
+                    .iter()
+                    .zip(this.row(row).iter().zip(this.row(exit_row[from.index()])))
                 {
                     if one != other {
                         unsettled |= UnitSet::of(Unit(unit.into()));
@@ -134,7 +147,8 @@ impl ValueGraph {
             if !unsettled.is_empty() {
                 let needed = live.within(flow, block, flow.range(block).start);
                 for unit in unsettled.iter() {
-                    holding[unit.index()] = needed.contains(unit).then(|| this.define(unit, Origin::Phi(block)));
+                    holding[unit.index()] =
+                        needed.contains(unit).then(|| this.define(unit, Origin::Phi(block)));
                     phis.extend(holding[unit.index()].map(|phi| (block, unit, phi)));
                 }
                 row = this.save(&holding);
@@ -145,7 +159,8 @@ impl ValueGraph {
             for at in flow.range(block) {
                 this.add(contract, at, insts[at], &mut holding, &mut exec_is_pinned);
             }
-            exit_row[block.index()] = if live.written[block.index()].is_empty() { row } else { this.save(&holding) };
+            exit_row[block.index()] =
+                if live.written[block.index()].is_empty() { row } else { this.save(&holding) };
             if block == flow.last() {
                 this.pin(insts.len(), contract.at_end(), &holding);
             }
@@ -156,16 +171,27 @@ impl ValueGraph {
         for (block, unit, phi) in phis {
             let slot = (units & UnitSet::below(unit.0)).len();
             for from in flow.predecessors(block) {
-                let value = this.row(exit_row[from.index()])[slot].expect("a live unit holds a value");
+                let value =
+                    this.row(exit_row[from.index()])[slot].expect("a live unit holds a value");
                 this.connect(value, this.node(phi), Use::Merge(phi));
             }
         }
         this
     }
 
-    fn add(&mut self, contract: &Contract, at: usize, inst: &Inst, holding: &mut Holding, exec_is_pinned: &mut bool) {
+    fn add(
+        &mut self,
+        contract: &Contract,
+        at: usize,
+        inst: &Inst,
+        holding: &mut Holding,
+        exec_is_pinned: &mut bool,
+    ) {
         let (barrier, observed) = (contract.is_barrier(inst), contract.observes(inst));
-        if inst.writes.is_empty() && UnitSet::EXEC.covers(inst.reads | observed) && !names_scalar(inst) {
+        if inst.writes.is_empty()
+            && UnitSet::EXEC.covers(inst.reads | observed)
+            && !names_scalar(inst)
+        {
             if !*exec_is_pinned {
                 self.pin(at, inst.reads | observed, holding);
                 *exec_is_pinned = (inst.reads | observed).covers(contract.target.exec().set());
@@ -175,15 +201,23 @@ impl ValueGraph {
         *exec_is_pinned = false;
         self.next_busy[at] = at as u32;
         if !barrier {
-            for (index, operand) in inst.operands.iter().enumerate().filter(|(_, operand)| operand.is_read()) {
+            for (index, operand) in
+                inst.operands.iter().enumerate().filter(|(_, operand)| operand.is_read())
+            {
                 for unit in operand.reg().map_or(UnitSet::EMPTY, |reg| reg.set()).iter() {
                     self.read(holding[unit.index()], at, Use::Operand(at as u32, index as u8));
                 }
             }
         }
-        let implicit = if barrier || inst.reads.is_empty() { UnitSet::EMPTY } else { inst.implicit(contract.target).0 };
+        let implicit = if barrier || inst.reads.is_empty() {
+            UnitSet::EMPTY
+        } else {
+            inst.implicit(contract.target).0
+        };
         if is_pure(inst, contract.target) {
-            implicit.iter().for_each(|unit| self.read(holding[unit.index()], at, Use::Implicit(at as u32)));
+            implicit
+                .iter()
+                .for_each(|unit| self.read(holding[unit.index()], at, Use::Implicit(at as u32)));
         } else {
             self.pin(at, implicit | observed, holding);
         }
@@ -220,7 +254,9 @@ impl ValueGraph {
     fn pin(&mut self, at: usize, units: UnitSet, holding: &Holding) {
         for unit in (units & self.units).iter() {
             let value = holding[unit.index()];
-            if value.is_some_and(|value| !std::mem::replace(&mut self.defs[value.index()].pinned, true)) {
+            if value
+                .is_some_and(|value| !std::mem::replace(&mut self.defs[value.index()].pinned, true))
+            {
                 self.read(value, at, Use::Implicit(at as u32));
             }
         }
@@ -236,7 +272,10 @@ impl ValueGraph {
     }
 
     fn load(&self, row: u32, holding: &mut Holding) {
-        self.columns.iter().zip(self.row(row)).for_each(|(&unit, &value)| holding[usize::from(unit)] = value);
+        self.columns
+            .iter()
+            .zip(self.row(row))
+            .for_each(|(&unit, &value)| holding[usize::from(unit)] = value);
     }
 
     fn node(&self, value: ValueId) -> NodeIndex {
@@ -271,7 +310,8 @@ impl ValueGraph {
     /// `exec` that they run under.
     pub fn busy(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
         let next = |at: usize| self.next_busy.get(at).map(|&next| next as usize);
-        std::iter::successors(next(range.start), move |&at| next(at + 1)).take_while(move |&at| at < range.end)
+        std::iter::successors(next(range.start), move |&at| next(at + 1))
+            .take_while(move |&at| at < range.end)
     }
 
     /// What instruction `at` writes, in the order of the units.
@@ -281,7 +321,9 @@ impl ValueGraph {
 
     /// What instruction `at`, or the end of the text, reads.
     pub fn inputs(&self, at: usize) -> impl Iterator<Item = (ValueId, Use)> {
-        self.graph.edges_directed(NodeIndex::new(at), Incoming).map(|edge| (self.value(edge.source()), *edge.weight()))
+        self.graph
+            .edges_directed(NodeIndex::new(at), Incoming)
+            .map(|edge| (self.value(edge.source()), *edge.weight()))
     }
 
     /// What flows into a phi or a survivor.

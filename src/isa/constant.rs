@@ -54,7 +54,8 @@ impl Slot {
     }
 
     fn bits_of_any(&self, number: Number, target: Target) -> Option<u64> {
-        let word = |value: i64| (-(1 << 31)..1 << 32).contains(&value).then_some(u64::from(value as u32));
+        let word =
+            |value: i64| (-(1 << 31)..1 << 32).contains(&value).then_some(u64::from(value as u32));
         let bits = match (self.ty, number) {
             (Type::B32, Number::Int(value)) if self.takes_any(Takes::HALF) => {
                 let signed = self.takes_any(Takes::SIGNED_HALF);
@@ -63,14 +64,21 @@ impl Slot {
             }
             (Type::B32 | Type::Field, Number::Int(value)) => return word(value),
             (Type::B32, Number::Float(value)) if !self.takes_any(Takes::HALF) => {
-                return ((value as f32).is_normal() || value == 0.0).then_some((value as f32).to_bits().into());
+                return ((value as f32).is_normal() || value == 0.0)
+                    .then_some((value as f32).to_bits().into());
             }
-            (Type::F64, Number::Int(value)) if !self.is_inline(value as u64, target) && word(value).is_some() => {
+            (Type::F64, Number::Int(value))
+                if !self.is_inline(value as u64, target) && word(value).is_some() =>
+            {
                 (value as u64) << 32
             }
             (Type::B64 | Type::I64 | Type::F64, Number::Int(value)) => value as u64,
             (Type::F64, Number::Float(value)) => value.to_bits(),
-            (Type::B64 | Type::I64, Number::Float(value)) if self.is_inline(value.to_bits(), target) => value.to_bits(),
+            (Type::B64 | Type::I64, Number::Float(value))
+                if self.is_inline(value.to_bits(), target) =>
+            {
+                value.to_bits()
+            }
             _ => return None,
         };
         self.literal_bytes(bits, target).map(|_| bits)
@@ -80,7 +88,8 @@ impl Slot {
         if self.has_64_bits() {
             is_inline_int(bits as i64) || inline_floats(target).iter().any(|float| float.2 == bits)
         } else {
-            is_inline_int((bits as i32).into()) || inline_floats(target).iter().any(|float| float.1 == bits as u32)
+            is_inline_int((bits as i32).into())
+                || inline_floats(target).iter().any(|float| float.1 == bits as u32)
         }
     }
 
@@ -90,8 +99,12 @@ impl Slot {
         match self.ty {
             Type::B32 | Type::Field if bits >> 32 != 0 => None,
             Type::Field => Some(0),
-            Type::B32 if self.takes_any(Takes::SIGNED_HALF) => i16::try_from(bits as i32).ok().map(|_| 0),
-            Type::B32 if self.takes_any(Takes::UNSIGNED_HALF) => u16::try_from(bits).ok().map(|_| 0),
+            Type::B32 if self.takes_any(Takes::SIGNED_HALF) => {
+                i16::try_from(bits as i32).ok().map(|_| 0)
+            }
+            Type::B32 if self.takes_any(Takes::UNSIGNED_HALF) => {
+                u16::try_from(bits).ok().map(|_| 0)
+            }
             Type::Narrow | Type::Mask | Type::Registers => None,
             _ if self.takes_any(Takes::FORCED_LITERAL) => Some(4 * self.units),
             _ if self.is_inline(bits, target) => Some(0),
@@ -107,7 +120,10 @@ impl Slot {
 
     /// The size of the literal for an operand that stays text.
     pub fn text_literal_bytes(&self, text: &str, target: Target) -> u8 {
-        let is_inline = || text.parse().is_ok_and(is_inline_int) || inline_floats(target).iter().any(|f| f.0 == text);
+        let is_inline = || {
+            text.parse().is_ok_and(is_inline_int)
+                || inline_floats(target).iter().any(|f| f.0 == text)
+        };
         if self.takes_any(Takes::FORCED_LITERAL) {
             4 * self.units
         } else if !self.takes_any(Takes::INLINE | Takes::LITERAL) || is_inline() {
@@ -126,10 +142,14 @@ impl Slot {
         }
         let wide = self.has_64_bits();
         if self.takes_any(Takes::FORCED_LITERAL) || !self.is_inline(bits, target) {
-            let high_word = self.ty == Type::F64 && bits as u32 == 0 && !self.takes_any(Takes::FORCED_LITERAL);
+            let high_word =
+                self.ty == Type::F64 && bits as u32 == 0 && !self.takes_any(Takes::FORCED_LITERAL);
             return format!("{:#x}", if high_word { bits >> 32 } else { bits });
         }
-        match INLINE_FLOATS.iter().position(|float| bits == if wide { float.2 } else { float.1.into() }) {
+        match INLINE_FLOATS
+            .iter()
+            .position(|float| bits == if wide { float.2 } else { float.1.into() })
+        {
             Some(8) if wide => "0.15915494309189532".into(),
             Some(place) => INLINE_FLOATS[place].0.into(),
             None => (bits as i32).to_string(),

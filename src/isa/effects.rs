@@ -17,7 +17,11 @@ impl Inst {
 
     /// Whether `m0` is added to the number of this operand's SGPR.
     pub(super) fn is_indexed(&self, index: usize) -> bool {
-        self.op.quirks.contains(if index == 0 { Quirks::INDEXES_RESULT } else { Quirks::INDEXES_SOURCE })
+        self.op.quirks.contains(if index == 0 {
+            Quirks::INDEXES_RESULT
+        } else {
+            Quirks::INDEXES_SOURCE
+        })
     }
 
     /// The scalar units that it reads, and those that it writes, without an operand for them.
@@ -44,8 +48,11 @@ impl Inst {
             reads |= UnitSet::M0;
         }
         if self.op.quirks.intersects(Quirks::INDEXES_RESULT | Quirks::INDEXES_SOURCE) {
-            for (index, operand) in self.operands.iter().enumerate().filter(|&(index, _)| self.is_indexed(index)) {
-                let reached = target.sgprs() - UnitSet::below(operand.reg().map_or(0, |reg| reg.first.0));
+            for (index, operand) in
+                self.operands.iter().enumerate().filter(|&(index, _)| self.is_indexed(index))
+            {
+                let reached =
+                    target.sgprs() - UnitSet::below(operand.reg().map_or(0, |reg| reg.first.0));
                 reads |= reached;
                 writes |= if index == 0 { reached } else { UnitSet::EMPTY };
             }
@@ -85,7 +92,9 @@ impl Inst {
                 Value::Source(Source::LdsDirect) => UnitSet::M0,
                 Value::Source(_) | Value::Null => continue,
                 // Counts of bits and the like, which are inline wherever a literal is not forced.
-                Value::Const([(..=64), 0]) if !self.op.quirks.contains(Quirks::FORCES_LITERAL) => continue,
+                Value::Const([(..=64), 0]) if !self.op.quirks.contains(Quirks::FORCES_LITERAL) => {
+                    continue;
+                }
                 Value::Const(_) | Value::Text(_) => {
                     has_constant = true;
                     continue;

@@ -110,16 +110,23 @@ impl Flow {
 
     /// Carries a set forward from the entry, uniting it where paths meet, until nothing changes.
     /// `step` gives the set after an instruction from the one before it.
-    pub fn propagate(&self, insts: &[Inst], at_entry: UnitSet, mut step: impl FnMut(&Inst, UnitSet) -> UnitSet) {
+    pub fn propagate(
+        &self,
+        insts: &[Inst],
+        at_entry: UnitSet,
+        mut step: impl FnMut(&Inst, UnitSet) -> UnitSet,
+    ) {
         let mut entering = vec![UnitSet::EMPTY; self.len()];
         entering[0] = at_entry;
         let mut again = true;
         while std::mem::take(&mut again) {
             for &block in &self.order {
-                let leaving =
-                    insts[self.range(block)].iter().fold(entering[block.index()], |set, inst| step(inst, set));
+                let leaving = insts[self.range(block)]
+                    .iter()
+                    .fold(entering[block.index()], |set, inst| step(inst, set));
                 for next in self.successors(block) {
-                    again |= self.is_back_edge(block, next) && !entering[next.index()].covers(leaving);
+                    again |=
+                        self.is_back_edge(block, next) && !entering[next.index()].covers(leaving);
                     entering[next.index()] |= leaving;
                 }
             }

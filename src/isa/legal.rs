@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::table::{Quirks, Table};
 use super::{
-    Access, Class, Format, Generation, Inst, Marks, Mods, Opcode, Operand, Reg, Slot, Source, Takes, Target, Type,
-    Unit, UnitSet, Value,
+    Access, Class, Format, Generation, Inst, Marks, Mods, Opcode, Operand, Reg, Slot, Source,
+    Takes, Target, Type, Unit, UnitSet, Value,
 };
 
 impl Inst {
@@ -16,8 +16,10 @@ impl Inst {
     /// caller sees to it that `s_set_vgpr_msb` selects the banks of the VGPRs.
     pub fn new(target: Target, name: &str, values: &[Value]) -> Option<Inst> {
         let plain = |op: &&Opcode| {
-            matches!(op.format, Format::Sop | Format::Sopk | Format::Sopp | Format::Vop | Format::Vop3)
-                && op.class != Class::Unknown
+            matches!(
+                op.format,
+                Format::Sop | Format::Sopk | Format::Sopp | Format::Vop | Format::Vop3
+            ) && op.class != Class::Unknown
                 && op.slots.len() == values.len()
         };
         let forms = Table::of(target).named(name).iter().filter(plain);
@@ -27,10 +29,17 @@ impl Inst {
     fn in_form(target: Target, op: &'static Opcode, values: &[Value]) -> Option<Inst> {
         let mut inst = Inst { size: op.size, marks: Marks::EDITED, ..Inst::bare(op) };
         for (slot, &value) in op.slots.iter().zip(values) {
-            if !may_introduce(op, slot, value, target) || value.reg().is_some_and(|reg| reg.first >= Unit::A0) {
+            if !may_introduce(op, slot, value, target)
+                || value.reg().is_some_and(|reg| reg.first >= Unit::A0)
+            {
                 return None;
             }
-            inst.operands.push(Operand { value, access: slot.access, ty: slot.ty, mods: Mods::empty() });
+            inst.operands.push(Operand {
+                value,
+                access: slot.access,
+                ty: slot.ty,
+                mods: Mods::empty(),
+            });
         }
         inst.settle(target);
         inst.all_fit_together(target).then_some(inst)
@@ -40,12 +49,18 @@ impl Inst {
     /// encoding. `None` if that is not legal, or it would not see exactly these constants.
     pub fn with(&self, target: Target, changes: &[(usize, Value)]) -> Option<Inst> {
         let allowed = |&(index, value): &(usize, Value)| {
-            self.operands.get(index).is_some_and(|old| old.value == value || self.may_replace(index, value, target))
+            self.operands
+                .get(index)
+                .is_some_and(|old| old.value == value || self.may_replace(index, value, target))
         };
         if matches!(self.class(), Class::Unknown | Class::Label) || !changes.iter().all(allowed) {
             return None;
         }
-        let mut inst = Inst { operands: SmallVec::from_slice(&self.operands), texts: self.texts.clone(), ..*self };
+        let mut inst = Inst {
+            operands: SmallVec::from_slice(&self.operands),
+            texts: self.texts.clone(),
+            ..*self
+        };
         inst.size -= self.literal_bytes(target);
         inst.marks |= Marks::EDITED;
         for &(index, value) in changes {
@@ -77,7 +92,8 @@ impl Inst {
         self.operands.iter().enumerate().all(|(index, operand)| match operand.value {
             Value::Text(text) => {
                 let slot = self.slot(index);
-                slot.takes_any(Takes::ANY_LITERAL) || slot.text_literal_bytes(self.text(text), target) == 0
+                slot.takes_any(Takes::ANY_LITERAL)
+                    || slot.text_literal_bytes(self.text(text), target) == 0
             }
             value => fits(self.slot(index), value, target),
         })
@@ -95,7 +111,8 @@ impl Inst {
             // A packed 64-bit operand is not read from scalar registers as it is from vector ones.
             None => !(old_vector.is_some() && slot.ty == Type::Narrow && slot.units > 1),
         };
-        let keeps_width = slot.units != 0 || value.reg().map(|reg| reg.count) == old.reg().map(|reg| reg.count);
+        let keeps_width =
+            slot.units != 0 || value.reg().map(|reg| reg.count) == old.reg().map(|reg| reg.count);
         keeps_meaning
             && keeps_width
             && !old.mods.intersects(Mods::LOW | Mods::HIGH)
@@ -121,11 +138,17 @@ impl Inst {
     /// A vector instruction has one or two paths for the scalar registers and the literal it reads.
     fn bus_fits(&self, target: Target) -> bool {
         let old = target.generation < Generation::Gfx101;
-        let free = self.op.quirks.contains(Quirks::FREE_M0).then_some(Value::Reg(Reg::single(Unit::M0)));
+        let free =
+            self.op.quirks.contains(Quirks::FREE_M0).then_some(Value::Reg(Reg::single(Unit::M0)));
         let mut distinct = SmallVec::<[Value; 8]>::new();
         let mut used = usize::from(self.literals(target).next().is_some());
-        used += [UnitSet::VCC, UnitSet::M0].iter().filter(|&&unit| self.op.reads.intersects(unit)).count();
-        for (index, operand) in self.operands.iter().enumerate().filter(|(_, operand)| operand.is_read()) {
+        used += [UnitSet::VCC, UnitSet::M0]
+            .iter()
+            .filter(|&&unit| self.op.reads.intersects(unit))
+            .count();
+        for (index, operand) in
+            self.operands.iter().enumerate().filter(|(_, operand)| operand.is_read())
+        {
             let on_bus = match operand.value {
                 Value::Reg(reg) => reg.is_scalar() && Some(operand.value) != free,
                 Value::Source(source) => source != Source::LdsDirect,
@@ -137,7 +160,8 @@ impl Inst {
                 distinct.push(operand.value);
             }
         }
-        used + distinct.len() <= if old || self.op.quirks.contains(Quirks::ONE_BUS_SLOT) { 1 } else { 2 }
+        used + distinct.len()
+            <= if old || self.op.quirks.contains(Quirks::ONE_BUS_SLOT) { 1 } else { 2 }
     }
 }
 
@@ -169,22 +193,35 @@ fn fits(slot: &Slot, value: Value, target: Target) -> bool {
 /// Whether every assembler and processor surely agree on the value, which asks more than [`fits`].
 fn may_introduce(op: &Opcode, slot: &Slot, value: Value, target: Target) -> bool {
     let sure = match value {
-        Value::Reg(reg) if !reg.is_scalar() => !op.quirks.contains(Quirks::FIXED_VECTORS) && target.can_name(reg),
+        Value::Reg(reg) if !reg.is_scalar() => {
+            !op.quirks.contains(Quirks::FIXED_VECTORS) && target.can_name(reg)
+        }
         Value::Reg(_) if op.class == Class::Wait => false,
         Value::Reg(reg) if reg.first.0 < target.sgpr_count() => true,
         Value::Reg(reg) if reg.count > 16 => false,
         Value::Reg(reg) => {
             let ttmps = UnitSet::below(target.ttmps().end) - UnitSet::below(target.ttmps().start);
-            let usable = target.sgprs() | UnitSet::VCC | UnitSet::EXEC | UnitSet::M0 | target.flat_scratch() | ttmps;
+            let usable = target.sgprs()
+                | UnitSet::VCC
+                | UnitSet::EXEC
+                | UnitSet::M0
+                | target.flat_scratch()
+                | ttmps;
             let takes_exec_hi = slot.ty != Type::Mask && op.format != Format::Flat;
             usable.covers(reg.set()) && (takes_exec_hi || reg.first != Unit::EXEC_HI)
         }
         Value::Null => slot.ty != Type::Registers && slot.access != Access::ReadWrite,
-        Value::Source(source) => source == Source::Scc && op.class == Class::Scalar && slot.takes_any(Takes::INLINE),
+        Value::Source(source) => {
+            source == Source::Scc && op.class == Class::Scalar && slot.takes_any(Takes::INLINE)
+        }
         Value::Const([low, high]) => match slot.ty {
-            Type::Field => op.format == Format::Sopp && low >> 16 == 0 && op.name != "s_set_gpr_idx_mode",
+            Type::Field => {
+                op.format == Format::Sopp && low >> 16 == 0 && op.name != "s_set_gpr_idx_mode"
+            }
             // A literal of 32 bits is extended in a way that depends on the operation.
-            Type::B64 | Type::I64 if value.bits().and_then(|bits| slot.literal_bytes(bits, target)) == Some(4) => {
+            Type::B64 | Type::I64
+                if value.bits().and_then(|bits| slot.literal_bytes(bits, target)) == Some(4) =>
+            {
                 low >> 31 == 0 || op.name == "s_mov_b64"
             }
             // Such a half would be written as a number that means something else.

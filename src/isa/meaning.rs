@@ -111,7 +111,9 @@ impl Meaning {
             ("s", rest) if !rest.contains("f32") && !rest.contains("f16") => {
                 Some(Meaning { operation: scalar(rest)?, wide: rest.ends_with("64") })
             }
-            ("v", rest) => Some(Meaning { operation: Operation::Lanes(vector(rest)?), wide: false }),
+            ("v", rest) => {
+                Some(Meaning { operation: Operation::Lanes(vector(rest)?), wide: false })
+            }
             _ => None,
         }
     }
@@ -131,7 +133,9 @@ fn scalar(name: &str) -> Option<Operation> {
         ("subb", _) => Sub(true),
         ("add" | "addk", _) => AddSigned,
         ("sub", _) => SubSigned,
-        ("lshl1_add" | "lshl2_add" | "lshl3_add" | "lshl4_add", _) => ShiftAdd(stem.as_bytes()[4] - b'0'),
+        ("lshl1_add" | "lshl2_add" | "lshl3_add" | "lshl4_add", _) => {
+            ShiftAdd(stem.as_bytes()[4] - b'0')
+        }
         ("mul" | "mulk", _) => Mul,
         ("mul_hi", _) => MulHigh(sign),
         ("abs", _) => Abs,

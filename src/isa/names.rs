@@ -19,10 +19,17 @@ impl Target {
     fn pairs(self) -> &'static [(&'static str, u16)] {
         match self.generation {
             Generation::Gfx6 => &[("vcc", 106), ("exec", 126), ("tba", 108), ("tma", 110)],
-            Generation::Gfx7 => &[("vcc", 106), ("exec", 126), ("flat_scratch", 104), ("tba", 108), ("tma", 110)],
-            Generation::Gfx8 => {
-                &[("vcc", 106), ("exec", 126), ("flat_scratch", 102), ("xnack_mask", 104), ("tba", 108), ("tma", 110)]
+            Generation::Gfx7 => {
+                &[("vcc", 106), ("exec", 126), ("flat_scratch", 104), ("tba", 108), ("tma", 110)]
             }
+            Generation::Gfx8 => &[
+                ("vcc", 106),
+                ("exec", 126),
+                ("flat_scratch", 102),
+                ("xnack_mask", 104),
+                ("tba", 108),
+                ("tma", 110),
+            ],
             later if later < Generation::Gfx101 => {
                 &[("vcc", 106), ("exec", 126), ("flat_scratch", 102), ("xnack_mask", 104)]
             }
@@ -34,12 +41,15 @@ impl Target {
         self.pairs().iter().find(|pair| pair.0 == name).map(|pair| Reg::new(Unit(pair.1), 2))
     }
 
-    /// The register of this lower-case name, among those that have no number: `vcc`, `exec_lo`, `m0`.
+    /// The register of this lower-case name, among those that have no number: `vcc`, `exec_lo`,
+    /// `m0`.
     pub fn special_reg(self, name: &str) -> Option<Reg> {
         if name == "m0" {
             return Some(Reg::single(Unit::M0));
         }
-        let half = |suffix, part| Some(Reg::single(self.pair_named(name.strip_suffix(suffix)?)?.unit(part)));
+        let half = |suffix, part| {
+            Some(Reg::single(self.pair_named(name.strip_suffix(suffix)?)?.unit(part)))
+        };
         self.pair_named(name).or_else(|| half("_lo", 0)).or_else(|| half("_hi", 1))
     }
 
@@ -79,7 +89,8 @@ impl Target {
                 || self.pairs().iter().any(|pair| within(pair.1..pair.1 + 2))
         } else {
             let vgprs = if self.generation == Generation::Gfx125 { 1024 } else { 256 };
-            within(Unit::V0.0..Unit::V0.0 + vgprs) || self.has_agprs() && within(Unit::A0.0..Unit::COUNT as u16)
+            within(Unit::V0.0..Unit::V0.0 + vgprs)
+                || self.has_agprs() && within(Unit::A0.0..Unit::COUNT as u16)
         };
         exists && reg.count > 0
     }

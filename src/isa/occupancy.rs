@@ -8,7 +8,8 @@ use super::{Generation, Target};
 const DEFAULT_WORKGROUP_SIZE: u32 = 1024;
 
 /// The steps of the SGPR limit, as (greatest total, waves), from the most waves to the fewest.
-const SGPR_STEPS_GFX6: &[(u32, u32)] = &[(48, 10), (56, 9), (64, 8), (72, 7), (80, 6), (u32::MAX, 5)];
+const SGPR_STEPS_GFX6: &[(u32, u32)] =
+    &[(48, 10), (56, 9), (64, 8), (72, 7), (80, 6), (u32::MAX, 5)];
 const SGPR_STEPS_GFX8: &[(u32, u32)] = &[(80, 10), (88, 9), (100, 8), (u32::MAX, 7)];
 
 /// What one wave of a kernel takes.
@@ -47,7 +48,10 @@ pub enum Limit {
 impl Usage {
     /// Waves per SIMD, and the first of the limits that allows no more.
     pub fn occupancy(&self, target: Target) -> (u32, Limit) {
-        self.limits(target).into_iter().min_by_key(|&(waves, _)| waves).expect("there are four limits")
+        self.limits(target)
+            .into_iter()
+            .min_by_key(|&(waves, _)| waves)
+            .expect("there are four limits")
     }
 
     /// The waves that each resource would allow if it were the only one.
@@ -60,7 +64,8 @@ impl Usage {
         ]
     }
 
-    /// The greatest count of numbered SGPRs that gives one more wave, if SGPRs alone stand in its way.
+    /// The greatest count of numbered SGPRs that gives one more wave, if SGPRs alone stand in its
+    /// way.
     pub fn sgprs_to_gain_a_wave(&self, target: Target) -> Option<u32> {
         let waves = self.occupancy(target).0;
         let sgprs = target.most_sgprs_for(waves + 1)?.checked_sub(self.extra_sgprs)?;
@@ -77,7 +82,10 @@ impl Usage {
     fn waves_with_lds(&self, target: Target) -> u32 {
         let (pool, simds) = self.lds_pool(target);
         let groups = pool / self.lds_bytes.max(1);
-        groups.saturating_mul(self.waves_per_group(target)).div_ceil(simds).clamp(1, target.max_waves())
+        groups
+            .saturating_mul(self.waves_per_group(target))
+            .div_ceil(simds)
+            .clamp(1, target.max_waves())
     }
 
     fn waves_per_group(&self, target: Target) -> u32 {
@@ -198,7 +206,13 @@ mod tests {
     #[test]
     fn each_resource_can_be_the_limit() {
         let gfx900 = target("gfx900", Generation::Gfx9, 64);
-        let small = Usage { sgprs: 16, extra_sgprs: 2, vgprs: 24, workgroup_size: Some(256), ..Usage::default() };
+        let small = Usage {
+            sgprs: 16,
+            extra_sgprs: 2,
+            vgprs: 24,
+            workgroup_size: Some(256),
+            ..Usage::default()
+        };
         assert_eq!(small.occupancy(gfx900), (10, Limit::Hardware));
         assert_eq!(Usage { vgprs: 25, ..small }.occupancy(gfx900), (9, Limit::Vgpr));
         assert_eq!(Usage { sgprs: 87, ..small }.occupancy(gfx900), (8, Limit::Sgpr));
@@ -233,9 +247,15 @@ mod tests {
         for target in targets {
             for waves in 2..=target.max_waves() {
                 let vgprs = target.most_vgprs_for(waves);
-                assert!(target.waves_with_vgprs(vgprs) >= waves && target.waves_with_vgprs(vgprs + 1) < waves);
+                assert!(
+                    target.waves_with_vgprs(vgprs) >= waves
+                        && target.waves_with_vgprs(vgprs + 1) < waves
+                );
                 if let Some(sgprs) = target.most_sgprs_for(waves) {
-                    assert!(target.waves_with_sgprs(sgprs) >= waves && target.waves_with_sgprs(sgprs + 1) < waves);
+                    assert!(
+                        target.waves_with_sgprs(sgprs) >= waves
+                            && target.waves_with_sgprs(sgprs + 1) < waves
+                    );
                 }
                 let usage = Usage { workgroup_size: Some(192), ..Usage::default() };
                 let with = |lds_bytes| Usage { lds_bytes, ..usage }.waves_with_lds(target);

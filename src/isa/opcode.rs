@@ -104,12 +104,14 @@ pub struct Opcode {
 
 impl Opcode {
     pub fn label() -> &'static Opcode {
-        static LABEL: LazyLock<Opcode> = LazyLock::new(|| Opcode::bare("(label)", Class::Label, Format::None));
+        static LABEL: LazyLock<Opcode> =
+            LazyLock::new(|| Opcode::bare("(label)", Class::Label, Format::None));
         &LABEL
     }
 
     pub fn unknown() -> &'static Opcode {
-        static UNKNOWN: LazyLock<Opcode> = LazyLock::new(|| Opcode::bare("(unknown)", Class::Unknown, Format::None));
+        static UNKNOWN: LazyLock<Opcode> =
+            LazyLock::new(|| Opcode::bare("(unknown)", Class::Unknown, Format::None));
         &UNKNOWN
     }
 }

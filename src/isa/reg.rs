@@ -64,7 +64,11 @@ impl Reg {
 
     /// Its scalar units: none for a vector register.
     pub fn set(self) -> UnitSet {
-        if self.is_scalar() { UnitSet(((1 << self.count) - 1) << self.first.0) } else { UnitSet::EMPTY }
+        if self.is_scalar() {
+            UnitSet(((1 << self.count) - 1) << self.first.0)
+        } else {
+            UnitSet::EMPTY
+        }
     }
 }
 

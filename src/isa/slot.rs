@@ -70,7 +70,13 @@ impl Slot {
             _ if shape.starts_with('n') => (Type::Narrow, counted()),
             _ => (Type::Registers, counted()),
         };
-        Slot { access, ty, takes: letters.bytes().map(Self::letter).collect(), units, bank_field: 4 }
+        Slot {
+            access,
+            ty,
+            takes: letters.bytes().map(Self::letter).collect(),
+            units,
+            bank_field: 4,
+        }
     }
 
     fn letter(letter: u8) -> Takes {
@@ -93,7 +99,8 @@ impl Slot {
         self.takes.intersects(kinds)
     }
 
-    /// Whether some version of LLVM may have written this register here. They differ on `m0` and `exec`.
+    /// Whether some version of LLVM may have written this register here. They differ on `m0` and
+    /// `exec`.
     #[inline]
     pub fn admits(&self, reg: Reg) -> bool {
         let kinds = match reg.first {

@@ -49,7 +49,11 @@ const PROCESSORS: [(Generation, bool, &[&str]); 15] = [
     (Generation::Gfx7, false, &["gfx700", "gfx701", "gfx702", "gfx703", "gfx704", "gfx705"]),
     (Generation::Gfx8, false, &["gfx802", "gfx803", "gfx805"]),
     (Generation::Gfx8, true, &["gfx801", "gfx810"]),
-    (Generation::Gfx9, true, &["gfx900", "gfx902", "gfx904", "gfx906", "gfx909", "gfx90c", "gfx9-generic"]),
+    (
+        Generation::Gfx9,
+        true,
+        &["gfx900", "gfx902", "gfx904", "gfx906", "gfx909", "gfx90c", "gfx9-generic"],
+    ),
     (Generation::Gfx908, true, &["gfx908"]),
     (Generation::Gfx90a, true, &["gfx90a"]),
     (Generation::Gfx942, true, &["gfx942", "gfx9-4-generic"]),
@@ -58,7 +62,16 @@ const PROCESSORS: [(Generation, bool, &[&str]); 15] = [
     (
         Generation::Gfx103,
         false,
-        &["gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036", "gfx10-3-generic"],
+        &[
+            "gfx1030",
+            "gfx1031",
+            "gfx1032",
+            "gfx1033",
+            "gfx1034",
+            "gfx1035",
+            "gfx1036",
+            "gfx10-3-generic",
+        ],
     ),
     (Generation::Gfx11, false, &["gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx11-generic"]),
     (Generation::Gfx115, false, &["gfx1150", "gfx1151", "gfx1152", "gfx1153"]),
@@ -116,7 +129,9 @@ impl Target {
     /// Every processor, as [`Target::named`] gives it.
     pub fn all() -> Vec<Target> {
         let mut all: Vec<_> = processors().collect();
-        all.sort_by_key(|target| (target.generation, target.name.ends_with("generic"), target.name));
+        all.sort_by_key(|target| {
+            (target.generation, target.name.ends_with("generic"), target.name)
+        });
         all
     }
 

@@ -27,21 +27,33 @@ pub struct Code<'a> {
 }
 
 impl<'a> Code<'a> {
-    pub fn new(listing: &'a Listing<'a>, function: &'a Function, options: &Options) -> Result<Code<'a>, Error> {
+    pub fn new(
+        listing: &'a Listing<'a>,
+        function: &'a Function,
+        options: &Options,
+    ) -> Result<Code<'a>, Error> {
         let target = function.target;
         let syntax::Body { mut insts, labels, unsupported, .. } = listing.body(function)?;
         if insts.iter().any(|inst| inline_assembly(inst).is_some()) {
             insts = with_inline_assembly_parsed(insts, target);
         }
         for inst in insts.iter_mut().filter(|inst| inst.class() == Class::Unknown) {
-            inst.operands =
-                inst.modifiers().split([' ', ',']).filter_map(|word| read_of(word, target)).take(MAX_GUESSED).collect();
+            inst.operands = inst
+                .modifiers()
+                .split([' ', ','])
+                .filter_map(|word| read_of(word, target))
+                .take(MAX_GUESSED)
+                .collect();
         }
         let unexpanded = unsupported.filter(|reason| reason.contains("macros"));
         let flow = Flow::new(&insts);
         let loops = Loops::new(&flow);
         let paths = Paths::new(&insts, &flow, &loops);
-        let live_out = options.live_out.as_deref().map(|list| syntax::parse_registers(list, target)).transpose()?;
+        let live_out = options
+            .live_out
+            .as_deref()
+            .map(|list| syntax::parse_registers(list, target))
+            .transpose()?;
         Ok(Code { listing, function, target, insts, labels, loops, paths, live_out, unexpanded })
     }
 
@@ -67,13 +79,20 @@ impl<'a> Code<'a> {
 fn read_of(word: &str, target: Target) -> Option<Operand> {
     let listed = syntax::parse_registers(word.trim_matches(['-', '|']), target).ok()?;
     let mut units = listed.scalar.iter().chain(listed.vector);
-    let reg = Reg::new(units.next()?, u8::try_from(units.count() + 1).ok().filter(|&count| count <= 32)?);
-    Some(Operand { value: Value::Reg(reg), access: Access::Read, ty: Type::Registers, mods: Mods::empty() })
+    let reg =
+        Reg::new(units.next()?, u8::try_from(units.count() + 1).ok().filter(|&count| count <= 32)?);
+    Some(Operand {
+        value: Value::Reg(reg),
+        access: Access::Read,
+        ty: Type::Registers,
+        mods: Mods::empty(),
+    })
 }
 
 /// The statements of a block of inline assembly, which the parser gives as one unknown instruction.
 fn inline_assembly(inst: &Inst) -> Option<impl Iterator<Item = &str>> {
-    let is_block = inst.class() == Class::Unknown && inst.modifiers().to_ascii_uppercase().contains("#ASM");
+    let is_block =
+        inst.class() == Class::Unknown && inst.modifiers().to_ascii_uppercase().contains("#ASM");
     is_block.then(|| inst.modifiers().split(" ; ").skip(1))
 }
 
@@ -87,7 +106,9 @@ fn with_inline_assembly_parsed(insts: Vec<Inst>, target: Target) -> Vec<Inst> {
         };
         for (line, statement) in (block.line + 1..).zip(statements) {
             // Its labels are not known, so neither is where its branches go.
-            let stays = |inst: &Inst| !matches!(inst.class(), Class::Branch | Class::CondBranch | Class::Jump);
+            let stays = |inst: &Inst| {
+                !matches!(inst.class(), Class::Branch | Class::CondBranch | Class::Jump)
+            };
             let inst = syntax::parse_inst(statement, target, 0).ok().filter(stays);
             parsed.push(Inst { line, ..inst.unwrap_or_else(|| Inst::unknown(statement)) });
         }
@@ -109,5 +130,9 @@ pub fn selected<'a>(listing: &'a Listing, pattern: Option<&Pattern>) -> Vec<&'a 
         let bare = plain.split('(').next().unwrap_or(name);
         [name, &plain, bare].iter().any(|name| pattern.matches(name))
     };
-    listing.functions.iter().filter(|function| pattern.is_none_or(|it| matches(it, &function.name))).collect()
+    listing
+        .functions
+        .iter()
+        .filter(|function| pattern.is_none_or(|it| matches(it, &function.name)))
+        .collect()
 }

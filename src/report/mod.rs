@@ -26,7 +26,9 @@ pub fn json(report: &impl Serialize) -> String {
         #[serde(flatten)]
         report: T,
     }
-    serde_json::to_string_pretty(&Document { schema: SCHEMA, report }).expect("every key is a string") + "\n"
+    serde_json::to_string_pretty(&Document { schema: SCHEMA, report })
+        .expect("every key is a string")
+        + "\n"
 }
 
 /// `1 loop`, `2 loops`.

@@ -22,7 +22,8 @@ pub struct Pen {
 
 impl Pen {
     pub fn write(self, out: &mut String, style: Style, text: impl Display) {
-        let written = if self.colour { write!(out, "{style}{text}{style:#}") } else { write!(out, "{text}") };
+        let written =
+            if self.colour { write!(out, "{style}{text}{style:#}") } else { write!(out, "{text}") };
         written.expect("a string takes any text");
     }
 
@@ -41,7 +42,9 @@ pub struct Table {
 impl Table {
     /// A heading that begins with `>` is that of a column set to the right.
     pub fn new<'a>(headings: impl IntoIterator<Item = &'a str>) -> Table {
-        let column = |heading: &str| (heading.starts_with('>'), (DIM, heading.trim_start_matches('>').to_owned()));
+        let column = |heading: &str| {
+            (heading.starts_with('>'), (DIM, heading.trim_start_matches('>').to_owned()))
+        };
         let (right, headings) = headings.into_iter().map(column).unzip();
         Table { right, rows: vec![headings] }
     }
@@ -56,7 +59,11 @@ impl Table {
 
     pub fn write(&self, out: &mut String, pen: Pen, indent: &str) {
         let width = |column: usize| {
-            let widths = self.rows.iter().filter_map(|row| row.get(column)).map(|(_, cell)| cell.chars().count());
+            let widths = self
+                .rows
+                .iter()
+                .filter_map(|row| row.get(column))
+                .map(|(_, cell)| cell.chars().count());
             widths.max().unwrap_or(0).min(MAX_COLUMN)
         };
         let widths: Vec<_> = (0..self.right.len()).map(width).collect();

@@ -36,7 +36,8 @@ fn with_waits(insts: &[Inst], live_at_end: UnitSet, target: Target) -> Vec<Inst>
     let mut pending = UnitSet::EMPTY;
     for inst in insts {
         let joins = matches!(inst.class(), Class::Label | Class::Branch | Class::CondBranch);
-        let waits = inst.op.name == "s_waitcnt_depctr" && inst.immediate().is_some_and(|bits| bits & 1 == 0);
+        let waits = inst.op.name == "s_waitcnt_depctr"
+            && inst.immediate().is_some_and(|bits| bits & 1 == 0);
         if pending.intersects(if joins { UnitSet::ALL } else { inst.reads }) {
             append(&mut padded, "s_waitcnt_depctr", WAIT_FOR_SCALAR_WRITES, target);
             pending = UnitSet::EMPTY;

@@ -26,7 +26,11 @@ const LOOP: &str = "\
 ";
 
 fn options(processor: &str, live_out: Option<&str>) -> Options {
-    Options { mcpu: Some(processor.into()), live_out: live_out.map(String::from), ..Options::default() }
+    Options {
+        mcpu: Some(processor.into()),
+        live_out: live_out.map(String::from),
+        ..Options::default()
+    }
 }
 
 fn write(text: &str, from: &str, to: &str) -> Result<String, Error> {
@@ -36,8 +40,12 @@ fn write(text: &str, from: &str, to: &str) -> Result<String, Error> {
 #[test]
 fn code_takes_the_new_spellings_and_comes_back() {
     let new = write(LOOP, "gfx900", "gfx1250").unwrap();
-    let renamed = [("ff1", "ctz"), ("add_u32", "add_co_u32"), ("addc", "add_co_ci"), ("andn2", "and_not1")];
-    assert_eq!(new, renamed.iter().fold(LOOP.to_owned(), |text, (old, new)| text.replace(old, new)));
+    let renamed =
+        [("ff1", "ctz"), ("add_u32", "add_co_u32"), ("addc", "add_co_ci"), ("andn2", "and_not1")];
+    assert_eq!(
+        new,
+        renamed.iter().fold(LOOP.to_owned(), |text, (old, new)| text.replace(old, new))
+    );
     assert_eq!(write(&new, "gfx1250", "gfx900").unwrap(), LOOP);
     assert_eq!(write(LOOP, "gfx900", "gfx700").unwrap(), LOOP.replace("0.15915494", "0x3e22f983"));
 }
@@ -47,7 +55,10 @@ fn a_wide_product_becomes_one_instruction() {
     let result = retarget(PRODUCT, &options("gfx900", Some("s0-s1")), "gfx1250").unwrap();
     assert_eq!(result.text, "s_mul_u64 s[0:1], s[0:1], s[2:3]\n");
     let outcome = &result.functions[0];
-    assert_eq!((&*outcome.target, outcome.before.instructions, outcome.after.instructions), ("gfx1250", 6, 1));
+    assert_eq!(
+        (&*outcome.target, outcome.before.instructions, outcome.after.instructions),
+        ("gfx1250", 6, 1)
+    );
 }
 
 #[test]
@@ -62,13 +73,19 @@ fn the_result_is_padded_for_any_surroundings() {
     assert!(!hazards(LOOP).is_empty());
     let padded = write(LOOP, "gfx900", "gfx1200").unwrap();
     assert_eq!(hazards(&padded), [], "{padded}");
-    assert_eq!(write("s_mov_b32 m0, s0\n", "gfx1100", "gfx900").unwrap(), "s_mov_b32 m0, s0\ns_nop 0\n");
+    assert_eq!(
+        write("s_mov_b32 m0, s0\n", "gfx1100", "gfx900").unwrap(),
+        "s_mov_b32 m0, s0\ns_nop 0\n"
+    );
 }
 
 #[test]
 fn a_hint_is_dropped_where_there_is_none() {
     let text = "s_mul_i32 s0, s0, s1\ns_delay_alu instid0(SALU_CYCLE_1)\ns_mul_i32 s0, s0, s2\n";
-    assert_eq!(write(text, "gfx1100", "gfx1030").unwrap(), "s_mul_i32 s0, s0, s1\ns_mul_i32 s0, s0, s2\n");
+    assert_eq!(
+        write(text, "gfx1100", "gfx1030").unwrap(),
+        "s_mul_i32 s0, s0, s1\ns_mul_i32 s0, s0, s2\n"
+    );
     assert_eq!(write(text, "gfx1100", "gfx1151").unwrap(), text);
 }
 
@@ -97,7 +114,9 @@ fn what_would_change_is_refused_with_its_line() {
     }
     let stated = format!(".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\n{PRODUCT}");
     assert!(write(&stated, "gfx900", "gfx1100").unwrap_err().message.contains("states its target"));
-    assert!(write(PRODUCT, "gfx900", "gfx2").unwrap_err().message.contains("not a known processor"));
+    assert!(
+        write(PRODUCT, "gfx900", "gfx2").unwrap_err().message.contains("not a known processor")
+    );
 }
 
 #[test]
@@ -116,7 +135,13 @@ fn the_result_assembles_on_every_generation() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, result.unwrap().text).unwrap();
         let mut assembler = Command::new("llvm-mc-22");
-        let output = assembler.args(["-triple=amdgcn", "-mcpu", to.name]).arg(file.path()).output().unwrap();
-        assert!(output.status.success(), "{}: {}", to.name, String::from_utf8_lossy(&output.stderr));
+        let output =
+            assembler.args(["-triple=amdgcn", "-mcpu", to.name]).arg(file.path()).output().unwrap();
+        assert!(
+            output.status.success(),
+            "{}: {}",
+            to.name,
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
 }

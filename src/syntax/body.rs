@@ -71,7 +71,13 @@ pub fn parse(function: &Function, text: &str) -> Result<Body, Error> {
             Obstacle::Other(reason) => reason.clone(),
         }),
     };
-    let mut parser = Parser { draft, keys: LabelKeys::default(), modes: Modes::default(), code_end: 0, stops: false };
+    let mut parser = Parser {
+        draft,
+        keys: LabelKeys::default(),
+        modes: Modes::default(),
+        code_end: 0,
+        stops: false,
+    };
     let mut sections = Sections::starting_in(&function.section);
     let mut lexer = Lexer::new(text, 0, function.first_line);
     while let Some(statement) = lexer.next().transpose()? {
@@ -83,9 +89,12 @@ pub fn parse(function: &Function, text: &str) -> Result<Body, Error> {
             Kind::Label => parser.label(&statement),
             Kind::Directive => parser.directive(&statement),
             Kind::AsmStart => parser.inline_asm(&statement, &mut lexer, &mut sections)?,
-            Kind::AsmEnd | Kind::Unknown => {
-                parser.push_code(Inst::unknown(statement.text), statement.range(), statement.line, false)
-            }
+            Kind::AsmEnd | Kind::Unknown => parser.push_code(
+                Inst::unknown(statement.text),
+                statement.range(),
+                statement.line,
+                false,
+            ),
             Kind::Block | Kind::Assignment => {}
         }
     }
@@ -137,8 +146,10 @@ impl<'t> Parser<'t> {
         if let Some(size) = vocabulary::data_size(&word, statement.rest) {
             let operands: String = statement.rest.split_ascii_whitespace().collect();
             let operands = if operands.contains('"') { statement.rest } else { &operands };
-            let data =
-                Inst { size: size.try_into().unwrap_or(u8::MAX), ..Inst::unknown(&format!("{word} {operands}")) };
+            let data = Inst {
+                size: size.try_into().unwrap_or(u8::MAX),
+                ..Inst::unknown(&format!("{word} {operands}"))
+            };
             self.mention(statement.rest, false);
             self.push_code(data, statement.range(), statement.line, true);
         } else if let Some(boundary) = vocabulary::alignment(&word, statement.rest) {
@@ -152,7 +163,9 @@ impl<'t> Parser<'t> {
         if is_too_deep(&code) {
             return Err(too_deep(statement.line));
         }
-        let has_text = |inst: &Inst| inst.operands.iter().any(|operand| matches!(operand.value, Value::Text(_)));
+        let has_text = |inst: &Inst| {
+            inst.operands.iter().any(|operand| matches!(operand.value, Value::Text(_)))
+        };
         let inst = match parse_inst(&code, target, self.modes.vgpr_msb()) {
             Ok(inst) if inst.class() != Class::Unknown && !has_text(&inst) => inst,
             _ if has_symbolic_register(&code) => {
@@ -160,12 +173,19 @@ impl<'t> Parser<'t> {
                 Inst::unknown(&code)
             }
             Ok(inst) => inst,
-            Err(_) if function.is_derived || function.obstacle == Some(Obstacle::Macros) => Inst::unknown(&code),
+            Err(_) if function.is_derived || function.obstacle == Some(Obstacle::Macros) => {
+                Inst::unknown(&code)
+            }
             Err(fault) => return Err(self.error(statement, fault)),
         };
-        let may_go =
-            matches!(inst.class(), Class::Branch | Class::CondBranch | Class::Jump | Class::Call | Class::Unknown);
-        if may_go || has_text(&inst) && !matches!(inst.op.format, Format::Flat | Format::Buffer | Format::Export) {
+        let may_go = matches!(
+            inst.class(),
+            Class::Branch | Class::CondBranch | Class::Jump | Class::Call | Class::Unknown
+        );
+        if may_go
+            || has_text(&inst)
+                && !matches!(inst.op.format, Format::Flat | Format::Buffer | Format::Export)
+        {
             self.operands(statement);
         }
         let is_padding = inst.class() == Class::End && inst.op.name == "s_code_end";
@@ -188,7 +208,8 @@ impl<'t> Parser<'t> {
         let is_label = super::lexer::name_length(place.as_bytes()) == place.len();
         if let Some(distance) = super::expression::number(place) {
             self.draft.refuse("it has a branch to a number and not to a label");
-            let branch = vocabulary::is_branch(&word).then_some((self.draft.insts.len(), distance as i16));
+            let branch =
+                vocabulary::is_branch(&word).then_some((self.draft.insts.len(), distance as i16));
             self.draft.numeric_branches.extend(branch);
         } else if !is_label {
             self.draft.refuse("it has a branch to a computed place");
@@ -214,10 +235,17 @@ impl<'t> Parser<'t> {
         let branches = self.draft.numeric_branches.len();
         let mut text = opener.text.to_owned();
         let closer = loop {
-            let statement = lexer.next().unwrap_or_else(|| Err(cut_off(opener.line, ";;#ASMSTART", ";;#ASMEND")))?;
+            let statement = lexer
+                .next()
+                .unwrap_or_else(|| Err(cut_off(opener.line, ";;#ASMSTART", ";;#ASMEND")))?;
             match statement.kind {
                 Kind::AsmEnd => break statement,
-                Kind::Label => self.label(&Statement { start: opener.start, text: "", line: opener.line, ..statement }),
+                Kind::Label => self.label(&Statement {
+                    start: opener.start,
+                    text: "",
+                    line: opener.line,
+                    ..statement
+                }),
                 Kind::Instruction => self.operands(&statement),
                 Kind::Directive => _ = sections.follow(&statement.word(), &statement)?,
                 _ => {}
@@ -237,7 +265,8 @@ impl<'t> Parser<'t> {
 /// Whether a register is numbered by a symbol, as in `s[sgprData+1]`.
 fn has_symbolic_register(code: &str) -> bool {
     code.match_indices('[').any(|(at, _)| {
-        let name = &code[code[..at].trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len()..at];
+        let name =
+            &code[code[..at].trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len()..at];
         let index = code[at + 1..].split(['[', ']']).next().unwrap_or("");
         matches!(name, "s" | "v" | "a" | "acc" | "ttmp")
             && words(index).any(|word| !word.starts_with(|c: char| c.is_ascii_digit()))

@@ -82,11 +82,14 @@ impl<'t> Piece<'t> {
 /// In a derived listing, a branch may go to a label that is not there.
 pub fn cut<'t>(text: &'t str, scan: &Scan<'t>, is_derived: bool) -> Result<Vec<Piece<'t>>, Error> {
     let mut pieces = split(scan);
-    pieces.retain(|piece| piece.has_instructions || piece.is_declared && !scan.objects.contains(piece.name));
+    pieces.retain(|piece| {
+        piece.has_instructions || piece.is_declared && !scan.objects.contains(piece.name)
+    });
     widen_to_lines(text, &mut pieces);
     for expansion in merged(scan.expansions.clone()) {
         let first = pieces.partition_point(|piece| piece.span.end <= expansion.start);
-        for piece in pieces[first..].iter_mut().take_while(|piece| piece.span.start < expansion.end) {
+        for piece in pieces[first..].iter_mut().take_while(|piece| piece.span.start < expansion.end)
+        {
             piece.obstacle = Some(Obstacle::Macros);
         }
     }
@@ -96,21 +99,27 @@ pub fn cut<'t>(text: &'t str, scan: &Scan<'t>, is_derived: bool) -> Result<Vec<P
         }
     }
     for piece in pieces.iter_mut().filter(|_| scan.has_fixed_distance && !is_derived) {
-        piece.refuse("the listing adds a fixed distance to the program counter, so no code may move".to_owned());
+        piece.refuse(
+            "the listing adds a fixed distance to the program counter, so no code may move"
+                .to_owned(),
+        );
     }
     follow_references(scan, &mut pieces, is_derived || !scan.expansions.is_empty())?;
     Ok(pieces)
 }
 
 fn split<'t>(scan: &Scan<'t>) -> Vec<Piece<'t>> {
-    let targets: FxHashSet<_> = scan.references.iter().filter(|it| it.kind == Use::Branch).map(|it| it.key).collect();
+    let targets: FxHashSet<_> =
+        scan.references.iter().filter(|it| it.kind == Use::Branch).map(|it| it.key).collect();
     let mut pieces: Vec<Piece> = Vec::new();
     let mut latest: FxHashMap<&str, usize> = FxHashMap::default();
     for item in &scan.items {
         let before = latest.get(item.section).copied();
-        let is_target = matches!(item.content, Content::Label { key, .. } if targets.contains(&key));
+        let is_target =
+            matches!(item.content, Content::Label { key, .. } if targets.contains(&key));
         let opened = opens(scan, item, before.map(|index| &pieces[index]), is_target);
-        // Code that resumes after another section's cannot be one run of text with what it continues.
+        // Code that resumes after another section's cannot be one run of text with what it
+        // continues.
         let is_apart = before != pieces.len().checked_sub(1) || before.is_none();
         let is_code = is_target || matches!(item.content, Content::Code { .. });
         if opened.is_some() || is_apart && is_code {
@@ -132,14 +141,20 @@ fn split<'t>(scan: &Scan<'t>) -> Vec<Piece<'t>> {
 }
 
 /// The function that starts at this item, if one does.
-fn opens<'t>(scan: &Scan<'t>, item: &Item<'t>, current: Option<&Piece>, is_target: bool) -> Option<Piece<'t>> {
+fn opens<'t>(
+    scan: &Scan<'t>,
+    item: &Item<'t>,
+    current: Option<&Piece>,
+    is_target: bool,
+) -> Option<Piece<'t>> {
     let Content::Label { key: (name, number), in_asm: false } = item.content else { return None };
     let is_declared = scan.entries.contains(name) || scan.descriptors.contains_key(name);
     let starts = match is_declared {
         true => current.is_none_or(|current| name.strip_suffix("$local") != Some(current.name)),
         false => {
             let is_free = current.is_none_or(|it| {
-                it.is_over || !it.is_declared && (it.stops || !it.has_instructions && it.name != NAMELESS)
+                it.is_over
+                    || !it.is_declared && (it.stops || !it.has_instructions && it.name != NAMELESS)
             });
             is_free && !is_target && number == 0 && !name.starts_with(".L")
         }
@@ -162,7 +177,10 @@ fn widen_to_lines(text: &str, pieces: &mut [Piece]) {
 
 /// Whether at most a comment that runs to its end is left of the line.
 pub fn ends_line(rest: &str) -> bool {
-    matches!(rest.trim_start_matches([' ', '\t', '\r']).as_bytes(), [] | [b'\n' | b';', ..] | [b'/', b'/', ..])
+    matches!(
+        rest.trim_start_matches([' ', '\t', '\r']).as_bytes(),
+        [] | [b'\n' | b';', ..] | [b'/', b'/', ..]
+    )
 }
 
 fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
@@ -189,9 +207,14 @@ fn follow_references(scan: &Scan, pieces: &mut [Piece], is_lenient: bool) -> Res
     for item in &scan.items {
         let Content::Label { key, in_asm } = item.content else { continue };
         if labels.insert(key, item.range.start).is_some() && !is_lenient {
-            return Err(Error::at(item.line, format!("the label {} is defined twice", quoted(key.0))));
+            return Err(Error::at(
+                item.line,
+                format!("the label {} is defined twice", quoted(key.0)),
+            ));
         }
-        if let Some(index) = piece_at(pieces, item.range.start).filter(|_| in_asm && scan.entries.contains(key.0)) {
+        if let Some(index) =
+            piece_at(pieces, item.range.start).filter(|_| in_asm && scan.entries.contains(key.0))
+        {
             pieces[index].refuse(format!("its label {} is global", quoted(key.0)));
         }
     }
@@ -199,20 +222,32 @@ fn follow_references(scan: &Scan, pieces: &mut [Piece], is_lenient: bool) -> Res
         let user = piece_at(pieces, at).filter(|_| kind != Use::Data);
         let Some(&place) = labels.get(&key) else {
             let symbol = scan.symbols.get(key.0);
-            if let Some(user) = user.filter(|_| symbol.is_some_and(|it| it.varies || kind == Use::Branch)) {
+            if let Some(user) =
+                user.filter(|_| symbol.is_some_and(|it| it.varies || kind == Use::Branch))
+            {
                 pieces[user].obstacle = Some(Obstacle::Macros);
-            } else if kind == Use::Branch && !is_lenient && key.0 != "." && !scan.entries.contains(key.0) {
+            } else if kind == Use::Branch
+                && !is_lenient
+                && key.0 != "."
+                && !scan.entries.contains(key.0)
+            {
                 return Err(undefined(line, key.0));
             }
             continue;
         };
-        let is_inside = |&index: &usize| pieces[index].code.as_ref().is_some_and(|code| code.contains(&place));
+        let is_inside =
+            |&index: &usize| pieces[index].code.as_ref().is_some_and(|code| code.contains(&place));
         let owner = piece_at(pieces, place);
         if let Some(owner) = owner.filter(is_inside).filter(|_| owner != user) {
-            let how = if kind == Use::Branch { "is reached from another function" } else { "has its address taken" };
+            let how = if kind == Use::Branch {
+                "is reached from another function"
+            } else {
+                "has its address taken"
+            };
             pieces[owner].refuse(format!("its label {} {how}", quoted(key.0)));
             if let Some(user) = user {
-                pieces[user].refuse(format!("it refers to {}, inside another function", quoted(key.0)));
+                pieces[user]
+                    .refuse(format!("it refers to {}, inside another function", quoted(key.0)));
             }
         }
     }

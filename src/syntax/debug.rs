@@ -26,13 +26,17 @@ impl LineTable {
         let mut table = LineTable::default();
         for part in parts(text).unwrap_or_default() {
             let mut files = FxHashMap::default();
-            let statements = Lexer::new(&text[..part.range.end], part.range.start, part.line).flatten();
+            let statements =
+                Lexer::new(&text[..part.range.end], part.range.start, part.line).flatten();
             for directive in statements.filter(|statement| statement.kind == Kind::Directive) {
                 let mut operands = words(directive.rest);
                 match (directive.head, operands.next(), operands.next()) {
                     (".file", Some(number), Some(first)) => {
                         // Where a second string follows, the first is the folder.
-                        let name = operands.next().filter(|&word| !matches!(word, "md5" | "source")).unwrap_or(first);
+                        let name = operands
+                            .next()
+                            .filter(|&word| !matches!(word, "md5" | "source"))
+                            .unwrap_or(first);
                         files.insert(number, table.files.len());
                         table.files.push(name.to_owned());
                     }
@@ -59,8 +63,9 @@ impl LineTable {
 /// The compiler's comments tell; without those, any list of locations may.
 pub fn locates_scalars(text: &str) -> bool {
     let has = |word: &str| memmem::find(text.as_bytes(), word.as_bytes()).is_some();
-    let mut values =
-        memmem::find_iter(text.as_bytes(), "DEBUG_VALUE:").map(|at| &text[at..line_end(text, at)]).peekable();
+    let mut values = memmem::find_iter(text.as_bytes(), "DEBUG_VALUE:")
+        .map(|at| &text[at..line_end(text, at)])
+        .peekable();
     let in_variables = match values.peek() {
         Some(_) => values.any(|value| value.contains("$sgpr") || value.contains("$vcc")),
         None => has(".debug_loc"),

@@ -40,10 +40,15 @@ pub struct Declared {
 impl Declared {
     /// What a wave of an amdhsa kernel would take with this many numbered SGPRs.
     pub fn usage(&self, target: Target, sgprs: u32) -> Usage {
-        let [vcc, flat_scratch] = [self.reserve_vcc, self.reserve_flat_scratch].map(|reserved| reserved != Some(false));
+        let [vcc, flat_scratch] =
+            [self.reserve_vcc, self.reserve_flat_scratch].map(|reserved| reserved != Some(false));
         Usage {
             sgprs,
-            extra_sgprs: target.extra_sgprs(vcc, flat_scratch, self.reserve_xnack_mask.unwrap_or(target.xnack)),
+            extra_sgprs: target.extra_sgprs(
+                vcc,
+                flat_scratch,
+                self.reserve_xnack_mask.unwrap_or(target.xnack),
+            ),
             vgprs: self.allocated_vgprs.or(self.vgprs).unwrap_or(0),
             lds_bytes: self.lds_bytes.unwrap_or(0),
             workgroup_size: self.workgroup_size,
@@ -68,7 +73,8 @@ pub struct Sources<'t> {
 const RESOURCE_SYMBOLS: [&str; 6] =
     ["numbered_sgpr", "num_vgpr", "num_agpr", "uses_vcc", "uses_flat_scratch", "private_seg_size"];
 
-/// PAL's name for each hardware stage, its `PGM_RSRC1` register, and the register and bit that ask for wave32.
+/// PAL's name for each hardware stage, its `PGM_RSRC1` register, and the register and bit that ask
+/// for wave32.
 const STAGES: [(&str, i64, i64, u32); 7] = [
     (".cs", COMPUTE_RSRC1, 0x2e00, 15),
     (".ps", 0x2c0a, 0xa1b6, 15),
@@ -87,19 +93,27 @@ const VGPR_SPILLS: i64 = 2;
 pub fn sources<'t>(scan: &Scan<'t>, pieces: &[Piece<'t>]) -> Vec<Sources<'t>> {
     let mut named: FxHashMap<&str, Sources> = FxHashMap::default();
     for (&name, descriptor) in &scan.descriptors {
-        named.insert(name, Sources { fields: descriptor.clone(), is_kernel: true, ..Sources::default() });
+        named.insert(
+            name,
+            Sources { fields: descriptor.clone(), is_kernel: true, ..Sources::default() },
+        );
     }
     for text in &scan.metadata {
         add_metadata(&records(text), &mut named);
     }
     let mut symbol = String::new();
-    let mut all: Vec<_> = pieces.iter().map(|piece| named.remove(piece.name).unwrap_or_default()).collect();
+    let mut all: Vec<_> =
+        pieces.iter().map(|piece| named.remove(piece.name).unwrap_or_default()).collect();
     for (piece, sources) in pieces.iter().zip(&mut all).filter(|_| !scan.symbols.is_empty()) {
         for field in RESOURCE_SYMBOLS {
             symbol.clear();
             symbol.extend([".L", piece.name, ".", field]);
-            let definition = scan.symbols.get(&symbol[2..]).or_else(|| scan.symbols.get(&symbol[..]));
-            sources.fields.0.extend(definition.filter(|it| !it.varies).map(|it| (field, it.expression)));
+            let definition =
+                scan.symbols.get(&symbol[2..]).or_else(|| scan.symbols.get(&symbol[..]));
+            sources
+                .fields
+                .0
+                .extend(definition.filter(|it| !it.varies).map(|it| (field, it.expression)));
         }
     }
     let following = |at: usize| pieces.partition_point(|piece| piece.span.end <= at);
@@ -110,7 +124,9 @@ pub fn sources<'t>(scan: &Scan<'t>, pieces: &[Piece<'t>]) -> Vec<Sources<'t>> {
         }
     }
     for pair in scan.config.chunks_exact(2) {
-        if let (Some(sources), Some(address)) = (all.get_mut(following(pair[0].0)), number(pair[0].1)) {
+        if let (Some(sources), Some(address)) =
+            (all.get_mut(following(pair[0].0)), number(pair[0].1))
+        {
             sources.registers.push((address / 4, pair[1].1));
         }
     }
@@ -118,17 +134,24 @@ pub fn sources<'t>(scan: &Scan<'t>, pieces: &[Piece<'t>]) -> Vec<Sources<'t>> {
 }
 
 fn add_metadata<'t>(records: &[Record<'t>], named: &mut FxHashMap<&'t str, Sources<'t>>) {
-    let registers = records.iter().find(|record| record.key == ".registers").map_or(&[][..], |it| &it.fields.0);
-    let registers: FxHashMap<_, _> =
-        registers.iter().filter_map(|&(key, value)| Some((number(key.split(' ').next()?)?, value))).collect();
+    let registers =
+        records.iter().find(|record| record.key == ".registers").map_or(&[][..], |it| &it.fields.0);
+    let registers: FxHashMap<_, _> = registers
+        .iter()
+        .filter_map(|&(key, value)| Some((number(key.split(' ').next()?)?, value)))
+        .collect();
     for record in records {
         let parent = record.parent.map(|index| &records[index]);
         let name = match (record.key, parent.map(|parent| parent.key)) {
-            ("amdhsa.kernels", _) => {
-                record.fields.get(".symbol").and_then(|it| it.strip_suffix(".kd")).or(record.fields.get(".name"))
-            }
+            ("amdhsa.kernels", _) => record
+                .fields
+                .get(".symbol")
+                .and_then(|it| it.strip_suffix(".kd"))
+                .or(record.fields.get(".name")),
             ("CodeProps", _) => parent.and_then(|parent| parent.fields.get("Name")),
-            (_, Some(".hardware_stages")) => record.fields.any(&[".entry_point_symbol", ".entry_point"]),
+            (_, Some(".hardware_stages")) => {
+                record.fields.any(&[".entry_point_symbol", ".entry_point"])
+            }
             (name, Some(".shader_functions")) => Some(name),
             _ => None,
         };
@@ -164,20 +187,29 @@ const SYSTEM_SGPRS: [([&str; 2], u32); 5] = [
     ([".amdhsa_system_sgpr_workgroup_id_y", "enable_sgpr_workgroup_id_y"], 0),
     ([".amdhsa_system_sgpr_workgroup_id_z", "enable_sgpr_workgroup_id_z"], 0),
     ([".amdhsa_system_sgpr_workgroup_info", "enable_sgpr_workgroup_info"], 0),
-    ([".amdhsa_system_sgpr_private_segment_wavefront_offset", "enable_sgpr_private_segment_wave_byte_offset"], 0),
+    (
+        [
+            ".amdhsa_system_sgpr_private_segment_wavefront_offset",
+            "enable_sgpr_private_segment_wave_byte_offset",
+        ],
+        0,
+    ),
 ];
 
 impl<'t> Sources<'t> {
     /// The wave size, if it is stated.
     pub fn lanes(&self) -> Option<u8> {
         let value = |names: &[&str]| number(self.fields.any(names)?);
-        let switch = value(&[".amdhsa_wavefront_size32", "enable_wavefront_size32"]).map(|on| on != 0);
-        let is_32 = switch.or(value(&[".wavefront_size", "WavefrontSize"]).map(|lanes| lanes == 32));
+        let switch =
+            value(&[".amdhsa_wavefront_size32", "enable_wavefront_size32"]).map(|on| on != 0);
+        let is_32 =
+            switch.or(value(&[".wavefront_size", "WavefrontSize"]).map(|lanes| lanes == 32));
         is_32.map(|is_32| if is_32 { 32 } else { 64 }).or(self.pal_lanes)
     }
 
     pub fn declared(&self, symbols: &mut Symbols<'_, 't>, target: Target) -> Declared {
-        let mut count = |names: &[&str]| names.iter().find_map(|name| symbols.count(self.fields.get(name)?));
+        let mut count =
+            |names: &[&str]| names.iter().find_map(|name| symbols.count(self.fields.get(name)?));
         let has_descriptor = self.fields.get(".amdhsa_next_free_sgpr").is_some();
         let mut reserve = |field: &str, symbol: &str| match self.fields.get(field) {
             None if has_descriptor => Some(true),
@@ -193,7 +225,11 @@ impl<'t> Sources<'t> {
             agprs: count(&["num_agpr", ".agpr_count"]),
             allocated_vgprs: count(&[".amdhsa_next_free_vgpr"]),
             accum_offset: count(&[".amdhsa_accum_offset"]),
-            lds_bytes: count(&[".amdhsa_group_segment_fixed_size", "workgroup_group_segment_byte_size", ".lds_size"]),
+            lds_bytes: count(&[
+                ".amdhsa_group_segment_fixed_size",
+                "workgroup_group_segment_byte_size",
+                ".lds_size",
+            ]),
             scratch_bytes: count(&[
                 ".amdhsa_private_segment_fixed_size",
                 "workitem_private_segment_byte_size",
@@ -203,12 +239,15 @@ impl<'t> Sources<'t> {
             sgpr_spills: count(&[".sgpr_spill_count", "NumSpilledSGPRs"]),
             vgpr_spills: count(&[".vgpr_spill_count", "NumSpilledVGPRs"]),
             workgroup_size: count(&[".max_flat_workgroup_size", "MaxFlatWorkGroupSize"]),
-            wgp_mode: count(&[".amdhsa_workgroup_processor_mode", "enable_wgp_mode"]).map(|value| value != 0),
+            wgp_mode: count(&[".amdhsa_workgroup_processor_mode", "enable_wgp_mode"])
+                .map(|value| value != 0),
             preloaded_arguments: count(&[".amdhsa_user_sgpr_kernarg_preload_length"]).unwrap_or(0),
             preloaded_sgprs: None,
         };
-        let total_vgprs = count(&[".vgpr_count", "workitem_vgpr_count"]).or(declared.allocated_vgprs);
-        let below_agprs = declared.accum_offset.filter(|_| target.has_unified_vgprs()).unwrap_or(u32::MAX);
+        let total_vgprs =
+            count(&[".vgpr_count", "workitem_vgpr_count"]).or(declared.allocated_vgprs);
+        let below_agprs =
+            declared.accum_offset.filter(|_| target.has_unified_vgprs()).unwrap_or(u32::MAX);
         declared.vgprs = declared.vgprs.or(total_vgprs.map(|total| total.min(below_agprs)));
         declared.preloaded_sgprs = self.is_kernel.then(|| self.preloaded_sgprs(symbols));
         self.add_registers(&mut declared, symbols, target);
@@ -217,14 +256,25 @@ impl<'t> Sources<'t> {
 
     fn preloaded_sgprs(&self, symbols: &mut Symbols<'_, 't>) -> u32 {
         // A switch whose value cannot be worked out is taken to be on.
-        let mut count = |names: &[&str]| self.fields.any(names).map(|it| symbols.count(it).unwrap_or(1).min(128));
-        let implied = USER_SGPRS.iter().map(|&(name, size)| count(&[name]).unwrap_or(0) * size).sum();
+        let mut count = |names: &[&str]| {
+            self.fields.any(names).map(|it| symbols.count(it).unwrap_or(1).min(128))
+        };
+        let implied =
+            USER_SGPRS.iter().map(|&(name, size)| count(&[name]).unwrap_or(0) * size).sum();
         let user = count(&[".amdhsa_user_sgpr_count", "user_sgpr_count"]).unwrap_or(0).max(implied);
-        user + SYSTEM_SGPRS.iter().map(|(names, default)| count(names).unwrap_or(*default)).sum::<u32>()
+        user + SYSTEM_SGPRS
+            .iter()
+            .map(|(names, default)| count(names).unwrap_or(*default))
+            .sum::<u32>()
     }
 
     /// Fills in from hardware registers, which count in blocks, what nothing else gave.
-    fn add_registers(&self, declared: &mut Declared, symbols: &mut Symbols<'_, 't>, target: Target) {
+    fn add_registers(
+        &self,
+        declared: &mut Declared,
+        symbols: &mut Symbols<'_, 't>,
+        target: Target,
+    ) {
         let is_rdna = target.generation >= Generation::Gfx101;
         for &(register, text) in &self.registers {
             let Some(value) = symbols.count(text) else { continue };

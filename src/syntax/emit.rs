@@ -12,18 +12,23 @@ use crate::isa::{Class, Inst, Marks, Target};
 pub fn emit(listing: &str, function: &Function, body: &Body, mut edited: &[&Inst]) -> String {
     let (source, target) = (&listing[function.span.clone()], function.target);
     let newline = if listing[..line_end(listing, 0)].ends_with('\r') { "\r\n" } else { "\n" };
-    let mut writer = Writer { source, target, newline, copied: 0, text: String::with_capacity(source.len()) };
-    let place = |origin: usize| body.places[origin].start as usize..body.places[origin].end as usize;
+    let mut writer =
+        Writer { source, target, newline, copied: 0, text: String::with_capacity(source.len()) };
+    let place =
+        |origin: usize| body.places[origin].start as usize..body.places[origin].end as usize;
     let is_code = |&origin: &usize| body.insts[origin].class() != Class::Label;
     let is_copy = |inst: &&Inst| !inst.marks.contains(Marks::EDITED);
     for origin in 0..body.insts.len() {
         let group;
-        (group, edited) = edited.split_at(edited.iter().take_while(|inst| inst.origin as usize <= origin).count());
+        (group, edited) = edited
+            .split_at(edited.iter().take_while(|inst| inst.origin as usize <= origin).count());
         if matches!(group, [only] if is_copy(only)) {
             continue;
         }
-        let neighbour = (origin..body.insts.len()).find(is_code).or_else(|| (0..origin).rfind(is_code));
-        let indent = neighbour.and_then(|origin| indentation(source, place(origin).start)).unwrap_or("\t");
+        let neighbour =
+            (origin..body.insts.len()).find(is_code).or_else(|| (0..origin).rfind(is_code));
+        let indent =
+            neighbour.and_then(|origin| indentation(source, place(origin).start)).unwrap_or("\t");
         match group.iter().position(is_copy) {
             Some(kept) => {
                 writer.insert_before(place(origin), &group[..kept], indent);
@@ -68,8 +73,9 @@ impl Writer<'_> {
 
     /// Where the line's comment ends, before any line ending, unless more than that follows `end`.
     fn comment_end(&self, end: usize) -> Option<usize> {
-        ends_line(&self.source[end..])
-            .then(|| end + self.source[end..line_end(self.source, end)].trim_end_matches('\r').len())
+        ends_line(&self.source[end..]).then(|| {
+            end + self.source[end..line_end(self.source, end)].trim_end_matches('\r').len()
+        })
     }
 
     fn delete(&mut self, place: Range<usize>) {
@@ -88,7 +94,8 @@ impl Writer<'_> {
     fn replace(&mut self, place: Range<usize>, inst: &Inst) {
         self.copy_to(place.start);
         self.text.push_str(&print_inst(inst, self.target));
-        let encoding = self.comment_end(place.end).filter(|&end| is_encoding(&self.source[place.end..end]));
+        let encoding =
+            self.comment_end(place.end).filter(|&end| is_encoding(&self.source[place.end..end]));
         self.skip_to(encoding.unwrap_or(place.end));
     }
 
@@ -116,6 +123,7 @@ impl Writer<'_> {
 
 /// Whether a comment gives an instruction's bytes, as assemblers and disassemblers print them.
 fn is_encoding(comment: &str) -> bool {
-    let first = comment.trim_start_matches([' ', '\t', ';', '/']).split([' ', ':']).next().unwrap_or("");
+    let first =
+        comment.trim_start_matches([' ', '\t', ';', '/']).split([' ', ':']).next().unwrap_or("");
     first == "encoding" || first.len() >= 8 && first.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

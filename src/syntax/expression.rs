@@ -52,7 +52,9 @@ impl<'s, 't> Symbols<'s, 't> {
     fn resolve(&mut self, expression: &'t str) {
         let mut stack: Vec<_> = words(expression).map(|name| (name, false)).collect();
         while let Some((name, ready)) = stack.pop() {
-            let Some(definition) = self.definitions.get(name).filter(|it| !it.varies) else { continue };
+            let Some(definition) = self.definitions.get(name).filter(|it| !it.varies) else {
+                continue;
+            };
             if ready {
                 self.values.insert(name, self.evaluate(definition.expression));
             } else if !self.values.contains_key(name) {
@@ -108,11 +110,15 @@ impl<'s, 't> Symbols<'s, 't> {
             ("max", _) => arguments.iter().copied().max(),
             ("min", _) => arguments.iter().copied().min(),
             ("or", _) => Some(arguments.iter().fold(0, |all, value| all | value)),
-            ("alignto", &[value, unit]) => small(value)?.checked_next_multiple_of(small(unit)?).map(i64::from),
+            ("alignto", &[value, unit]) => {
+                small(value)?.checked_next_multiple_of(small(unit)?).map(i64::from)
+            }
             ("extrasgprs", &[vcc, flat, xnack]) => {
                 Some(self.target.extra_sgprs(vcc != 0, flat != 0, xnack != 0).into())
             }
-            ("totalnumvgprs", &[agprs, vgprs]) => Some(self.target.total_vgprs(small(vgprs)?, small(agprs)?).into()),
+            ("totalnumvgprs", &[agprs, vgprs]) => {
+                Some(self.target.total_vgprs(small(vgprs)?, small(agprs)?).into())
+            }
             _ => None,
         }
     }

@@ -39,7 +39,9 @@ impl Draft<'_> {
                 "s_getpc_b64" => {
                     let Some(address) = self.address(at) else { continue };
                     let edge = self.long_branch(&address, labels);
-                    self.freeze(at..=edge.map_or(address.adds.last().copied().unwrap_or(at), |edge| edge.0));
+                    self.freeze(
+                        at..=edge.map_or(address.adds.last().copied().unwrap_or(at), |edge| edge.0),
+                    );
                     (address.adds, edge)
                 }
                 "s_add_pc_i64" => {
@@ -61,7 +63,9 @@ impl Draft<'_> {
         let is_loose = |at: usize| {
             let inst = &self.insts[at];
             let is_relative = |text: &str| text.contains("@rel") || text.contains("@gotpcrel");
-            inst.class() != Class::Unknown && !inst.marks.contains(Marks::FROZEN) && is_relative(self.source(at))
+            inst.class() != Class::Unknown
+                && !inst.marks.contains(Marks::FROZEN)
+                && is_relative(self.source(at))
         };
         if self.mentions.iter().any(|mention| is_loose(mention.user)) && !self.function.is_derived {
             self.refuse("it has a relative address away from its `s_getpc_b64`");
@@ -77,12 +81,16 @@ impl Draft<'_> {
         let mut adds = Vec::new();
         for at in getpc + 1..self.insts.len().min(getpc + ADDRESS_WINDOW) {
             let inst = &self.insts[at];
-            if pending.is_empty() || matches!(inst.class(), Class::Branch | Class::End | Class::Unknown) {
+            if pending.is_empty()
+                || matches!(inst.class(), Class::Branch | Class::End | Class::Unknown)
+            {
                 break;
             }
             let is_read = inst.reads.intersects(pending);
-            let is_add = is_read && ["s_add", "s_sub"].iter().any(|name| inst.op.name.starts_with(name));
-            let is_symbolic = inst.operands.iter().any(|operand| matches!(operand.value, Value::Text(_)));
+            let is_add =
+                is_read && ["s_add", "s_sub"].iter().any(|name| inst.op.name.starts_with(name));
+            let is_symbolic =
+                inst.operands.iter().any(|operand| matches!(operand.value, Value::Text(_)));
             let is_counted = inst.reads.intersects(pending & low) && !(is_add && is_symbolic);
             if is_add && (is_counted || is_symbolic || !adds.is_empty()) {
                 adds.push(at);
@@ -99,7 +107,9 @@ impl Draft<'_> {
 
     fn long_branch(&self, address: &Address, labels: &Labels) -> Option<Edge> {
         let distance = |add: usize, suffix| self.distance(add, address.getpc, suffix, labels);
-        let writes = |add: usize, name, units| self.insts[add].op.name == name && self.insts[add].writes.covers(units);
+        let writes = |add: usize, name, units| {
+            self.insts[add].op.name == name && self.insts[add].writes.covers(units)
+        };
         let half = |part| UnitSet::of(address.pair.unit(part));
         let landing = match address.adds[..] {
             [both]
@@ -108,27 +118,37 @@ impl Draft<'_> {
             {
                 distance(both, "")?
             }
-            [low, high] if writes(low, "s_add_u32", half(0)) && writes(high, "s_addc_u32", half(1)) => {
+            [low, high]
+                if writes(low, "s_add_u32", half(0)) && writes(high, "s_addc_u32", half(1)) =>
+            {
                 let landing = distance(low, "&4294967295").or_else(|| distance(low, "&0xffffffff"));
                 landing.filter(|_| landing == distance(high, ">>32"))?
             }
             _ => return None,
         };
-        let is_filler =
-            |inst: &Inst| matches!(inst.class(), Class::Label | Class::Padding | Class::Delay | Class::Wait);
-        let jump = (address.adds.last()? + 1..self.insts.len()).find(|&at| !is_filler(&self.insts[at]))?;
+        let is_filler = |inst: &Inst| {
+            matches!(inst.class(), Class::Label | Class::Padding | Class::Delay | Class::Wait)
+        };
+        let jump =
+            (address.adds.last()? + 1..self.insts.len()).find(|&at| !is_filler(&self.insts[at]))?;
         let inst = &self.insts[jump];
-        (inst.op.name == "s_setpc_b64" && inst.operands.first()?.reg() == Some(address.pair)).then_some((jump, landing))
+        (inst.op.name == "s_setpc_b64" && inst.operands.first()?.reg() == Some(address.pair))
+            .then_some((jump, landing))
     }
 
     /// Reads the last operand of `user` as `(target-anchor)` and a suffix, where the anchor is a
     /// label right after instruction `after`. Gives the target's index.
     fn distance(&self, user: usize, after: usize, suffix: &str, labels: &Labels) -> Option<usize> {
         let operand = last_operand(self.source(user).split_once([' ', '\t'])?.1);
-        let bare: String = operand.chars().filter(|c| !matches!(c, ' ' | '\t' | '(' | ')')).collect();
+        let bare: String =
+            operand.chars().filter(|c| !matches!(c, ' ' | '\t' | '(' | ')')).collect();
         let (target, anchor) = bare.strip_suffix(suffix)?.split_once('-')?;
         let find = |name: &str| {
-            labels.get(&(name, 0)).map(|&index| &self.labels[index]).filter(|it| it.asm.is_none()).map(|it| it.at)
+            labels
+                .get(&(name, 0))
+                .map(|&index| &self.labels[index])
+                .filter(|it| it.asm.is_none())
+                .map(|it| it.at)
         };
         let follows = self
             .insts
@@ -141,9 +161,12 @@ impl Draft<'_> {
 
     /// Freezes what must open the function. Gives the index of its second entry, if it has one.
     pub fn freeze_opening(&mut self) -> Option<usize> {
-        let code = || self.insts.iter().enumerate().filter(|(_, inst)| inst.class() != Class::Label);
+        let code =
+            || self.insts.iter().enumerate().filter(|(_, inst)| inst.class() != Class::Label);
         let generation = self.function.target.generation;
-        let waits = code().take_while(|(_, inst)| !self.function.kernel && inst.class() == Class::Wait).last();
+        let waits = code()
+            .take_while(|(_, inst)| !self.function.kernel && inst.class() == Class::Wait)
+            .last();
         let prefetch = code().take(ENTRY_WINDOW).find(|(_, inst)| {
             generation == Generation::Gfx125
                 && inst.op.name.starts_with("global_prefetch")
@@ -157,7 +180,8 @@ impl Draft<'_> {
         let has_header = match self.function.kernel {
             true => self.function.declared.preloaded_arguments > 0,
             false => self.alignments.first().is_some_and(|&(at, boundary)| {
-                boundary == SECOND_ENTRY && self.insts[..at].iter().any(|inst| inst.class() == Class::Branch)
+                boundary == SECOND_ENTRY
+                    && self.insts[..at].iter().any(|inst| inst.class() == Class::Branch)
             }),
         };
         if !has_header || !self.function.target.has_unified_vgprs() {

@@ -134,18 +134,35 @@ impl<'t> Lexer<'t> {
             _ if text.starts_with(UNKNOWN) => Kind::Unknown,
             _ => return None,
         };
-        Some(Statement { kind, text, head: text, rest: "", start, line: self.line, commented: false })
+        Some(Statement {
+            kind,
+            text,
+            head: text,
+            rest: "",
+            start,
+            line: self.line,
+            commented: false,
+        })
     }
 
     fn words(&mut self) -> Result<Statement<'t>, Error> {
         let (start, line, bytes) = (self.at, self.line, self.text.as_bytes());
         let head_end = start + name_length(&bytes[start..]);
         let head = &self.text[start..head_end];
-        let next = head_end + bytes[head_end..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let next = head_end
+            + bytes[head_end..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
         if bytes.get(next) == Some(&b':') && !head.is_empty() {
             self.at = next + 1;
             let (text, head) = (&self.text[start..self.at], unquoted(head));
-            return Ok(Statement { kind: Kind::Label, text, head, rest: "", start, line, commented: false });
+            return Ok(Statement {
+                kind: Kind::Label,
+                text,
+                head,
+                rest: "",
+                start,
+                line,
+                commented: false,
+            });
         }
 
         let is_directive = bytes[start] == b'.';
@@ -157,7 +174,10 @@ impl<'t> Lexer<'t> {
             _ => (Kind::Instruction, rest),
         };
         let statement = Statement { kind, text, head, rest, start, line, commented };
-        match BLOCKS.iter().find(|(opener, _)| kind == Kind::Directive && opener.eq_ignore_ascii_case(head)) {
+        match BLOCKS
+            .iter()
+            .find(|(opener, _)| kind == Kind::Directive && opener.eq_ignore_ascii_case(head))
+        {
             Some((_, closer)) => self.block(statement, closer),
             None => Ok(statement),
         }
@@ -169,7 +189,8 @@ impl<'t> Lexer<'t> {
         let bytes = self.text.as_bytes();
         let (mut at, mut end, mut first_comment) = (from, from, usize::MAX);
         loop {
-            let mut stop = memchr3(b'\n', b';', b'/', &bytes[at..]).map_or(bytes.len(), |length| at + length);
+            let mut stop =
+                memchr3(b'\n', b';', b'/', &bytes[at..]).map_or(bytes.len(), |length| at + length);
             if strings && let Some(length) = memchr(b'"', &bytes[at..stop]) {
                 stop = at + length;
             }
@@ -213,9 +234,14 @@ impl<'t> Lexer<'t> {
             }
             (self.at, self.line) = (self.at + 1, self.line + 1);
             let inside_end = self.at;
-            self.at += self.text.as_bytes()[self.at..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+            self.at += self.text.as_bytes()[self.at..]
+                .iter()
+                .take_while(|byte| matches!(byte, b' ' | b'\t'))
+                .count();
             let line = &self.text.as_bytes()[self.at..];
-            let starts = |word: &str| line.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word.as_bytes()));
+            let starts = |word: &str| {
+                line.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word.as_bytes()))
+            };
             if starts(closer) {
                 depth -= 1;
             } else if closer == ".endm" && starts(".macro") {
@@ -225,8 +251,14 @@ impl<'t> Lexer<'t> {
                 return Err(too_deep(self.line));
             } else if depth == 0 {
                 self.at += name_length(line);
-                let (text, rest) = (opener.start..self.at, opener.start + opener.head.len()..inside_end);
-                return Ok(Statement { kind: Kind::Block, text: &self.text[text], rest: &self.text[rest], ..opener });
+                let (text, rest) =
+                    (opener.start..self.at, opener.start + opener.head.len()..inside_end);
+                return Ok(Statement {
+                    kind: Kind::Block,
+                    text: &self.text[text],
+                    rest: &self.text[rest],
+                    ..opener
+                });
             }
         }
     }
@@ -248,7 +280,8 @@ pub fn is_name_byte(byte: u8) -> bool {
     TABLE[usize::from(byte)]
 }
 
-/// The length of the name, number or string at the start. A string ends with its line at the latest.
+/// The length of the name, number or string at the start. A string ends with its line at the
+/// latest.
 pub fn name_length(bytes: &[u8]) -> usize {
     if bytes.first() != Some(&b'"') {
         return bytes.iter().take_while(|&&byte| is_name_byte(byte)).count();

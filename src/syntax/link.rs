@@ -17,7 +17,8 @@ pub type Edge = (usize, usize);
 impl Draft<'_> {
     /// `code_end` is how many instructions come before any trailing padding.
     pub fn link(mut self, code_end: usize) -> Body {
-        let labels: Labels = self.labels.iter().enumerate().map(|(index, label)| (label.key, index)).collect();
+        let labels: Labels =
+            self.labels.iter().enumerate().map(|(index, label)| (label.key, index)).collect();
         if labels.len() < self.labels.len() {
             self.refuse("a label in it is defined twice");
         }
@@ -27,36 +28,58 @@ impl Draft<'_> {
             let offsets = self.offsets();
             for &(branch, distance) in &self.numeric_branches {
                 let goal = (offsets[branch] + 4).checked_add_signed(isize::from(distance) * 4);
-                edges.extend(goal.and_then(|goal| landing(&offsets, goal)).map(|landing| (branch, landing)));
+                edges.extend(
+                    goal.and_then(|goal| landing(&offsets, goal)).map(|landing| (branch, landing)),
+                );
             }
         }
         // Of several labels at the second entry, it takes one that code goes to.
         let second_entry = self.freeze_opening().map(|entry| {
-            let here =
-                entry..entry + self.insts[entry..].iter().take_while(|inst| inst.class() == Class::Label).count();
-            edges.iter().map(|edge| edge.1).filter(|landing| here.contains(landing)).min().unwrap_or(here.end)
+            let here = entry
+                ..entry
+                    + self.insts[entry..]
+                        .iter()
+                        .take_while(|inst| inst.class() == Class::Label)
+                        .count();
+            edges
+                .iter()
+                .map(|edge| edge.1)
+                .filter(|landing| here.contains(landing))
+                .min()
+                .unwrap_or(here.end)
         });
 
-        let mut landings: Vec<usize> = edges.iter().map(|edge| edge.1).chain(second_entry).collect();
+        let mut landings: Vec<usize> =
+            edges.iter().map(|edge| edge.1).chain(second_entry).collect();
         landings.sort_unstable();
         landings.dedup();
-        let id = |landing: usize| LabelId(landings.partition_point(|&other| other < landing) as u32);
+        let id =
+            |landing: usize| LabelId(landings.partition_point(|&other| other < landing) as u32);
         for &(branch, landing) in &edges {
             self.insts[branch].label = Some(id(landing));
         }
-        let name = |&landing: &usize| match self.labels.binary_search_by_key(&landing, |label| label.at) {
-            Ok(index) => self.labels[index].key.0.to_owned(),
-            Err(_) => format!("(place {})", id(landing).0),
-        };
+        let name =
+            |&landing: &usize| match self.labels.binary_search_by_key(&landing, |label| label.at) {
+                Ok(index) => self.labels[index].key.0.to_owned(),
+                Err(_) => format!("(place {})", id(landing).0),
+            };
         let labels = landings.iter().map(name).collect();
         let all_labels = self.labels.iter().map(|label| label.key.0.to_owned()).collect();
         let second_entry = second_entry.map(id);
         self.keep(&landings, code_end);
-        Body { insts: self.insts, labels, unsupported: self.unsupported, second_entry, all_labels, places: self.places }
+        Body {
+            insts: self.insts,
+            labels,
+            unsupported: self.unsupported,
+            second_entry,
+            all_labels,
+            places: self.places,
+        }
     }
 
     fn follow_mentions(&mut self, labels: &Labels, code_end: usize, edges: &mut Vec<Edge>) {
-        let code_start = self.insts.iter().position(|inst| inst.class() != Class::Label).unwrap_or(0);
+        let code_start =
+            self.insts.iter().position(|inst| inst.class() != Class::Label).unwrap_or(0);
         for mention in std::mem::take(&mut self.mentions) {
             let name = || quoted(mention.key.0);
             let Some(label) = labels.get(&mention.key).map(|&index| &self.labels[index]) else {
@@ -66,13 +89,17 @@ impl Draft<'_> {
                 continue;
             };
             let (at, asm) = (label.at, label.asm);
-            let is_branch = matches!(self.insts[mention.user].class(), Class::Branch | Class::CondBranch);
+            let is_branch =
+                matches!(self.insts[mention.user].class(), Class::Branch | Class::CondBranch);
             if mention.is_target && is_branch {
                 edges.push((mention.user, at));
             }
             match asm {
                 Some(asm) if asm == mention.user => {}
-                Some(_) => self.refuse(format!("its label {} is in inline assembly and is used outside", name())),
+                Some(_) => self.refuse(format!(
+                    "its label {} is in inline assembly and is used outside",
+                    name()
+                )),
                 None if mention.is_target && is_branch => {}
                 None if mention.is_target => {
                     self.refuse(format!("inline assembly or unknown code branches to {}", name()))
@@ -102,10 +129,17 @@ impl Draft<'_> {
 
     /// Leaves a label at each landing and nowhere else, and drops padding that nothing reaches.
     fn keep(&mut self, landings: &[usize], code_end: usize) {
-        let is_label = |index: usize| self.insts.get(index).is_some_and(|inst| inst.class() == Class::Label);
-        let end = if landings.last().is_some_and(|&last| last >= code_end) { self.insts.len() } else { code_end };
-        let mut kept: Vec<bool> = (0..self.insts.len()).map(|index| index < end && !is_label(index)).collect();
-        let (present, missing): (Vec<usize>, Vec<usize>) = landings.iter().partition(|&&landing| is_label(landing));
+        let is_label =
+            |index: usize| self.insts.get(index).is_some_and(|inst| inst.class() == Class::Label);
+        let end = if landings.last().is_some_and(|&last| last >= code_end) {
+            self.insts.len()
+        } else {
+            code_end
+        };
+        let mut kept: Vec<bool> =
+            (0..self.insts.len()).map(|index| index < end && !is_label(index)).collect();
+        let (present, missing): (Vec<usize>, Vec<usize>) =
+            landings.iter().partition(|&&landing| is_label(landing));
         present.iter().for_each(|&landing| kept[landing] = true);
 
         let unnamed = |&at: &usize| {

@@ -44,7 +44,9 @@ impl Fall {
 
 /// Whether the code may reach scalar registers that it does not name.
 pub fn hides_registers(body: &Body) -> bool {
-    body.insts.iter().any(|inst| inst.class() == Class::Unknown || inst.op.name.starts_with("s_movrel"))
+    body.insts
+        .iter()
+        .any(|inst| inst.class() == Class::Unknown || inst.op.name.starts_with("s_movrel"))
 }
 
 /// Whether other code may run in the function's registers. A jump may be a tail call unless it is
@@ -53,7 +55,9 @@ pub fn calls(function: &Function, body: &Body) -> bool {
     let takes_address = body.insts.iter().any(|inst| inst.op.name == "s_getpc_b64");
     let is_return = |inst: &Inst| {
         let from = inst.operands.first().map(|operand| operand.value);
-        !function.kernel && !takes_address && matches!(from, Some(Value::Reg(pair)) if pair.first.0 == 30)
+        !function.kernel
+            && !takes_address
+            && matches!(from, Some(Value::Reg(pair)) if pair.first.0 == 30)
     };
     body.insts.iter().any(|inst| match inst.class() {
         Class::Call => true,
@@ -65,7 +69,10 @@ pub fn calls(function: &Function, body: &Body) -> bool {
 
 /// The function's own share of a resource symbol: all of `12`, or the first of `max(12, callee)`.
 pub fn own_share(expression: &str) -> Option<(&str, u32)> {
-    let share = expression.strip_prefix("max(").and_then(|list| list.split(',').next()).unwrap_or(expression);
+    let share = expression
+        .strip_prefix("max(")
+        .and_then(|list| list.split(',').next())
+        .unwrap_or(expression);
     Some((share, literal(share)?))
 }
 
@@ -78,7 +85,8 @@ pub fn lower(listing: &Listing, replacements: &[Option<Replacement>], text: Stri
     let fell = |new: &&Replacement| new.sgprs_after < new.sgprs_before;
     let own_fall = |(function, new): (&Function, &Option<Replacement>)| {
         let new = new.as_ref().filter(fell).filter(|_| function.target.os == Os::Hsa)?;
-        let body = listing.parse_as(function, &new.text).ok().filter(|body| !hides_registers(body))?;
+        let body =
+            listing.parse_as(function, &new.text).ok().filter(|body| !hides_registers(body))?;
         Some((Fall { from: new.sgprs_before, to: new.sgprs_after }, calls(function, &body)))
     };
     let mut falls: Vec<_> = listing.functions.iter().zip(replacements).map(own_fall).collect();
@@ -90,7 +98,9 @@ pub fn lower(listing: &Listing, replacements: &[Option<Replacement>], text: Stri
     for outline in outlines(&text).unwrap_or_default() {
         let range = outline.first..outline.first + outline.pieces.len();
         let functions = listing.functions.get(range.clone()).unwrap_or_default();
-        if !functions.is_empty() && functions.iter().zip(&outline.pieces).all(|(one, other)| one.name == other.name) {
+        if !functions.is_empty()
+            && functions.iter().zip(&outline.pieces).all(|(one, other)| one.name == other.name)
+        {
             editor.lower_part(&outline, functions, &falls[range]);
         }
     }
@@ -108,13 +118,21 @@ impl<'t> Editor<'t> {
     /// Rewrites a figure if it is a plain number and is the old count. Gives whether it was.
     fn lower(&mut self, figure: Option<&str>, fall: Fall) -> bool {
         let figure = figure.filter(|figure| literal(figure) == Some(fall.from));
-        self.edits
-            .extend(figure.filter(|_| fall.to < fall.from).map(|it| (range_in(self.text, it), fall.to.to_string())));
+        self.edits.extend(
+            figure
+                .filter(|_| fall.to < fall.from)
+                .map(|it| (range_in(self.text, it), fall.to.to_string())),
+        );
         figure.is_some()
     }
 
     /// `falls` has the fall of each function's own code, and whether it calls.
-    fn lower_part(&mut self, outline: &Outline<'t>, functions: &[Function], falls: &[Option<(Fall, bool)>]) {
+    fn lower_part(
+        &mut self,
+        outline: &Outline<'t>,
+        functions: &[Function],
+        falls: &[Option<(Fall, bool)>],
+    ) {
         let expression = |index: usize| outline.sources[index].fields.get("numbered_sgpr");
         let floor = |index: usize, fall: Fall| Fall {
             to: fall.to.max(functions[index].declared.preloaded_sgprs.unwrap_or(0)).min(fall.from),
@@ -123,10 +141,13 @@ impl<'t> Editor<'t> {
         let mut rewritten = Vec::new();
         let mut most = Fall { from: 0, to: 0 };
         for (index, function) in functions.iter().enumerate() {
-            let Some((whole, (share, from))) = expression(index).and_then(|it| Some((it, own_share(it)?))) else {
+            let Some((whole, (share, from))) =
+                expression(index).and_then(|it| Some((it, own_share(it)?)))
+            else {
                 continue;
             };
-            let fall = falls[index].filter(|&(fall, calls)| fall.from == from && !(calls && share == whole));
+            let fall = falls[index]
+                .filter(|&(fall, calls)| fall.from == from && !(calls && share == whole));
             let fall = fall.map_or(Fall { from, to: from }, |(fall, _)| floor(index, fall));
             if fall.to < fall.from {
                 self.lower(Some(share), fall);
@@ -143,33 +164,52 @@ impl<'t> Editor<'t> {
         }
 
         let rewritten: rustc_hash::FxHashMap<_, _> = rewritten.into_iter().collect();
-        let now = |expression: &'t str| rewritten.get(&expression.as_ptr()).map_or(expression, String::as_str);
-        let new = old.iter().map(|(&name, &it)| (name, Definition { expression: now(it.expression), ..it })).collect();
+        let now = |expression: &'t str| {
+            rewritten.get(&expression.as_ptr()).map_or(expression, String::as_str)
+        };
+        let new = old
+            .iter()
+            .map(|(&name, &it)| (name, Definition { expression: now(it.expression), ..it }))
+            .collect();
         let target = functions[0].target;
         let (mut before, mut after) = (Symbols::new(old, target), Symbols::new(&new, target));
         for (index, function) in functions.iter().enumerate() {
             let fall = match expression(index) {
-                Some(it) => before.count(it).zip(after.count(now(it))).map(|(from, to)| Fall { from, to }),
+                Some(it) => {
+                    before.count(it).zip(after.count(now(it))).map(|(from, to)| Fall { from, to })
+                }
                 None => falls[index].filter(|&(_, calls)| !calls).map(|(fall, _)| fall),
             };
             // These two processors always declare the same number, to avoid a hardware fault.
             let is_fixed = function.kernel && matches!(target.name, "gfx802" | "gfx805");
-            if let Some(fall) = fall.map(|fall| floor(index, fall)).filter(|fall| fall.to < fall.from && !is_fixed) {
+            if let Some(fall) =
+                fall.map(|fall| floor(index, fall)).filter(|fall| fall.to < fall.from && !is_fixed)
+            {
                 self.lower_function(outline, index, function, fall);
             }
         }
     }
 
-    fn lower_function(&mut self, outline: &Outline<'t>, index: usize, function: &Function, fall: Fall) {
+    fn lower_function(
+        &mut self,
+        outline: &Outline<'t>,
+        index: usize,
+        function: &Function,
+        fall: Fall,
+    ) {
         let fields = &outline.sources[index].fields;
-        let end = outline.pieces.get(index + 1).map_or(outline.part.range.end, |next| next.span.start);
+        let end =
+            outline.pieces.get(index + 1).map_or(outline.part.range.end, |next| next.span.start);
         let comments = &self.text[outline.pieces[index].span.end..end];
         let comment = |name: &str| {
-            let at = memmem::find(comments.as_bytes(), format!("; {name}: ").as_bytes())? + name.len() + 4;
+            let at = memmem::find(comments.as_bytes(), format!("; {name}: ").as_bytes())?
+                + name.len()
+                + 4;
             Some(comments[at..line_end(comments, at)].trim_ascii())
         };
-        let mut lower_total =
-            |figure: Option<&str>| fall.with_extras(literal(figure?)?).inspect(|&total| _ = self.lower(figure, total));
+        let mut lower_total = |figure: Option<&str>| {
+            fall.with_extras(literal(figure?)?).inspect(|&total| _ = self.lower(figure, total))
+        };
         for name in TOTALS {
             lower_total(fields.get(name));
         }
@@ -181,7 +221,9 @@ impl<'t> Editor<'t> {
             None => self.lower(fields.get(".amdhsa_next_free_sgpr"), fall),
         };
         let figure = comment("NumSGPRsForWavesPerEU").filter(|_| allocated);
-        let Some(total) = figure.and_then(literal).and_then(|total| fall.with_extras(total)) else { return };
+        let Some(total) = figure.and_then(literal).and_then(|total| fall.with_extras(total)) else {
+            return;
+        };
         self.lower(figure, total);
         if function.target.generation < Generation::Gfx101 {
             self.lower(comment("SGPRBlocks"), total.in_blocks());

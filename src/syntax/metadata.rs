@@ -10,9 +10,11 @@ impl<'t> Fields<'t> {
     /// Reads lines of `name value` or `name = value`.
     pub fn of_descriptor(text: &'t str) -> Fields<'t> {
         let field = |line: &'t str| {
-            let line = line[..memchr::memchr(b';', line.as_bytes()).unwrap_or(line.len())].trim_ascii();
+            let line =
+                line[..memchr::memchr(b';', line.as_bytes()).unwrap_or(line.len())].trim_ascii();
             let line = if line.contains('/') { line.split("//").next()? } else { line };
-            let (name, value) = line.split_at(line.bytes().position(|byte| matches!(byte, b' ' | b'\t' | b'='))?);
+            let (name, value) =
+                line.split_at(line.bytes().position(|byte| matches!(byte, b' ' | b'\t' | b'='))?);
             Some((name, value.trim_ascii().trim_start_matches('=').trim_ascii_start()))
         };
         Fields(text.lines().filter_map(field).collect())
@@ -43,8 +45,12 @@ pub fn records(text: &str) -> Vec<Record<'_>> {
     let mut open: Vec<(usize, usize)> = Vec::new();
     for line in text.lines() {
         let entry = line.trim_ascii_start();
-        let (is_item, entry) = entry.strip_prefix("- ").map_or((false, entry), |rest| (true, rest.trim_ascii_start()));
-        let Some((key, value)) = entry.split_once(':').filter(|_| !entry.starts_with(['#', ';'])) else { continue };
+        let (is_item, entry) =
+            entry.strip_prefix("- ").map_or((false, entry), |rest| (true, rest.trim_ascii_start()));
+        let Some((key, value)) = entry.split_once(':').filter(|_| !entry.starts_with(['#', ';']))
+        else {
+            continue;
+        };
         let indent = line.len() - entry.len();
         while open.last().is_some_and(|&(depth, _)| depth > indent || is_item && depth == indent) {
             open.pop();
@@ -53,7 +59,9 @@ pub fn records(text: &str) -> Vec<Record<'_>> {
             Some((depth, index)) if depth == indent => index,
             outer => {
                 let parent = outer.map(|(_, index)| index);
-                let key = parent.and_then(|index| records[index].fields.0.last()).map_or("", |field| field.0);
+                let key = parent
+                    .and_then(|index| records[index].fields.0.last())
+                    .map_or("", |field| field.0);
                 open.push((indent, records.len()));
                 records.push(Record { key, parent, fields: Fields::default() });
                 records.len() - 1

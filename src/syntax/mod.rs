@@ -84,12 +84,16 @@ pub struct Replacement {
 /// Whether it stands for lines that an excerpt leaves out.
 pub fn is_gap(inst: &Inst) -> bool {
     inst.class() == Class::Unknown
-        && inst.modifiers().strip_prefix(lexer::UNKNOWN).is_some_and(|text| text.starts_with(" lines left out"))
+        && inst
+            .modifiers()
+            .strip_prefix(lexer::UNKNOWN)
+            .is_some_and(|text| text.starts_with(" lines left out"))
 }
 
 /// The highest numbered SGPR that the code names, plus one.
 pub fn sgprs_used<'a>(insts: impl IntoIterator<Item = &'a Inst>, target: Target) -> u32 {
-    let used = insts.into_iter().flat_map(|inst| &inst.operands).filter_map(|operand| operand.reg());
+    let used =
+        insts.into_iter().flat_map(|inst| &inst.operands).filter_map(|operand| operand.reg());
     let used = used.fold(UnitSet::EMPTY, |set, reg| set | reg.set()) & target.sgprs();
     used.last().map_or(0, |unit| u32::from(unit.0) + 1)
 }
@@ -117,13 +121,24 @@ impl<'a> Listing<'a> {
             Some(plain) => (Cow::Owned(plain.text), plain.lines, plain.read_only),
             None => (Cow::Borrowed(text), Vec::new(), None),
         };
-        let mut listing = Listing { text, functions: Vec::new(), read_only, input_lines, line_table: OnceLock::new() };
-        listing.functions = listing.find_functions(options).map_err(|error| listing.in_input(error))?;
+        let mut listing = Listing {
+            text,
+            functions: Vec::new(),
+            read_only,
+            input_lines,
+            line_table: OnceLock::new(),
+        };
+        listing.functions =
+            listing.find_functions(options).map_err(|error| listing.in_input(error))?;
         Ok(listing)
     }
 
     fn input_line(&self, line: u32) -> u32 {
-        self.input_lines.get((line as usize).saturating_sub(1)).or(self.input_lines.last()).copied().unwrap_or(line)
+        self.input_lines
+            .get((line as usize).saturating_sub(1))
+            .or(self.input_lines.last())
+            .copied()
+            .unwrap_or(line)
     }
 
     fn in_input(&self, error: Error) -> Error {
@@ -141,8 +156,9 @@ impl<'a> Listing<'a> {
             let header = part.header();
             let stated: Vec<_> = sources.iter().map(|it| it.lanes().or(header.lanes)).collect();
             // Prefixes for older processors may stand beside the one that the flag is meant for.
-            let flag =
-                options.wavefront_size.filter(|&lanes| header.prefix.is_none() || lanes != 32 || target.has_lanes(32));
+            let flag = options
+                .wavefront_size
+                .filter(|&lanes| header.prefix.is_none() || lanes != 32 || target.has_lanes(32));
             let lanes = processor::lanes(text, &pieces, &stated, target, flag)?;
             let mut symbols = expression::Symbols::new(&scan.symbols, target);
             for ((piece, sources), lanes) in pieces.into_iter().zip(sources).zip(lanes) {
@@ -189,7 +205,8 @@ impl<'a> Listing<'a> {
     /// Declared register counts fall with the code's.
     pub fn assemble(&self, replacements: &[Option<Replacement>]) -> String {
         let changes = self.functions.iter().zip(replacements);
-        let changes = changes.filter_map(|(function, new)| Some((function.span.clone(), &new.as_ref()?.text)));
+        let changes = changes
+            .filter_map(|(function, new)| Some((function.span.clone(), &new.as_ref()?.text)));
         lower::lower(self, replacements, splice(&self.text, changes))
     }
 
@@ -198,7 +215,10 @@ impl<'a> Listing<'a> {
         let mut warnings = Vec::new();
         let is_changed = replacements.iter().any(Option::is_some);
         if !is_changed
-            && self.functions.iter().any(|it| it.is_derived && self.text[it.span.clone()].contains(lexer::UNKNOWN))
+            && self
+                .functions
+                .iter()
+                .any(|it| it.is_derived && self.text[it.span.clone()].contains(lexer::UNKNOWN))
         {
             warnings.push(
                 "nothing is safe to rewrite: the lines left out may use any register, so give the whole listing"
@@ -206,7 +226,10 @@ impl<'a> Listing<'a> {
             );
         }
         if is_changed && debug::locates_scalars(&self.text) {
-            warnings.push("debug information that locates variables in scalar registers is now stale".to_owned());
+            warnings.push(
+                "debug information that locates variables in scalar registers is now stale"
+                    .to_owned(),
+            );
         }
         warnings
     }
@@ -218,7 +241,10 @@ impl<'a> Listing<'a> {
 }
 
 /// The text with each range replaced. The ranges are in order and apart.
-fn splice(text: &str, changes: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>) -> String {
+fn splice(
+    text: &str,
+    changes: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>,
+) -> String {
     let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
     for (range, new) in changes {
         result.extend([&text[copied..range.start], new.as_ref()]);
@@ -231,10 +257,15 @@ fn splice(text: &str, changes: impl IntoIterator<Item = (Range<usize>, impl AsRe
 pub fn parse_registers(list: &str, target: Target) -> Result<Registers, Error> {
     let mut registers = Registers::default();
     for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
-        let wrong = |why: &str| Error::new(format!("{} in the list of registers: {why}", lexer::quoted(item)));
-        let parse = |name: &str| statement::parse_reg(name.trim(), target).map_err(|fault| wrong(&fault.message));
+        let wrong = |why: &str| {
+            Error::new(format!("{} in the list of registers: {why}", lexer::quoted(item)))
+        };
+        let parse = |name: &str| {
+            statement::parse_reg(name.trim(), target).map_err(|fault| wrong(&fault.message))
+        };
         let (first, last) = item.split_once('-').unwrap_or((item, item));
-        let kind = |name: &str| name.trim().trim_end_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+        let kind =
+            |name: &str| name.trim().trim_end_matches(|c: char| !c.is_alphabetic()).to_lowercase();
         let (start, end) = (parse(first)?, parse(last)?);
         if kind(first) != kind(last) || end.first < start.first {
             return Err(wrong("a range runs upwards within one kind, as in s0-s7"));

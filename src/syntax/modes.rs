@@ -36,9 +36,12 @@ impl Modes {
                 "s_set_gpr_idx_off" => self.indexing = false,
                 "s_set_vgpr_msb" => {
                     let setting = inst.immediate();
-                    (self.banks, self.banks_in_doubt) = (setting.unwrap_or(0) as u8, setting.is_none());
+                    (self.banks, self.banks_in_doubt) =
+                        (setting.unwrap_or(0) as u8, setting.is_none());
                 }
-                "s_setreg_b32" | "s_setreg_imm32_b32" if target.generation == Generation::Gfx125 => {
+                "s_setreg_b32" | "s_setreg_imm32_b32"
+                    if target.generation == Generation::Gfx125 =>
+                {
                     self.banks_in_doubt |= self.may_change_banks(inst, text);
                 }
                 _ => {}
@@ -51,15 +54,20 @@ impl Modes {
     /// the destination's first.
     fn may_change_banks(&self, setreg: &Inst, text: &str) -> bool {
         let text = text.to_ascii_uppercase();
-        let is_other_register =
-            text.contains("HW_REG_") && !text.contains("HW_REG_MODE") && !text.contains("WAVE_MODE");
+        let is_other_register = text.contains("HW_REG_")
+            && !text.contains("HW_REG_MODE")
+            && !text.contains("WAVE_MODE");
         let value = setreg.operands.last().and_then(|operand| operand.value.bits());
-        !is_other_register && value.is_none_or(|value| (value >> 12) as u8 != self.banks.rotate_left(2))
+        !is_other_register
+            && value.is_none_or(|value| (value >> 12) as u8 != self.banks.rotate_left(2))
     }
 
     pub fn finish(&self, insts: &mut [Inst]) {
         if self.all_in_doubt {
-            insts.iter_mut().filter(|inst| names_vgpr(inst)).for_each(|inst| inst.marks |= Marks::INDEXED);
+            insts
+                .iter_mut()
+                .filter(|inst| names_vgpr(inst))
+                .for_each(|inst| inst.marks |= Marks::INDEXED);
         }
     }
 }

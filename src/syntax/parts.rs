@@ -42,7 +42,9 @@ pub struct Part<'t> {
 impl<'t> Part<'t> {
     pub fn header(&self) -> Header<'t> {
         let value = |name: &str| self.title.split(' ').find_map(|word| word.strip_prefix(name));
-        let lanes = value("wavefront-size=").and_then(|it| it.parse().ok()).filter(|lanes| matches!(lanes, 32 | 64));
+        let lanes = value("wavefront-size=")
+            .and_then(|it| it.parse().ok())
+            .filter(|lanes| matches!(lanes, 32 | 64));
         Header { prefix: value("prefix="), lanes }
     }
 }
@@ -52,9 +54,14 @@ pub fn parts(text: &str) -> Result<Vec<Part<'_>>, Error> {
     let is_derived = text.trim_start_matches('\u{feff}').starts_with(DERIVED);
     let marker = if is_derived { DERIVED } else { BUNDLE_START };
     let opens_line = |&at: &usize| {
-        text[..at].trim_end_matches([' ', '\t', '#', '/', ';', '\u{feff}']).bytes().last().is_none_or(|it| it == b'\n')
+        text[..at]
+            .trim_end_matches([' ', '\t', '#', '/', ';', '\u{feff}'])
+            .bytes()
+            .last()
+            .is_none_or(|it| it == b'\n')
     };
-    let starts: Vec<usize> = memmem::find_iter(text.as_bytes(), marker).filter(opens_line).collect();
+    let starts: Vec<usize> =
+        memmem::find_iter(text.as_bytes(), marker).filter(opens_line).collect();
     if starts.is_empty() {
         return Ok(vec![Part { range: 0..text.len(), line: 1, title: "", is_derived }]);
     }
@@ -66,7 +73,8 @@ pub fn parts(text: &str) -> Result<Vec<Part<'_>>, Error> {
         let title = text[at + marker.len()..range.start].trim();
         if !is_derived {
             let length = memmem::rfind(text[range.clone()].as_bytes(), BUNDLE_END.as_bytes());
-            let end = range.start + length.ok_or_else(|| cut_off(line, BUNDLE_START, BUNDLE_END))?;
+            let end =
+                range.start + length.ok_or_else(|| cut_off(line, BUNDLE_START, BUNDLE_END))?;
             range.end = line_start(text, end);
         }
         if is_derived || title.contains("-amdgcn") || title.contains("-amdgpu") {

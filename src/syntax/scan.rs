@@ -140,7 +140,10 @@ impl<'t> Scanner<'t> {
         }
         match self.foreign {
             Some(first) if !self.native && self.scan.expansions.is_empty() => {
-                let message = format!("this is not AMD GPU assembly: {} is no instruction of it", quoted(first.text));
+                let message = format!(
+                    "this is not AMD GPU assembly: {} is no instruction of it",
+                    quoted(first.text)
+                );
                 Err(Error::at(first.line, message))
             }
             _ => Ok(self.scan),
@@ -156,7 +159,12 @@ impl<'t> Scanner<'t> {
             {
                 (last.content, last.range.end) = (content, range.end);
             }
-            _ => self.scan.items.push(Item { content, section: section.name, range, line: statement.line }),
+            _ => self.scan.items.push(Item {
+                content,
+                section: section.name,
+                range,
+                line: statement.line,
+            }),
         }
     }
 
@@ -196,7 +204,9 @@ impl<'t> Scanner<'t> {
             self.program_counter = Some(operands);
         } else if let Some(pair) = self.program_counter {
             let first = |operands: &'t str| {
-                words(operands).map(|word| word.trim_start_matches('s')).find(|word| !word.is_empty())
+                words(operands)
+                    .map(|word| word.trim_start_matches('s'))
+                    .find(|word| !word.is_empty())
             };
             let is_written = first(operands) == first(pair);
             let is_add = word.starts_with("s_add") || word.starts_with("s_sub");
@@ -208,8 +218,10 @@ impl<'t> Scanner<'t> {
     }
 
     fn refer(&mut self, text: &'t str, kind: Use, statement: &Statement<'t>) {
-        let is_register =
-            |word: &str| word.strip_prefix(['s', 'v']).is_some_and(|it| it.is_empty() || vocabulary::is_digits(it));
+        let is_register = |word: &str| {
+            word.strip_prefix(['s', 'v'])
+                .is_some_and(|it| it.is_empty() || vocabulary::is_digits(it))
+        };
         let keys = words(text)
             .filter(|word| kind == Use::Branch || !is_register(word))
             .filter_map(|word| self.keys.refer(word));
@@ -223,19 +235,31 @@ impl<'t> Scanner<'t> {
         let name = unquoted(name);
         match &*word {
             ".loc" => {}
-            ".set" | ".equ" | ".equiv" => self.assign(name, after.trim_ascii().trim_start_matches(','), statement)?,
-            ".globl" | ".global" | ".weak" | ".amdgpu_hsa_kernel" => self.scan.entries.extend(words(rest)),
-            ".type" if after.contains("func") || after.contains("FUNC") => _ = self.scan.entries.insert(name),
+            ".set" | ".equ" | ".equiv" => {
+                self.assign(name, after.trim_ascii().trim_start_matches(','), statement)?
+            }
+            ".globl" | ".global" | ".weak" | ".amdgpu_hsa_kernel" => {
+                self.scan.entries.extend(words(rest))
+            }
+            ".type" if after.contains("func") || after.contains("FUNC") => {
+                _ = self.scan.entries.insert(name)
+            }
             ".type" => _ = self.scan.objects.insert(name),
             ".size" => self.add(Content::Size(name), statement),
-            ".amdgcn_target" | ".amd_amdgpu_isa" | ".hsa_code_object_isa" => self.scan.targets.push(*statement),
+            ".amdgcn_target" | ".amd_amdgpu_isa" | ".hsa_code_object_isa" => {
+                self.scan.targets.push(*statement)
+            }
             ".include" => self.scan.expansions.push(statement.start..usize::MAX),
             ".org" | ".subsection" | ".reloc" => self.scan.fixed_places.push(statement.start),
             ".endif" | ".endr" => {
                 let opener = self.open.pop().filter(|_| self.asm_line.is_none());
-                self.scan.expansions.extend(opener.map(|opener| opener.start..statement.range().end));
+                self.scan
+                    .expansions
+                    .extend(opener.map(|opener| opener.start..statement.range().end));
             }
-            _ if word.starts_with(".if") || matches!(&*word, ".rep" | ".rept" | ".irp" | ".irpc") => {
+            _ if word.starts_with(".if")
+                || matches!(&*word, ".rep" | ".rept" | ".irp" | ".irpc") =>
+            {
                 self.open.push(*statement);
                 if self.open.len() > super::limits::MAX_NESTING {
                     return Err(too_deep(statement.line));
@@ -257,7 +281,12 @@ impl<'t> Scanner<'t> {
         Ok(())
     }
 
-    fn assign(&mut self, name: &'t str, expression: &'t str, statement: &Statement<'t>) -> Result<(), Error> {
+    fn assign(
+        &mut self,
+        name: &'t str,
+        expression: &'t str,
+        statement: &Statement<'t>,
+    ) -> Result<(), Error> {
         if is_too_deep(expression) {
             return Err(too_deep(statement.line));
         }

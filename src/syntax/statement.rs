@@ -69,7 +69,8 @@ pub fn implied_lanes(text: &str, target: Target) -> Option<u8> {
     if target.generation < Generation::Gfx101 || !text.trim_start().starts_with(['v', 'V']) {
         return None;
     }
-    let valid = |lanes| target.has_lanes(lanes) && parse_known(text, Target { lanes, ..target }, 0).is_ok();
+    let valid =
+        |lanes| target.has_lanes(lanes) && parse_known(text, Target { lanes, ..target }, 0).is_ok();
     match (valid(32), valid(64)) {
         (true, false) => Some(32),
         (false, true) => Some(64),
@@ -85,7 +86,9 @@ pub fn parse_reg(text: &str, target: Target) -> Result<Reg, Fault> {
     cursor.skip_space();
     match named {
         Ok(Some(Named::Reg(reg))) if cursor.is_done() => Ok(reg),
-        Ok(Some(Named::Source(crate::isa::Source::Scc))) if cursor.is_done() => Ok(Reg::single(Unit::SCC)),
+        Ok(Some(Named::Source(crate::isa::Source::Scc))) if cursor.is_done() => {
+            Ok(Reg::single(Unit::SCC))
+        }
         Err(Stop::Fault(fault)) => Err(*fault),
         _ => Err(Fault { offset: 0, message: format!("`{}` is not a register", text.trim()) }),
     }
@@ -98,7 +101,10 @@ fn parse_known(text: &str, target: Target, vgpr_msb: u8) -> Result<Inst, Stop> {
     let mut op = read_one(&mut cursor, table, target, &mut written)?;
     if op.format == Format::Vopd {
         if !cursor.eat("::") {
-            return Err(Stop::fault(cursor.at, format!("`{}` needs `::` and a second half", op.mnemonic)));
+            return Err(Stop::fault(
+                cursor.at,
+                format!("`{}` needs `::` and a second half", op.mnemonic),
+            ));
         }
         let second = read_one(&mut cursor, table, target, &mut written)?;
         if second.format != Format::Vopd {

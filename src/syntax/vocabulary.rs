@@ -10,9 +10,20 @@ use crate::Error;
 /// Whether a word in lower case has the look of an AMDGPU mnemonic.
 pub fn is_mnemonic(word: &str) -> bool {
     let word = word.as_bytes();
-    let family = &word[..word.iter().position(|&byte| byte == b'_').map_or(word.len(), |at| at + 1)];
-    matches!(family, b"s_" | b"v_" | b"ds_" | b"lds_" | b"exp" | b"export" | b"image_" | b"tensor_" | b"cluster_")
-        || matches!(family, b"buffer_" | b"tbuffer_" | b"flat_" | b"global_" | b"scratch_")
+    let family =
+        &word[..word.iter().position(|&byte| byte == b'_').map_or(word.len(), |at| at + 1)];
+    matches!(
+        family,
+        b"s_"
+            | b"v_"
+            | b"ds_"
+            | b"lds_"
+            | b"exp"
+            | b"export"
+            | b"image_"
+            | b"tensor_"
+            | b"cluster_"
+    ) || matches!(family, b"buffer_" | b"tbuffer_" | b"flat_" | b"global_" | b"scratch_")
 }
 
 /// Whether its last operand is a place to go to.
@@ -26,7 +37,8 @@ pub fn is_relative_call(word: &str) -> bool {
 
 /// Whether code never runs on to the next instruction.
 pub fn stops(word: &str) -> bool {
-    word.starts_with("s_endpgm") || matches!(word, "s_branch" | "s_code_end" | "s_setpc_b64" | "s_set_pc_i64")
+    word.starts_with("s_endpgm")
+        || matches!(word, "s_branch" | "s_code_end" | "s_setpc_b64" | "s_set_pc_i64")
 }
 
 pub fn last_operand(operands: &str) -> &str {
@@ -36,7 +48,9 @@ pub fn last_operand(operands: &str) -> &str {
 
 /// How many bytes a directive emits, if it emits data. It is 0 where that is not plain to see.
 pub fn data_size(word: &str, operands: &str) -> Option<usize> {
-    let operand = |index| operands.split(',').nth(index).and_then(number).and_then(|it| usize::try_from(it).ok());
+    let operand = |index| {
+        operands.split(',').nth(index).and_then(number).and_then(|it| usize::try_from(it).ok())
+    };
     let each = match word {
         ".byte" | ".dc.b" => 1,
         ".short" | ".hword" | ".2byte" | ".value" | ".dc" | ".dc.w" => 2,
@@ -56,8 +70,12 @@ pub fn data_size(word: &str, operands: &str) -> Option<usize> {
 pub fn alignment(word: &str, operands: &str) -> Option<usize> {
     let amount = || u32::try_from(number(operands.split(',').next()?)?).ok();
     match word {
-        ".p2align" | ".p2alignw" | ".p2alignl" => amount().filter(|&power| power < 32).map(|power| 1 << power),
-        ".align" | ".balign" | ".balignw" | ".balignl" => amount().map(|bytes| bytes.max(1) as usize),
+        ".p2align" | ".p2alignw" | ".p2alignl" => {
+            amount().filter(|&power| power < 32).map(|power| 1 << power)
+        }
+        ".align" | ".balign" | ".balignw" | ".balignl" => {
+            amount().map(|bytes| bytes.max(1) as usize)
+        }
         _ => None,
     }
 }
@@ -88,7 +106,12 @@ pub struct Sections<'t> {
 impl<'t> Sections<'t> {
     pub fn starting_in(name: &'t str) -> Sections<'t> {
         let current = Section { name, is_text: true };
-        Sections { current, previous: current, saved: Vec::new(), executable: [name].into_iter().collect() }
+        Sections {
+            current,
+            previous: current,
+            saved: Vec::new(),
+            executable: [name].into_iter().collect(),
+        }
     }
 
     /// Gives whether the directive was about sections.
@@ -96,10 +119,13 @@ impl<'t> Sections<'t> {
         let (name, flags) = match word {
             ".text" => (".text", ""),
             ".hsatext" | ".data" | ".bss" | ".rodata" | ".tdata" | ".tbss" => (directive.head, ""),
-            ".section" | ".pushsection" => directive.rest.split_once(',').unwrap_or((directive.rest, "")),
+            ".section" | ".pushsection" => {
+                directive.rest.split_once(',').unwrap_or((directive.rest, ""))
+            }
             ".previous" => (self.previous.name, ""),
             ".popsection" => {
-                (self.current, self.previous) = self.saved.pop().unwrap_or((self.current, self.previous));
+                (self.current, self.previous) =
+                    self.saved.pop().unwrap_or((self.current, self.previous));
                 return Ok(true);
             }
             _ => return Ok(false),
@@ -112,12 +138,14 @@ impl<'t> Sections<'t> {
         }
         let name = unquoted(name.trim_ascii());
         let flags = flags.trim_ascii_start();
-        if flags.split(',').next().is_some_and(|it| it.starts_with('"') && it.contains('x')) || flags.contains("#exec")
+        if flags.split(',').next().is_some_and(|it| it.starts_with('"') && it.contains('x'))
+            || flags.contains("#exec")
         {
             self.executable.insert(name);
         }
-        let is_text =
-            matches!(name, ".text" | ".hsatext") || name.starts_with(".text.") || self.executable.contains(name);
+        let is_text = matches!(name, ".text" | ".hsatext")
+            || name.starts_with(".text.")
+            || self.executable.contains(name);
         self.previous = std::mem::replace(&mut self.current, Section { name, is_text });
         Ok(true)
     }

@@ -24,7 +24,8 @@ pub struct State {
 
 /// The state in which one of `incoming` holds. Slots that agree on every path stay equal.
 pub fn merge(terms: &mut Terms, mut incoming: Vec<Rc<State>>) -> State {
-    let mut state = Rc::unwrap_or_clone(incoming.pop().expect("a reachable block has a predecessor"));
+    let mut state =
+        Rc::unwrap_or_clone(incoming.pop().expect("a reachable block has a predecessor"));
     let mut choices: FxHashMap<SmallVec<[Term; 4]>, Term> = FxHashMap::default();
     for (slot, value) in state.values.iter_mut().enumerate() {
         if incoming.iter().any(|other| other.values[slot] != *value) {
@@ -69,7 +70,9 @@ impl Head {
             if class != 0 {
                 let condition = conditions.contains(&slot);
                 let options: &[Term] = if condition { &[Term::ZERO, Term::ONE] } else { &[] };
-                *value = *choices.entry((*value, class, condition)).or_insert_with(|| terms.choice(options));
+                *value = *choices
+                    .entry((*value, class, condition))
+                    .or_insert_with(|| terms.choice(options));
             }
         }
         unite(&mut state.differing, &self.differing);
@@ -82,7 +85,9 @@ impl Head {
         let mut broken = unite(&mut self.differing, &state.differing);
         let mut agreed: FxHashMap<Term, Term> = FxHashMap::default();
         let mut splits = false;
-        for (class, (&assumed, &value)) in self.classes.iter_mut().zip(self.assumed.iter().zip(&state.values)) {
+        for (class, (&assumed, &value)) in
+            self.classes.iter_mut().zip(self.assumed.iter().zip(&state.values))
+        {
             if *class != 0 {
                 splits |= *agreed.entry(assumed).or_insert(value) != value;
             } else if value != assumed {
@@ -94,7 +99,9 @@ impl Head {
             let classes = self.refined.get_or_insert_with(|| self.classes.clone());
             for (slot, class) in classes.iter_mut().enumerate().filter(|(_, class)| **class != 0) {
                 let next = numbers.len() as u16 + 1;
-                *class = *numbers.entry((*class, self.assumed[slot], state.values[slot])).or_insert(next);
+                *class = *numbers
+                    .entry((*class, self.assumed[slot], state.values[slot]))
+                    .or_insert(next);
             }
         }
         broken

@@ -17,10 +17,16 @@ pub fn check(contract: &Contract, pairing: &Pairing) -> Result<(), Refusal> {
     let target = after.function.target;
 
     let declared = before.function.declared.sgprs.filter(|_| contract.kernel).unwrap_or(0);
-    let allowed = contract.writable(before.insts().iter()) | UnitSet::below(declared.min(127) as u16) & target.sgprs();
-    for (at, inst) in after.insts().iter().enumerate().filter(|(_, inst)| !contract.is_barrier(inst)) {
+    let allowed = contract.writable(before.insts().iter())
+        | UnitSet::below(declared.min(127) as u16) & target.sgprs();
+    for (at, inst) in
+        after.insts().iter().enumerate().filter(|(_, inst)| !contract.is_barrier(inst))
+    {
         if let Some(unit) = (inst.writes - allowed).last() {
-            return refuse(at, format!("{} is written, and is not this function's to use", target.unit_name(unit)));
+            return refuse(
+                at,
+                format!("{} is written, and is not this function's to use", target.unit_name(unit)),
+            );
         }
         let origin = before.insts().get(*origins[at].start() as usize);
         if !super::pairing::identical(origin, Some(inst))
@@ -31,7 +37,10 @@ pub fn check(contract: &Contract, pairing: &Pairing) -> Result<(), Refusal> {
         }
     }
     if let Some((at, unit)) = early_vector(pairing) {
-        let message = format!("{} is used sooner than it was, and may belong to a load", target.unit_name(unit));
+        let message = format!(
+            "{} is used sooner than it was, and may belong to a load",
+            target.unit_name(unit)
+        );
         return Err(Refusal::doubt(lines(at), message));
     }
 
@@ -45,8 +54,9 @@ pub fn check(contract: &Contract, pairing: &Pairing) -> Result<(), Refusal> {
     if let Err(at) = hazard::clauses_kept(&lists[0], &lists[1], &source) {
         return refuse(at, "s_clause covers other instructions".into());
     }
-    let scan =
-        |side: usize| hazard::scan(pairing.target(side), contract.kernel, &lists[side], &Flow::new(&lists[side]));
+    let scan = |side: usize| {
+        hazard::scan(pairing.target(side), contract.kernel, &lists[side], &Flow::new(&lists[side]))
+    };
     let later = scan(1);
     if later.is_empty() {
         return Ok(());
@@ -73,9 +83,12 @@ fn early_vector(pairing: &Pairing) -> Option<(usize, Unit)> {
         return None;
     }
     fn vectors(inst: &Inst) -> impl Iterator<Item = (Unit, bool)> {
-        let units =
-            |operand: &Operand| operand.reg().filter(|reg| !reg.is_scalar()).into_iter().flat_map(|reg| reg.units());
-        inst.operands.iter().flat_map(move |operand| units(operand).map(|unit| (unit, operand.is_written())))
+        let units = |operand: &Operand| {
+            operand.reg().filter(|reg| !reg.is_scalar()).into_iter().flat_map(|reg| reg.units())
+        };
+        inst.operands
+            .iter()
+            .flat_map(move |operand| units(operand).map(|unit| (unit, operand.is_written())))
     }
     let is_fence = |step: &Step| matches!(step, Step::Anchor(at) if !matches!(pairing.inst(0, at[0]).class(), Class::Vector | Class::Scalar));
     let mut safe: FxHashSet<(Unit, bool)> = FxHashSet::default();
@@ -89,7 +102,9 @@ fn early_vector(pairing: &Pairing) -> Option<(usize, Unit)> {
         for &step in stretch {
             match step {
                 Step::Loose { side: 1, at } => {
-                    if let Some((unit, _)) = vectors(pairing.inst(1, at)).find(|access| !safe.contains(access)) {
+                    if let Some((unit, _)) =
+                        vectors(pairing.inst(1, at)).find(|access| !safe.contains(access))
+                    {
                         return Some((at as usize, unit));
                     }
                 }

@@ -40,7 +40,13 @@ pub struct Refusal {
 impl Refusal {
     fn difference(lines: [u32; 2], message: impl Into<String>) -> Refusal {
         let [line_before, line_after] = lines;
-        Refusal { function: String::new(), differs: true, line_before, line_after, message: message.into() }
+        Refusal {
+            function: String::new(),
+            differs: true,
+            line_before,
+            line_after,
+            message: message.into(),
+        }
     }
 
     fn doubt(lines: [u32; 2], message: impl Into<String>) -> Refusal {
@@ -79,25 +85,38 @@ pub fn verify(before: &str, after: &str, options: &Options) -> Result<Vec<Refusa
     let verdicts: Vec<_> = (old.functions.par_iter().zip(others))
         .map(|(function, other)| {
             let body = old.body(function)?;
-            let rewritten =
-                if emptied { old.parse_as(other, "") } else { new.body(other) }.map_err(Error::in_second_input)?;
+            let rewritten = if emptied { old.parse_as(other, "") } else { new.body(other) }
+                .map_err(Error::in_second_input)?;
             let contract = Contract::new(function, &body, options)?;
             let lines = [function.line, other.line];
             let verdict = if function.name != other.name {
                 Err(Refusal::difference(lines, format!("{} stands in its place", other.name)))
             } else if function.target != other.target || function.kernel != other.kernel {
-                Err(Refusal::difference(lines, "the target, the wave size or the kind of function differs"))
+                Err(Refusal::difference(
+                    lines,
+                    "the target, the wave size or the kind of function differs",
+                ))
             } else {
-                prove(&contract, Version { function, body: &body }, Version { function: other, body: &rewritten })
+                prove(
+                    &contract,
+                    Version { function, body: &body },
+                    Version { function: other, body: &rewritten },
+                )
             };
             Ok(verdict.err().map(|refusal| Refusal { function: function.name.clone(), ..refusal }))
         })
         .collect();
-    let mut refusals: Vec<_> = verdicts.into_iter().filter_map(Result::transpose).collect::<Result<_, Error>>()?;
+    let mut refusals: Vec<_> =
+        verdicts.into_iter().filter_map(Result::transpose).collect::<Result<_, Error>>()?;
 
     let last_line = |text: &str| text.lines().count().max(1) as u32;
-    let lost = old.functions.iter().skip(others.len()).map(|f| (f, [f.line, last_line(after)], "is gone"));
-    let added = new.functions.iter().skip(old.functions.len()).map(|f| (f, [last_line(before), f.line], "is new"));
+    let lost =
+        old.functions.iter().skip(others.len()).map(|f| (f, [f.line, last_line(after)], "is gone"));
+    let added = new
+        .functions
+        .iter()
+        .skip(old.functions.len())
+        .map(|f| (f, [last_line(before), f.line], "is new"));
     refusals.extend(lost.chain(added).map(|(function, lines, what)| Refusal {
         function: function.name.clone(),
         ..Refusal::difference(lines, format!("the function {what}"))
@@ -110,14 +129,21 @@ pub fn verify(before: &str, after: &str, options: &Options) -> Result<Vec<Refusa
 pub(crate) fn prove(contract: &Contract, before: Version, after: Version) -> Result<(), Refusal> {
     let versions = [before, after];
     let lines = versions.map(|version| version.function.line);
-    if before.body.all_labels != after.body.all_labels || before.body.second_entry != after.body.second_entry {
+    if before.body.all_labels != after.body.all_labels
+        || before.body.second_entry != after.body.second_entry
+    {
         return Err(Refusal::difference(lines, "the labels differ"));
     }
     if let Some(reason) = before.body.unsupported.as_ref().or(after.body.unsupported.as_ref()) {
         let [old, new] = [before.insts(), after.insts()];
-        return match (0..old.len().max(new.len())).find(|&at| !pairing::identical(old.get(at), new.get(at))) {
+        return match (0..old.len().max(new.len()))
+            .find(|&at| !pairing::identical(old.get(at), new.get(at)))
+        {
             None => Ok(()),
-            Some(at) => Err(Refusal::doubt(versions.map(|v| v.line(at)), format!("it must stay as it is: {reason}"))),
+            Some(at) => Err(Refusal::doubt(
+                versions.map(|v| v.line(at)),
+                format!("it must stay as it is: {reason}"),
+            )),
         };
     }
     let pairing = Pairing::new(versions)?;

@@ -11,7 +11,9 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Refusal, Version};
 use crate::algebra::{is_lanewise, is_pure};
-use crate::isa::{Class, Flow, Format, Inst, Lane, LaneMove, Marks, Operand, Target, Type, Unit, Value};
+use crate::isa::{
+    Class, Flow, Format, Inst, Lane, LaneMove, Marks, Operand, Target, Type, Unit, Value,
+};
 use crate::syntax::print_inst;
 
 /// Indices are into the instructions of the earlier version (side 0) and the later (side 1).
@@ -46,9 +48,11 @@ impl Freedom {
         match inst.class() {
             Class::Padding | Class::Delay => !inst.marks.contains(Marks::FROZEN),
             Class::Scalar => is_pure(inst, target),
-            Class::Vector if self.arithmetic && is_lanewise(inst) => {
-                !inst.operands.iter().filter_map(Operand::reg).any(|reg| self.lane_holders.contains(&reg.first))
-            }
+            Class::Vector if self.arithmetic && is_lanewise(inst) => !inst
+                .operands
+                .iter()
+                .filter_map(Operand::reg)
+                .any(|reg| self.lane_holders.contains(&reg.first)),
             Class::Vector => !self.lanes.is_empty() && LaneMove::of(inst, target).is_some(),
             _ => false,
         }
@@ -61,7 +65,10 @@ impl<'a> Pairing<'a> {
         let mut steps = interleave(versions, &freedom);
         if steps.is_err() {
             let moves = versions.iter().flat_map(|version| {
-                version.insts().iter().filter_map(|inst| LaneMove::of(inst, version.function.target))
+                version
+                    .insts()
+                    .iter()
+                    .filter_map(|inst| LaneMove::of(inst, version.function.target))
             });
             freedom.lanes = moves.map(LaneMove::lane).collect();
             freedom.lane_holders = freedom.lanes.iter().map(|lane| lane.vgpr).collect();
@@ -118,14 +125,20 @@ fn interleave(versions: [Version; 2], freedom: &Freedom) -> Result<Vec<Step>, [u
     let mut next = [0, 0];
     loop {
         for (side, version) in versions.iter().enumerate() {
-            while version.insts().get(next[side]).is_some_and(|inst| freedom.is_loose(inst, version.function.target)) {
+            while version
+                .insts()
+                .get(next[side])
+                .is_some_and(|inst| freedom.is_loose(inst, version.function.target))
+            {
                 steps.push(Step::Loose { side: side as u8, at: next[side] as u32 });
                 next[side] += 1;
             }
         }
         match [0, 1].map(|side| versions[side].insts().get(next[side])) {
             [None, None] => return Ok(steps),
-            [Some(old), Some(new)] if matches(old, new) => steps.push(Step::Anchor(next.map(|at| at as u32))),
+            [Some(old), Some(new)] if matches(old, new) => {
+                steps.push(Step::Anchor(next.map(|at| at as u32)))
+            }
             _ => return Err(next),
         }
         next = next.map(|at| at + 1);
@@ -142,8 +155,9 @@ fn mismatch(versions: [Version; 2], at: [usize; 2]) -> Refusal {
     let lines = [0, 1].map(|side| versions[side].line(at[side]));
     let message = format!("{new} stands where {old} stood");
     // Other vector code may compute the same; other effects, branches or frozen code do not.
-    let computes =
-        |inst: &Inst| matches!(inst.class(), Class::Vector | Class::Scalar) && !inst.marks.contains(Marks::FROZEN);
+    let computes = |inst: &Inst| {
+        matches!(inst.class(), Class::Vector | Class::Scalar) && !inst.marks.contains(Marks::FROZEN)
+    };
     if insts.into_iter().flatten().any(computes) {
         Refusal::doubt(lines, message)
     } else {
@@ -174,9 +188,11 @@ fn matches(old: &Inst, new: &Inst) -> bool {
         (x, y) if x == y => true,
         (x, y) => {
             let data = |value: Value| {
-                matches!(value, Value::Const(_) | Value::Null) || value.reg().is_some_and(|reg| reg.is_scalar())
+                matches!(value, Value::Const(_) | Value::Null)
+                    || value.reg().is_some_and(|reg| reg.is_scalar())
             };
-            let numeric = matches!(a.ty, Type::B32 | Type::B64 | Type::I64 | Type::F64) && a.mods.is_empty();
+            let numeric =
+                matches!(a.ty, Type::B32 | Type::B64 | Type::I64 | Type::F64) && a.mods.is_empty();
             data(x) && data(y) && (numeric && old.op.format != Format::Smem || !a.is_read())
         }
     };

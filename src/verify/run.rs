@@ -11,7 +11,9 @@ use super::slots::Slots;
 use super::vectors::Vectors;
 use crate::algebra::{Facts, Term, Terms, execute, overwrites_lanes};
 use crate::contract::Contract;
-use crate::isa::{BlockId, Class, Inst, Lane, LaneMove, Marks, Operand, Type, Unit, UnitSet, Value};
+use crate::isa::{
+    BlockId, Class, Inst, Lane, LaneMove, Marks, Operand, Type, Unit, UnitSet, Value,
+};
 
 /// How many runs may weaken the assumptions at loops. A value that is handed from register to
 /// register on each trip takes one run for each.
@@ -27,7 +29,8 @@ pub fn check(contract: &Contract, pairing: &Pairing) -> Result<(), Refusal> {
     unreachable_code_stays(pairing)?;
     let slots = Slots::new(pairing);
     // Regrouping a sum can show a narrower range, which helps only the side that runs afterwards.
-    settle(contract, pairing, &slots, 0).or_else(|refusal| settle(contract, pairing, &slots, 1).map_err(|_| refusal))
+    settle(contract, pairing, &slots, 0)
+        .or_else(|refusal| settle(contract, pairing, &slots, 1).map_err(|_| refusal))
 }
 
 /// Runs until the assumptions at loops hold. Between two anchors, side `first` runs first.
@@ -36,11 +39,15 @@ fn settle(contract: &Contract, pairing: &Pairing, slots: &Slots, first: u8) -> R
     for _ in 0..MAX_RUNS {
         let mut run = Run::new(contract, pairing, slots, first);
         let broken = run.function(&mut heads);
-        if !broken && heads.values_mut().filter_map(|head| head.split().then_some(())).count() == 0 {
+        if !broken && heads.values_mut().filter_map(|head| head.split().then_some(())).count() == 0
+        {
             return run.verdict();
         }
     }
-    Err(Refusal::doubt(pairing.versions.map(|version| version.function.line), "its loops are too intricate"))
+    Err(Refusal::doubt(
+        pairing.versions.map(|version| version.function.line),
+        "its loops are too intricate",
+    ))
 }
 
 /// Code that no path reaches is never run here, so nothing is known of a change to it.
@@ -49,16 +56,21 @@ fn unreachable_code_stays(pairing: &Pairing) -> Result<(), Refusal> {
         let mut sides = [vec![], vec![]];
         for &step in &pairing.steps[pairing.flow.range(block)] {
             match step {
-                Step::Anchor(at) => (0..2).for_each(|side| sides[side].push(pairing.inst(side, at[side]))),
-                Step::Loose { side, at } => sides[usize::from(side)].push(pairing.inst(side.into(), at)),
+                Step::Anchor(at) => {
+                    (0..2).for_each(|side| sides[side].push(pairing.inst(side, at[side])))
+                }
+                Step::Loose { side, at } => {
+                    sides[usize::from(side)].push(pairing.inst(side.into(), at))
+                }
             }
         }
         sides.iter_mut().for_each(|insts| insts.retain(|inst| inst.class() != Class::Delay));
         for at in 0..sides[0].len().max(sides[1].len()) {
             let insts = [0, 1].map(|side| sides[side].get(at).copied());
             if !identical(insts[0], insts[1]) {
-                let lines =
-                    [0, 1].map(|side| insts[side].map_or(pairing.versions[side].function.line, |inst| inst.line));
+                let lines = [0, 1].map(|side| {
+                    insts[side].map_or(pairing.versions[side].function.line, |inst| inst.line)
+                });
                 return Err(Refusal::doubt(lines, "code that no branch reaches has changed"));
             }
         }
@@ -98,7 +110,18 @@ struct Run<'a> {
 impl<'a> Run<'a> {
     fn new(contract: &'a Contract, pairing: &'a Pairing, slots: &'a Slots, first: u8) -> Run<'a> {
         let (terms, vectors) = (Terms::with_capacity(pairing.steps.len() / 2), Vectors::default());
-        Run { contract, pairing, slots, first, terms, values: vec![], vectors, at: [0; 2], mode: None, mismatch: None }
+        Run {
+            contract,
+            pairing,
+            slots,
+            first,
+            terms,
+            values: vec![],
+            vectors,
+            at: [0; 2],
+            mode: None,
+            mismatch: None,
+        }
     }
 
     /// Visits every block once. True if a register changed in a loop that was assumed not to.
@@ -108,7 +131,8 @@ impl<'a> Run<'a> {
         incoming[0].push(Rc::new(self.entry()));
         let mut broken = false;
         for &block in &flow.order {
-            let mut state = joins::merge(&mut self.terms, std::mem::take(&mut incoming[block.index()]));
+            let mut state =
+                joins::merge(&mut self.terms, std::mem::take(&mut incoming[block.index()]));
             if flow.predecessors(block).any(|from| flow.is_back_edge(from, block)) {
                 let conditions = [0, 1].map(|side| self.slots.unit(side, Unit::SCC));
                 heads.entry(block).or_default().enter(&mut self.terms, &mut state, conditions);
@@ -125,7 +149,8 @@ impl<'a> Run<'a> {
     }
 
     fn entry(&mut self) -> State {
-        let mut values: Vec<_> = self.slots.units.iter().map(|unit| self.terms.input(Facts::of_unit(unit))).collect();
+        let mut values: Vec<_> =
+            self.slots.units.iter().map(|unit| self.terms.input(Facts::of_unit(unit))).collect();
         if self.contract.kernel {
             let exec = self.terms.active_exec(self.contract.target.mask_units());
             for (unit, half) in UnitSet::EXEC.iter().zip(exec) {
@@ -141,7 +166,8 @@ impl<'a> Run<'a> {
         self.values = state.values;
         self.vectors.enter(&mut self.terms, &state.differing);
         self.mode = None;
-        for stretch in pairing.steps[pairing.flow.range(block)].split_inclusive(|step| matches!(step, Step::Anchor(_)))
+        for stretch in pairing.steps[pairing.flow.range(block)]
+            .split_inclusive(|step| matches!(step, Step::Anchor(_)))
         {
             for turn in [self.first, 1 - self.first] {
                 for &step in stretch {
@@ -166,16 +192,22 @@ impl<'a> Run<'a> {
 
     fn loose(&mut self, side: usize, inst: &Inst) {
         let target = self.pairing.target(side);
-        let lane_slot = |lane| self.slots.lane(side, self.pairing.lanes.get_index_of(&lane).expect("all were listed"));
+        let lane_slot = |lane| {
+            self.slots.lane(side, self.pairing.lanes.get_index_of(&lane).expect("all were listed"))
+        };
         match (inst.class(), LaneMove::of(inst, target)) {
             (Class::Padding | Class::Delay, _) => {}
-            (_, Some(LaneMove::Read { to, from })) => self.set(side, to, self.values[lane_slot(from)]),
+            (_, Some(LaneMove::Read { to, from })) => {
+                self.set(side, to, self.values[lane_slot(from)])
+            }
             (_, Some(LaneMove::Write { to, from })) => {
                 let slot = lane_slot(to);
                 self.values[slot] = self.word(side, from, 0);
             }
             _ => {
-                for reg in inst.operands.iter().filter_map(Operand::reg).filter(|reg| !reg.is_scalar()) {
+                for reg in
+                    inst.operands.iter().filter_map(Operand::reg).filter(|reg| !reg.is_scalar())
+                {
                     self.vectors.contents(&mut self.terms, reg.first);
                 }
                 let read = |unit: Unit| match unit.is_scalar() {
@@ -183,7 +215,9 @@ impl<'a> Run<'a> {
                     false => self.vectors.get(side, unit),
                 };
                 match execute(&mut self.terms, inst, target, read) {
-                    Some(results) => results.into_iter().for_each(|(unit, term)| self.set(side, unit, term)),
+                    Some(results) => {
+                        results.into_iter().for_each(|(unit, term)| self.set(side, unit, term))
+                    }
                     None => self.opaque(side, inst),
                 }
             }
@@ -205,7 +239,8 @@ impl<'a> Run<'a> {
         for unit in implicit_reads.iter() {
             call = self.terms.apply(call, self.values[self.slots.unit(side, unit)]);
         }
-        let written = inst.operands.iter().filter(|operand| operand.is_written()).filter_map(Operand::reg);
+        let written =
+            inst.operands.iter().filter(|operand| operand.is_written()).filter_map(Operand::reg);
         for unit in implicit_writes.iter().chain(written.flat_map(|reg| reg.units())) {
             call = self.terms.apply(call, Term::ZERO);
             let value = self.terms.fit(unit, call);
@@ -232,7 +267,9 @@ impl<'a> Run<'a> {
         };
 
         self.same_units(implicit_reads | self.contract.observes(old) | self.contract.observes(new));
-        for (index, (a, b)) in old.operands.iter().zip(&new.operands).enumerate().filter(|(_, (a, _))| a.is_read()) {
+        for (index, (a, b)) in
+            old.operands.iter().zip(&new.operands).enumerate().filter(|(_, (a, _))| a.is_read())
+        {
             self.same_operand(index, a, b);
         }
         if self.pairing.tracks_vectors || !self.pairing.lanes.is_empty() {
@@ -268,7 +305,11 @@ impl<'a> Run<'a> {
             return;
         }
         let named = |wanted: fn(&Operand) -> bool| {
-            let regs = inst.operands.iter().filter(move |operand| wanted(operand)).filter_map(Operand::reg);
+            let regs = inst
+                .operands
+                .iter()
+                .filter(move |operand| wanted(operand))
+                .filter_map(Operand::reg);
             regs.filter(|reg| !reg.is_scalar()).flat_map(|reg| reg.units())
         };
         let slots = self.slots;
@@ -281,14 +322,19 @@ impl<'a> Run<'a> {
             }
         }
         for unit in named(Operand::is_written) {
-            lanes_of(unit).for_each(|index| self.disturb([0, 1].map(|side| slots.lane(side, index)), unit));
+            lanes_of(unit)
+                .for_each(|index| self.disturb([0, 1].map(|side| slots.lane(side, index)), unit));
             if self.pairing.tracks_vectors {
-                let exec = self.terms.lanes_of(self.contract.target, |unit| self.values[slots.unit(0, unit)]);
-                let (result, old) = (self.terms.input(Facts::ANY), *self.vectors.contents(&mut self.terms, unit));
-                *self.vectors.contents(&mut self.terms, unit) = old.map(|old| match overwrites_lanes(inst) {
-                    true => self.terms.written_under(exec, result, old),
-                    false => self.terms.apply(result, old),
-                });
+                let exec = self
+                    .terms
+                    .lanes_of(self.contract.target, |unit| self.values[slots.unit(0, unit)]);
+                let (result, old) =
+                    (self.terms.input(Facts::ANY), *self.vectors.contents(&mut self.terms, unit));
+                *self.vectors.contents(&mut self.terms, unit) =
+                    old.map(|old| match overwrites_lanes(inst) {
+                        true => self.terms.written_under(exec, result, old),
+                        false => self.terms.apply(result, old),
+                    });
             }
         }
     }
@@ -315,7 +361,9 @@ impl<'a> Run<'a> {
     fn word(&mut self, side: usize, value: Value, part: usize) -> Term {
         match value {
             Value::Reg(reg) if part >= reg.count.into() => Term::ZERO,
-            Value::Reg(reg) if reg.is_scalar() => self.values[self.slots.unit(side, reg.unit(part))],
+            Value::Reg(reg) if reg.is_scalar() => {
+                self.values[self.slots.unit(side, reg.unit(part))]
+            }
             Value::Reg(reg) => self.vectors.contents(&mut self.terms, reg.unit(part))[side],
             Value::Const(words) => self.terms.constant(words.get(part).copied().unwrap_or(0)),
             _ => Term::ZERO,
@@ -337,24 +385,35 @@ impl<'a> Run<'a> {
 
     fn same_units(&mut self, units: UnitSet) {
         for unit in (units & self.slots.units).iter() {
-            self.same(Place::Unit(unit), [0, 1].map(|side| self.values[self.slots.unit(side, unit)]));
+            self.same(
+                Place::Unit(unit),
+                [0, 1].map(|side| self.values[self.slots.unit(side, unit)]),
+            );
         }
     }
 
     fn same_lane(&mut self, index: usize) {
-        self.same(Place::Lane(self.pairing.lanes[index]), [0, 1].map(|side| self.values[self.slots.lane(side, index)]));
+        self.same(
+            Place::Lane(self.pairing.lanes[index]),
+            [0, 1].map(|side| self.values[self.slots.lane(side, index)]),
+        );
     }
 
     fn same_vectors(&mut self, is_live: impl Fn(Unit) -> bool) {
         let lanes = &self.pairing.lanes;
-        (0..lanes.len()).filter(|&index| is_live(lanes[index].vgpr)).for_each(|index| self.same_lane(index));
+        (0..lanes.len())
+            .filter(|&index| is_live(lanes[index].vgpr))
+            .for_each(|index| self.same_lane(index));
         for unit in self.vectors.differing().into_iter().filter(|&unit| is_live(unit)) {
             self.same(Place::Unit(unit), [0, 1].map(|side| self.vectors.get(side, unit)));
         }
     }
 
     fn same(&mut self, place: Place, values: [Term; 2]) {
-        if values[0] != values[1] && self.mismatch.is_none() && !self.terms.equal(values[0], values[1]) {
+        if values[0] != values[1]
+            && self.mismatch.is_none()
+            && !self.terms.equal(values[0], values[1])
+        {
             self.mismatch = Some(Mismatch { at: self.at, place, values });
         }
     }
@@ -377,9 +436,10 @@ impl<'a> Run<'a> {
         };
         let when = if at[0] as usize == versions[0].insts().len() { " at the end" } else { "" };
         Err(match self.terms.witness(values[0], values[1]) {
-            Some([old, new]) => {
-                Refusal::difference(lines, format!("{what} can be {new:#x}{when} where it was {old:#x}"))
-            }
+            Some([old, new]) => Refusal::difference(
+                lines,
+                format!("{what} can be {new:#x}{when} where it was {old:#x}"),
+            ),
             None => Refusal::doubt(lines, format!("{what} may hold another value{when}")),
         })
     }

@@ -17,8 +17,13 @@ pub struct Slots {
 
 impl Slots {
     pub fn new(pairing: &Pairing) -> Slots {
-        let insts = pairing.versions.iter().flat_map(Version::insts).filter(|inst| inst.class() != Class::Unknown);
-        let units = insts.fold(UnitSet::EXEC | UnitSet::SCC, |units, inst| units | inst.reads | inst.writes);
+        let insts = pairing
+            .versions
+            .iter()
+            .flat_map(Version::insts)
+            .filter(|inst| inst.class() != Class::Unknown);
+        let units = insts
+            .fold(UnitSet::EXEC | UnitSet::SCC, |units, inst| units | inst.reads | inst.writes);
         let mut of_unit = [0; Unit::SCALARS];
         for (slot, unit) in units.iter().enumerate() {
             of_unit[unit.index()] = slot as u8;

@@ -14,7 +14,8 @@ pub struct Vectors {
 impl Vectors {
     pub fn enter(&mut self, terms: &mut Terms, differing: &[Unit]) {
         self.contents.clear();
-        self.contents.extend(differing.iter().map(|&unit| (unit, [(); 2].map(|()| terms.choice(&[])))));
+        self.contents
+            .extend(differing.iter().map(|&unit| (unit, [(); 2].map(|()| terms.choice(&[])))));
     }
 
     pub fn contents(&mut self, terms: &mut Terms, unit: Unit) -> &mut [Term; 2] {
@@ -28,7 +29,8 @@ impl Vectors {
 
     /// In order.
     pub fn differing(&self) -> Vec<Unit> {
-        let mut units: Vec<_> = self.contents.iter().filter(|(_, [a, b])| a != b).map(|(&unit, _)| unit).collect();
+        let mut units: Vec<_> =
+            self.contents.iter().filter(|(_, [a, b])| a != b).map(|(&unit, _)| unit).collect();
         units.sort_unstable();
         units
     }

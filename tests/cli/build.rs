@@ -10,7 +10,10 @@ pub const HIP: &str = "clang-22 -nogpulib -nogpuinc -O2 $DATA/wide.hip";
 fn sections(desk: &Desk, file: &str, names: &[&str]) -> Vec<Vec<u8>> {
     let bytes = std::fs::read(desk.path(file)).unwrap();
     let object = object::File::parse(&*bytes).unwrap();
-    names.iter().map(|name| object.section_by_name(name).unwrap().data().unwrap().to_vec()).collect()
+    names
+        .iter()
+        .map(|name| object.section_by_name(name).unwrap().data().unwrap().to_vec())
+        .collect()
 }
 
 /// In bytes. Sections are padded, so their sizes would not show a gain.
@@ -45,7 +48,10 @@ fn build_three_ways(desk: &Desk, command: &str) {
 #[test]
 fn a_command_that_builds_no_device_code_passes_through() {
     let desk = Desk::new();
-    desk.write("compiler", "#!/bin/sh\ncase $* in *'-###'*) exit;; esac\ncat; echo \"$*\" >&2; exit 7\n");
+    desk.write(
+        "compiler",
+        "#!/bin/sh\ncase $* in *'-###'*) exit;; esac\ncat; echo \"$*\" >&2; exit 7\n",
+    );
     let run = desk.sh("echo source | gcnpeep cc -- sh compiler -c 'a b.c' --passes");
     assert_eq!((run.code, &*run.out, &*run.err), (7, "source\n", "-c a b.c --passes\n"));
     desk.refused("gcnpeep cc -- ./no-compiler -c a.c", "cannot run ./no-compiler");
@@ -71,11 +77,17 @@ fn opencl_gets_shorter_and_is_otherwise_the_direct_build() {
 #[ignore = "needs clang 22, its tools and lld"]
 fn hip_gets_shorter_for_each_target_and_keeps_its_host_code() {
     let desk = Desk::new();
-    build_three_ways(&desk, &format!("{HIP} -c --offload-arch=gfx90a:xnack- --offload-arch=gfx1100"));
+    build_three_ways(
+        &desk,
+        &format!("{HIP} -c --offload-arch=gfx90a:xnack- --offload-arch=gfx1100"),
+    );
     for target in ["gfx90a:xnack-", "gfx1100"] {
         compare(
             &desk,
-            ["direct", "same", "short"].map(|file| extract(&desk, file, target)).each_ref().map(|file| &**file),
+            ["direct", "same", "short"]
+                .map(|file| extract(&desk, file, target))
+                .each_ref()
+                .map(|file| &**file),
         );
     }
     assert_eq!(sections(&desk, "direct", &[".text"]), sections(&desk, "short", &[".text"]));
@@ -97,7 +109,9 @@ fn assembly_is_optimized_as_output_and_as_input() {
 #[ignore = "needs clang 22"]
 fn messages_and_status_are_clangs() {
     let desk = Desk::new();
-    for (flags, code) in [("-DWARN -Wall -Lunused", 0), ("-DWARN -Wall -Werror", 1), ("-DBROKEN", 1), ("--bogus", 1)] {
+    for (flags, code) in
+        [("-DWARN -Wall -Lunused", 0), ("-DWARN -Wall -Werror", 1), ("-DBROKEN", 1), ("--bogus", 1)]
+    {
         let command = format!("{OPENCL} -mcpu=gfx900 -c {flags}");
         let direct = desk.sh(&command);
         assert!(direct.code == code && !direct.err.is_empty(), "{direct:?}");
@@ -113,7 +127,11 @@ fn device_code_that_bypasses_us_is_reported() {
     for (command, bypasses) in [
         (format!("{hip} -c --offload-new-driver"), true),
         (format!("{hip} -c -fgpu-rdc -o rdc.o"), true),
-        ("clang-22 --hip-link -fgpu-rdc --offload-arch=gfx90a -nogpulib -no-hip-rt -r rdc.o".into(), true),
+        (
+            "clang-22 --hip-link -fgpu-rdc --offload-arch=gfx90a -nogpulib -no-hip-rt -r rdc.o"
+                .into(),
+            true,
+        ),
         (format!("{OPENCL} -mcpu=gfx900 -flto -c -o lto.o"), true),
         ("clang-22 -target amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib lto.o".into(), true),
         (format!("{hip} -c --offload-host-only"), false),
@@ -131,8 +149,7 @@ fn device_code_that_bypasses_us_is_reported() {
 fn it_serves_as_cmakes_hip_launcher() {
     let desk = Desk::new();
     // CMake insists on the package of ROCm's runtime, of which the kernel uses nothing.
-    let runtime =
-        "add_library(hip-lang::device INTERFACE IMPORTED)\nset(_CMAKE_HIP_DEVICE_RUNTIME_TARGET hip-lang::device)";
+    let runtime = "add_library(hip-lang::device INTERFACE IMPORTED)\nset(_CMAKE_HIP_DEVICE_RUNTIME_TARGET hip-lang::device)";
     desk.write("rocm/lib/cmake/hip-lang/hip-lang-config.cmake", runtime);
     let project = "cmake_minimum_required(VERSION 3.21)\nproject(wide HIP)\nadd_library(wide OBJECT wide.hip)";
     desk.write("CMakeLists.txt", project);
@@ -152,12 +169,19 @@ fn it_serves_as_cmakes_hip_launcher() {
 #[ignore = "needs Triton, in the Python that $GCNPEEP_TRITON_PYTHON names or in the corpus's"]
 fn tritons_code_object_gets_shorter_and_is_cached_apart() {
     let desk = Desk::new();
-    let python = "${GCNPEEP_TRITON_PYTHON:-${XDG_CACHE_HOME:-$HOME/.cache}/gcnpeep-corpus/venv/bin/python}";
-    let compile = format!("TRITON_CACHE_DIR=$PWD/cache PYTHONPATH='{ROOT}/tools' {python} -B $DATA/ring.py out");
+    let python =
+        "${GCNPEEP_TRITON_PYTHON:-${XDG_CACHE_HOME:-$HOME/.cache}/gcnpeep-corpus/venv/bin/python}";
+    let compile = format!(
+        "TRITON_CACHE_DIR=$PWD/cache PYTHONPATH='{ROOT}/tools' {python} -B $DATA/ring.py out"
+    );
     let [direct, short, same, again] = ["", "gcnpeep", "gcnpeep --passes none", ""].map(|hook| {
         desk.ok(&format!("{compile} {hook}"));
         size(&desk, "out", "ring")
     });
     assert!(short < direct && same == direct && again == direct, "{direct} {short} {same} {again}");
-    assert!(desk.sh(&format!("{compile} gcnpeep --passes bogus")).err.contains("ValueError: error: there is no pass"));
+    assert!(
+        desk.sh(&format!("{compile} gcnpeep --passes bogus"))
+            .err
+            .contains("ValueError: error: there is no pass")
+    );
 }

@@ -28,7 +28,9 @@ fn an_oversized_file_is_refused_unread() {
 fn a_replaced_file_keeps_its_permissions_and_its_links() {
     let desk = Desk::new();
     let mode = |name| fs::metadata(desk.path(name)).unwrap().permissions().mode() & 0o777;
-    desk.ok("chmod 640 k.s; mkdir sub; ln -s ../k.s sub/link.s; gcnpeep opt sub/link.s -o sub/link.s");
+    desk.ok(
+        "chmod 640 k.s; mkdir sub; ln -s ../k.s sub/link.s; gcnpeep opt sub/link.s -o sub/link.s",
+    );
     assert_eq!((desk.read("k.s"), mode("k.s")), (optimized(), 0o640));
     assert!(desk.path("sub/link.s").is_symlink());
     desk.ok("umask 022; ln -s new.s dangling.s; gcnpeep opt k.s -o dangling.s");
@@ -52,11 +54,17 @@ fn devices_pipes_and_open_descriptors_are_written_through() {
 fn a_closed_pipe_changes_no_verdict() {
     let desk = Desk::new();
     desk.write("wrong.s", LISTING.replace("v0, v1", "v0, v2"));
-    for (line, code) in [("opt k.s", 0), ("man", 0), ("verify k.s wrong.s", 1), ("opt missing.s", 2)] {
+    for (line, code) in
+        [("opt k.s", 0), ("man", 0), ("verify k.s wrong.s", 1), ("opt missing.s", 2)]
+    {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let mut command = Command::new(GCNPEEP);
-        command.args(line.split(' ')).current_dir(desk.path("")).stdout(writer.try_clone().unwrap()).stderr(writer);
+        command
+            .args(line.split(' '))
+            .current_dir(desk.path(""))
+            .stdout(writer.try_clone().unwrap())
+            .stderr(writer);
         assert_eq!(Run::from(command.output().unwrap()).code, code, "{line}");
     }
 }

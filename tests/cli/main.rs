@@ -67,7 +67,10 @@ impl Desk {
         let mut shell = Command::new("sh");
         shell.args(["-c", line]).current_dir(self.0.path());
         shell.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
-        shell.env("DATA", format!("{ROOT}/testdata/cli")).env("NO_COLOR", "1").env_remove("CLICOLOR_FORCE");
+        shell
+            .env("DATA", format!("{ROOT}/testdata/cli"))
+            .env("NO_COLOR", "1")
+            .env_remove("CLICOLOR_FORCE");
         shell.output().unwrap().into()
     }
 
@@ -83,7 +86,12 @@ impl Desk {
     #[track_caller]
     fn refused(&self, line: &str, words: &str) -> Run {
         let run = self.sh(line);
-        assert!(run.code == 2 && run.err.contains(words), "{line} exits {}:\n{}", run.code, run.err);
+        assert!(
+            run.code == 2 && run.err.contains(words),
+            "{line} exits {}:\n{}",
+            run.code,
+            run.err
+        );
         run
     }
 }
@@ -91,6 +99,10 @@ impl Desk {
 impl From<Output> for Run {
     fn from(output: Output) -> Run {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+        Run {
+            code: output.status.code().unwrap(),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 }

@@ -17,11 +17,17 @@ struct Case {
 }
 
 fn files() -> Vec<(String, Vec<Case>)> {
-    let paths = std::fs::read_dir(in_project("testdata/passes")).unwrap().map(|entry| entry.unwrap().path());
+    let paths = std::fs::read_dir(in_project("testdata/passes"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let files = paths.map(|path| {
         let pass = path.file_stem().unwrap().to_str().unwrap().to_owned();
-        let cases =
-            std::fs::read_to_string(&path).unwrap().split(";; ").skip(1).map(|text| case(&pass, text)).collect();
+        let cases = std::fs::read_to_string(&path)
+            .unwrap()
+            .split(";; ")
+            .skip(1)
+            .map(|text| case(&pass, text))
+            .collect();
         (pass, cases)
     });
     files.collect()
@@ -35,10 +41,14 @@ fn case(pass: &str, text: &str) -> Case {
     options.mcpu = Some(settings[0].to_owned());
     options.live_out = setting("live=").map(str::to_owned);
     options.wavefront_size = setting("wave=").map(|lanes| lanes.parse().unwrap());
-    options.passes = Some(setting("passes=").unwrap_or(pass).split(',').map(str::to_owned).collect());
-    let descriptor =
-        ".rodata\n.amdhsa_kernel f\n.amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 8\n.end_amdhsa_kernel";
-    let text = if settings.contains(&"kernel") { format!("f:\n{code}{descriptor}\n") } else { code.to_owned() };
+    options.passes =
+        Some(setting("passes=").unwrap_or(pass).split(',').map(str::to_owned).collect());
+    let descriptor = ".rodata\n.amdhsa_kernel f\n.amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 8\n.end_amdhsa_kernel";
+    let text = if settings.contains(&"kernel") {
+        format!("f:\n{code}{descriptor}\n")
+    } else {
+        code.to_owned()
+    };
     Case { title: title.to_owned(), text, options }
 }
 
@@ -55,7 +65,9 @@ fn each_rewrite_happens_and_each_near_miss_stays() {
             if result != text {
                 shown += &format!(";; {title}\n");
                 shown.extend(
-                    TextDiff::from_lines(&text, &result).iter_all_changes().map(|line| format!("{}{line}", line.tag())),
+                    TextDiff::from_lines(&text, &result)
+                        .iter_all_changes()
+                        .map(|line| format!("{}{line}", line.tag())),
                 );
             }
         }
@@ -71,8 +83,15 @@ fn the_referees_accept_each_rewrite() {
         let result = optimize(&text, &options).text;
         if result != text {
             let mut flags = vec!["--mcpu".to_owned(), options.mcpu.unwrap()];
-            assert_accepted("no-new-hazards", &text, &result, &[&flags[..], &["--delay-alu".into()]].concat());
-            flags.extend(options.live_out.into_iter().flat_map(|list| ["--live-out".to_owned(), list]));
+            assert_accepted(
+                "no-new-hazards",
+                &text,
+                &result,
+                &[&flags[..], &["--delay-alu".into()]].concat(),
+            );
+            flags.extend(
+                options.live_out.into_iter().flat_map(|list| ["--live-out".to_owned(), list]),
+            );
             assert_accepted("same-behaviour", &text, &result, &flags);
         }
     }

@@ -21,22 +21,34 @@ fn after(result: &Optimized, function: &str) -> Counts {
 /// The instructions of a function.
 fn code(text: &str, function: &str) -> String {
     let lines = text.lines().skip_while(|line| !line.starts_with(&format!("{function}:")));
-    let lines = lines.take_while(|line| !line.starts_with(".Lfunc_end")).filter_map(|line| line.strip_prefix('\t'));
-    lines.filter(|line| line.starts_with(char::is_lowercase)).map(|line| format!("{line}\n")).collect()
+    let lines = lines
+        .take_while(|line| !line.starts_with(".Lfunc_end"))
+        .filter_map(|line| line.strip_prefix('\t'));
+    lines
+        .filter(|line| line.starts_with(char::is_lowercase))
+        .map(|line| format!("{line}\n"))
+        .collect()
 }
 
 #[test]
 fn shader_multiplies_reach_the_schoolbook_count() {
     for producer in ["dag", "gisel", "gisel14"] {
         let text = read(&format!("shadermul.{producer}.gfx900"));
-        assert_eq!(after(&optimize(&text, &with_live_out("s0-s7")), "s_mul_i256").instructions, 120, "{producer}");
+        assert_eq!(
+            after(&optimize(&text, &with_live_out("s0-s7")), "s_mul_i256").instructions,
+            120,
+            "{producer}"
+        );
 
         let mut options = with_live_out("s0-s1");
         let narrow = code(&optimize(&text, &options).text, "s_mul_i64");
         assert_eq!(narrow.lines().count(), 6, "{producer}");
         options.mcpu = Some("gfx1200".into());
         let wide = optimize(&narrow, &options).text;
-        assert!(wide.starts_with("s_mul_u64 s[0:1], ") && wide.lines().count() == 1, "{producer}: {wide}");
+        assert!(
+            wide.starts_with("s_mul_u64 s[0:1], ") && wide.lines().count() == 1,
+            "{producer}: {wide}"
+        );
     }
 }
 
@@ -54,14 +66,20 @@ fn chains_fold_in_vector_registers() {
     assert!(count <= 190, "{count}");
 
     let add3 = code(&optimize(&read("threeword.gfx1030"), &Options::default()).text, "add3");
-    assert_eq!(add3.lines().filter(|line| line.starts_with("v_add") || line.starts_with("v_cndmask")).count(), 3);
+    assert_eq!(
+        add3.lines()
+            .filter(|line| line.starts_with("v_add") || line.starts_with("v_cndmask"))
+            .count(),
+        3
+    );
     insta::assert_snapshot!(add3);
 }
 
 #[test]
 fn descriptors_take_few_moves() {
-    let [dag, gisel] = ["dag", "gisel"]
-        .map(|producer| optimize(&read(&format!("descriptors.{producer}.gfx700")), &Options::default()));
+    let [dag, gisel] = ["dag", "gisel"].map(|producer| {
+        optimize(&read(&format!("descriptors.{producer}.gfx700")), &Options::default())
+    });
     assert_eq!([&dag, &gisel].map(|result| after(result, "load_1d").scalar_moves), [4, 4]);
     assert!(after(&dag, "fma_three_buffers").scalar_moves <= 6);
     insta::assert_snapshot!(code(&dag.text, "fma_three_buffers"));
@@ -74,16 +92,17 @@ fn debug_information_changes_nothing() {
         true => format!("\t.loc 1 {index} 0\n.Ltmp{index}:\n\t;DEBUG_VALUE: x <- $sgpr4\n{line}\n"),
         false => format!("{line}\n"),
     });
-    let [plain, debug] =
-        [text.clone(), lines.collect()].map(|text| code(&optimize(&text, &Options::default()).text, "mul_i256"));
+    let [plain, debug] = [text.clone(), lines.collect()]
+        .map(|text| code(&optimize(&text, &Options::default()).text, "mul_i256"));
     assert_eq!(plain, debug);
 }
 
 /// A kernel with 60 values live at once, in two of every three registers from `s2` to `s90`.
 fn scattered(processor: &str) -> String {
     let units: Vec<_> = (2..=90).filter(|unit| unit % 3 != 1).collect();
-    let mut text =
-        format!(".amdgcn_target \"amdgcn-amd-amdhsa--{processor}\"\n.text\n.globl k\n.type k,@function\nk:\n");
+    let mut text = format!(
+        ".amdgcn_target \"amdgcn-amd-amdhsa--{processor}\"\n.text\n.globl k\n.type k,@function\nk:\n"
+    );
     text.extend(units.iter().map(|unit| format!("s_mul_i32 s{unit}, s0, {}\n", 1001 + 2 * unit)));
     text.extend(units.iter().map(|unit| format!("v_xor_b32 v0, s{unit}, v0\n")));
     text += "ds_write_b32 v0, v0\ns_endpgm\n.rodata\n.p2align 6\n.amdhsa_kernel k\n";
@@ -92,7 +111,8 @@ fn scattered(processor: &str) -> String {
 
 #[test]
 fn packing_gains_a_wave_and_happens_only_then() {
-    let waves = |text: &str| gcnpeep::pressure(text, &Options::default()).unwrap()[0].occupancy.waves;
+    let waves =
+        |text: &str| gcnpeep::pressure(text, &Options::default()).unwrap()[0].occupancy.waves;
     let text = scattered("gfx900");
     assert_eq!([waves(&text), waves(&optimize(&text, &Options::default()).text)], [8, 10]);
 
@@ -120,14 +140,16 @@ fn the_assembled_descriptor_shows_the_gain() {
         (u16::from_le_bytes([descriptor[48], descriptor[49]]) >> 6 & 15) + 1
     });
     assert_eq!(blocks, [13, 10]);
-    ["same-behaviour", "no-new-hazards"].iter().for_each(|referee| assert_accepted(referee, &text, &result, &[]));
+    ["same-behaviour", "no-new-hazards"]
+        .iter()
+        .for_each(|referee| assert_accepted(referee, &text, &result, &[]));
 }
 
 #[test]
 #[ignore = "needs LLVM 22 and ../shared"]
 fn the_referees_accept_the_shader_and_vector_multiplies() {
-    let shaders =
-        ["dag.gfx900", "gisel.gfx900", "gisel14.gfx900", "gisel14.gfx700"].map(|name| format!("shadermul.{name}"));
+    let shaders = ["dag.gfx900", "gisel.gfx900", "gisel14.gfx900", "gisel14.gfx700"]
+        .map(|name| format!("shadermul.{name}"));
     for name in shaders.iter().map(String::as_str).chain(["threeword.gfx1030"]) {
         let text = read(name);
         let result = optimize(&text, &with_live_out("s0-s7")).text;

@@ -13,14 +13,22 @@ fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// Optimizes, and checks what holds of every result: it is proved, `verify` agrees, and it is final.
+/// Optimizes, and checks what holds of every result: it is proved, `verify` agrees, and it is
+/// final.
 fn optimize(text: &str, options: &Options) -> Optimized {
     let result = gcnpeep::optimize(text, options).unwrap_or_else(|error| panic!("{error}\n{text}"));
     for function in &result.functions {
-        assert!(matches!(function.status, Status::Optimized | Status::Unchanged), "{function:?}\n{text}");
+        assert!(
+            matches!(function.status, Status::Optimized | Status::Unchanged),
+            "{function:?}\n{text}"
+        );
     }
     assert_eq!(gcnpeep::verify(text, &result.text, options).unwrap(), [], "{text}");
-    assert_eq!(gcnpeep::optimize(&result.text, options).unwrap().text, result.text, "a second run changes it");
+    assert_eq!(
+        gcnpeep::optimize(&result.text, options).unwrap().text,
+        result.text,
+        "a second run changes it"
+    );
     result
 }
 
@@ -31,7 +39,11 @@ fn assert_accepted(referee: &str, before: &str, after: &str, flags: &[String]) {
         std::fs::write(folder.path().join(name), text).unwrap();
         folder.path().join(name)
     });
-    let verdict = Command::new(in_project("../shared/referee").join(referee)).args(paths).args(flags).output().unwrap();
+    let verdict = Command::new(in_project("../shared/referee").join(referee))
+        .args(paths)
+        .args(flags)
+        .output()
+        .unwrap();
     let said = String::from_utf8_lossy(&verdict.stdout) + String::from_utf8_lossy(&verdict.stderr);
     assert!(verdict.status.success(), "{referee}: {said}\n{before}\n{after}");
 }

@@ -10,8 +10,15 @@ use serde::Deserialize;
 use crate::{read, run};
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
-    files.filter(|path| path.extension().is_some_and(|extension| extension == "s" || extension == "txt")).collect()
+    let files = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path());
+    files
+        .filter(|path| {
+            path.extension().is_some_and(|extension| extension == "s" || extension == "txt")
+        })
+        .collect()
 }
 
 fn corpus() -> Vec<PathBuf> {
@@ -27,22 +34,30 @@ fn occupancy_is_llvms_and_allocations_cover_the_peaks() {
     let mut compared = 0;
     for path in corpus() {
         let text = read(&path);
-        let stripped: String = text.lines().flat_map(|line| [line.split(';').next().unwrap(), "\n"]).collect();
+        let stripped: String =
+            text.lines().flat_map(|line| [line.split(';').next().unwrap(), "\n"]).collect();
         let functions = pressure(&stripped, &Options::default()).unwrap();
         for function in &functions {
             let place = format!("{}: {}", path.display(), function.name);
             assert!(function.warnings.is_empty(), "{place}: {:?}", function.warnings);
             assert!(
-                [&function.sgpr, &function.vgpr, &function.agpr].iter().all(|it| it.peak <= it.allocated),
+                [&function.sgpr, &function.vgpr, &function.agpr]
+                    .iter()
+                    .all(|it| it.peak <= it.allocated),
                 "{place}"
             );
         }
         for part in text.split("; -- Begin function ").skip(1) {
-            let Some(waves) = part.lines().find_map(|line| line.strip_prefix("; Occupancy: ")?.parse::<u32>().ok())
+            let Some(waves) = part
+                .lines()
+                .find_map(|line| line.strip_prefix("; Occupancy: ")?.parse::<u32>().ok())
             else {
                 continue;
             };
-            let function = functions.iter().find(|function| part.lines().next() == Some(&function.name)).unwrap();
+            let function = functions
+                .iter()
+                .find(|function| part.lines().next() == Some(&function.name))
+                .unwrap();
             assert_eq!(function.occupancy.waves, waves, "{}: {}", path.display(), function.name);
             compared += 1;
         }
@@ -65,13 +80,18 @@ struct Roles {
 /// The textbook iteration, one instruction at a time.
 fn peak_sgprs(code: &[Roles], lines: &[&str]) -> u32 {
     let set = |names: &[String]| {
-        names.iter().filter_map(|it| it.strip_prefix('s')?.parse().ok()).fold(0, |set, n: u32| set | 1_u128 << n)
+        names
+            .iter()
+            .filter_map(|it| it.strip_prefix('s')?.parse().ok())
+            .fold(0, |set, n: u32| set | 1_u128 << n)
     };
     let labels: HashMap<_, _> =
         code.iter().enumerate().filter_map(|(at, it)| Some((it.label.as_deref()?, at))).collect();
     let facts = |it: &Roles| {
-        let target =
-            it.family.contains("BRANCH").then(|| labels[lines[it.line - 1].split_whitespace().nth(1).unwrap()]);
+        let target = it
+            .family
+            .contains("BRANCH")
+            .then(|| labels[lines[it.line - 1].split_whitespace().nth(1).unwrap()]);
         let falls = !["S_BRANCH", "S_ENDPGM"].contains(&&*it.family);
         let kept = if it.family.starts_with("S_CMOV") { set(&it.defs) } else { 0 };
         (set(&it.uses) | kept, set(&it.defs), target, falls)
@@ -81,7 +101,8 @@ fn peak_sgprs(code: &[Roles], lines: &[&str]) -> u32 {
     loop {
         let (earlier, mut peak) = (before.clone(), 0);
         for (at, &(uses, defs, target, falls)) in facts.iter().enumerate().rev() {
-            let after = target.map_or(0, |target| before[target]) | if falls { before[at + 1] } else { 0 };
+            let after =
+                target.map_or(0, |target| before[target]) | if falls { before[at + 1] } else { 0 };
             before[at] = after & !defs | uses;
             peak = peak.max(before[at].count_ones()).max((after | defs).count_ones());
         }
@@ -98,16 +119,30 @@ fn peak_sgprs_equal_a_count_from_llvms_operand_roles() {
     for path in corpus() {
         let text = read(&path);
         let lines: Vec<_> = text.lines().collect();
-        let output = Command::new("../shared/referee/same-behaviour").arg("--roles").arg(&path).output().unwrap();
+        let output = Command::new("../shared/referee/same-behaviour")
+            .arg("--roles")
+            .arg(&path)
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{}", path.display());
-        let roles: Vec<Roles> =
-            serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect();
+        let roles: Vec<Roles> = serde_json::Deserializer::from_slice(&output.stdout)
+            .into_iter()
+            .map(Result::unwrap)
+            .collect();
         let functions = pressure(&text, &Options::default()).unwrap();
         for code in roles.chunk_by(|one, next| one.function == next.function) {
-            let has = |family: &str| code.iter().any(|it| it.family.replace('_', "").contains(family));
+            let has =
+                |family: &str| code.iter().any(|it| it.family.replace('_', "").contains(family));
             if has("ENDPGM") && !["SWAPPC", "SETPC", "ADDPC"].into_iter().any(has) {
-                let function = functions.iter().find(|function| function.name == code[0].function).unwrap();
-                assert_eq!(function.sgpr.peak, peak_sgprs(code, &lines), "{}: {}", path.display(), function.name);
+                let function =
+                    functions.iter().find(|function| function.name == code[0].function).unwrap();
+                assert_eq!(
+                    function.sgpr.peak,
+                    peak_sgprs(code, &lines),
+                    "{}: {}",
+                    path.display(),
+                    function.name
+                );
                 compared += 1;
             }
         }
@@ -120,7 +155,9 @@ fn renumber(text: &str, file: char, map: impl Fn(u32) -> u32) -> Option<String> 
     let word = |piece: &str| {
         let word = piece.trim_end_matches(|it: char| !it.is_alphanumeric());
         let numbers = word.strip_prefix(file).map(|rest| rest.trim_start_matches('['));
-        let parse = |numbers: &str| numbers.split(':').map(|it| it.parse().ok()).collect::<Option<Vec<u32>>>();
+        let parse = |numbers: &str| {
+            numbers.split(':').map(|it| it.parse().ok()).collect::<Option<Vec<u32>>>()
+        };
         let tail = &piece[word.len()..];
         match numbers.and_then(parse).as_deref() {
             Some(&[number]) => Some(format!("{file}{}{tail}", map(number))),
@@ -131,7 +168,10 @@ fn renumber(text: &str, file: char, map: impl Fn(u32) -> u32) -> Option<String> 
             _ => Some(piece.to_owned()),
         }
     };
-    text.replace(" [v", " [ v").split_inclusive([' ', '\t', '\n', '|', '-', '(', '.']).map(word).collect()
+    text.replace(" [v", " [ v")
+        .split_inclusive([' ', '\t', '\n', '|', '-', '(', '.'])
+        .map(word)
+        .collect()
 }
 
 /// Swaps two ranges of four registers, above those that hardware fills in.
@@ -139,7 +179,10 @@ fn swap_ranges(kernel: &str, file: char, lowest: u32) -> Option<String> {
     let swaps = (lowest..64).step_by(4).flat_map(|low| [(low, low + 4), (low, low + 8)]);
     let swap = |(low, high): (u32, u32)| {
         let map = |it: u32| {
-            [(low, high), (high, low)].iter().find(|(from, _)| it / 4 == from / 4).map_or(it, |(_, to)| to + it % 4)
+            [(low, high), (high, low)]
+                .iter()
+                .find(|(from, _)| it / 4 == from / 4)
+                .map_or(it, |(_, to)| to + it % 4)
         };
         renumber(kernel, file, map).filter(|swapped| swapped.replace(" [ v", " [v") != kernel)
     };
@@ -159,7 +202,9 @@ fn swapped_ranges_are_renames_only_and_one_more_operand_is_one_line() {
         if ["s_swap", "movrel", "gpr_idx", "vgpr_msb"].iter().any(|word| kernel.contains(word)) {
             continue;
         }
-        for swapped in [swap_ranges(kernel, 'v', 4), swap_ranges(kernel, 's', 32)].into_iter().flatten() {
+        for swapped in
+            [swap_ranges(kernel, 'v', 4), swap_ranges(kernel, 's', 32)].into_iter().flatten()
+        {
             let compare = |edited: &str| {
                 let functions = diff(&text, &text.replacen(kernel, edited, 1), &options).unwrap();
                 functions.into_iter().find(|function| function.change != Change::Same).unwrap()
@@ -169,14 +214,15 @@ fn swapped_ranges_are_renames_only_and_one_more_operand_is_one_line() {
             let is_add = |line: &&str| {
                 line.starts_with("\tv_add")
                     && line.contains("_e32")
-                    && line
-                        .rsplit(", ")
-                        .next()
-                        .is_some_and(|it| it.starts_with('v') && it[1..].parse().is_ok_and(|n: u32| n > 3))
+                    && line.rsplit(", ").next().is_some_and(|it| {
+                        it.starts_with('v') && it[1..].parse().is_ok_and(|n: u32| n > 3)
+                    })
             };
             let Some(line) = swapped.lines().rfind(is_add) else { continue };
             let (start, rest) = swapped.rsplit_once(&format!("{line}\n")).unwrap();
-            let shown = compare(&format!("{start}{}, v1\n{rest}", line.rsplit_once(", ").unwrap().0)).to_string();
+            let shown =
+                compare(&format!("{start}{}, v1\n{rest}", line.rsplit_once(", ").unwrap().0))
+                    .to_string();
             assert_eq!(
                 shown.lines().filter(|line| line.starts_with(['-', '+'])).count(),
                 2,
@@ -206,20 +252,26 @@ const PROCESSORS: [(&str, &str); 10] = [
 #[test]
 #[ignore = "needs ../shared"]
 fn every_dialect_and_excerpt_is_read() {
-    let files = ["dialects", "excerpts"].map(|folder| files_in(&Path::new("../shared").join(folder))).concat();
+    let files = ["dialects", "excerpts"]
+        .map(|folder| files_in(&Path::new("../shared").join(folder)))
+        .concat();
     assert!(files.len() >= 18);
     for path in files {
         let name = path.file_name().unwrap().to_str().unwrap();
         let mcpu = PROCESSORS.iter().find(|(start, _)| name.starts_with(start));
         let path = path.to_str().unwrap();
-        let run_with = |args: &[&str]| run(&[args, &mcpu.map_or(vec![], |it| vec!["--mcpu", it.1])].concat());
+        let run_with =
+            |args: &[&str]| run(&[args, &mcpu.map_or(vec![], |it| vec!["--mcpu", it.1])].concat());
         let report = run_with(&["pressure", path, "--format", "json"]).json();
         let functions = report["functions"].as_array().unwrap();
         let warning = functions.iter().find_map(|it| it["warnings"][0].as_str());
         if name == "macros.s" {
             assert!(warning.unwrap().contains("llvm-mc"));
         } else {
-            assert!(warning.is_none() && functions.iter().any(|it| it["sgpr"]["peak"] != 0), "{path}: {warning:?}");
+            assert!(
+                warning.is_none() && functions.iter().any(|it| it["sgpr"]["peak"] != 0),
+                "{path}: {warning:?}"
+            );
         }
         for args in [
             &["pressure", path, "--annotate"][..],

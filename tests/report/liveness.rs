@@ -4,9 +4,12 @@ use crate::run_on;
 
 #[track_caller]
 fn check_with(file: &str, flags: &[&str], listing: &str) {
-    let report = run_on(listing, &[&["pressure", "-", "--annotate", "--format", "json"], flags].concat()).json();
+    let report =
+        run_on(listing, &[&["pressure", "-", "--annotate", "--format", "json"], flags].concat())
+            .json();
     let rows = report["functions"][0]["listing"].as_array().unwrap();
-    let count_at = |line: usize| rows.iter().find(|row| row["line"] == line).map(|row| row[file].to_string());
+    let count_at =
+        |line: usize| rows.iter().find(|row| row["line"] == line).map(|row| row[file].to_string());
     let mut checked = 0;
     for (line, text) in (1..).zip(listing.lines()) {
         if let Some((_, expected)) = text.rsplit_once("; ") {
@@ -36,8 +39,12 @@ fn pressure_is_the_larger_of_before_and_after_without_special_registers() {
 
 #[test]
 fn tied_and_partial_writes_read_their_destination() {
-    for write in ["v_fmac_f32 v1, s0, v0", "v_writelane_b32 v1, s0, 3", "ds_read_u16_d16_hi v1, v0"] {
-        check("vgpr", &format!("v_mov_b32 v1, 0\ns_nop 0 ; 2\n{write}\nds_write_b32 v0, v1\ns_endpgm"));
+    for write in ["v_fmac_f32 v1, s0, v0", "v_writelane_b32 v1, s0, 3", "ds_read_u16_d16_hi v1, v0"]
+    {
+        check(
+            "vgpr",
+            &format!("v_mov_b32 v1, 0\ns_nop 0 ; 2\n{write}\nds_write_b32 v0, v1\ns_endpgm"),
+        );
     }
     check("vgpr", "v_mov_b32 v1, 0\ns_nop 0 ; 1\nv_mov_b32 v1, s0\nds_write_b32 v0, v1\ns_endpgm");
     check("sgpr", "s_mov_b32 s1, 0\ns_nop 0 ; 1\ns_cmov_b32 s1, 1\ns_mov_b32 m0, s1\ns_endpgm");
@@ -63,12 +70,16 @@ fn a_write_under_a_narrower_exec_does_not_end_a_life() {
         ("s_and_saveexec_b64 s[0:1], vcc", "s_or_b64 exec, exec, s[0:1]"),
         ("s_mov_b64 s[0:1], exec\nv_cmpx_eq_u32 vcc, s4, v0", "s_mov_b64 exec, s[0:1]"),
         ("s_mov_b64 exec, 1", "s_mov_b64 exec, -1"),
-        ("s_and_saveexec_b64 s[0:1], vcc\ns_and_saveexec_b64 s[2:3], s[4:5]", "s_or_b64 exec, exec, s[0:1]"),
+        (
+            "s_and_saveexec_b64 s[0:1], vcc\ns_and_saveexec_b64 s[2:3], s[4:5]",
+            "s_or_b64 exec, exec, s[0:1]",
+        ),
     ];
     for (narrow, restore) in pairs {
         let body = "s_nop 0 ; 2\nv_mov_b32 v1, 1";
-        let listing =
-            format!("v_mov_b32 v1, 0\ns_nop 0 ; 2\n{narrow}\n{body}\n{restore}\nds_write_b32 v0, v1\ns_endpgm");
+        let listing = format!(
+            "v_mov_b32 v1, 0\ns_nop 0 ; 2\n{narrow}\n{body}\n{restore}\nds_write_b32 v0, v1\ns_endpgm"
+        );
         check("vgpr", &listing);
     }
 }
@@ -164,7 +175,10 @@ fn a_return_reads_results_and_what_is_given_back() {
             "v_mov_b32 v0, v7",
             "s_setpc_b64 s[30:31]",
         ];
-        code.iter().zip(counts).map(|(line, count)| format!("{line} ; {count}\n")).collect::<String>()
+        code.iter()
+            .zip(counts)
+            .map(|(line, count)| format!("{line} ; {count}\n"))
+            .collect::<String>()
     };
     check("sgpr", &listing([4, 4, 4, 4, 4]));
     check("vgpr", &listing([1, 1, 1, 1, 1]));

@@ -4,16 +4,19 @@ use gcnpeep::{Options, verify};
 
 const STORE: &str = "buffer_store_dword v0, off, s[0:3], s4";
 
-/// `code` has `|` between its lines. `old => new` is a line that the rewrite changes, deletes or adds.
+/// `code` has `|` between its lines. `old => new` is a line that the rewrite changes, deletes or
+/// adds.
 fn is_accepted(cpu: &str, kernel: bool, code: &str) -> bool {
-    let (cpu, lanes) = cpu.split_once('/').map_or((cpu, None), |(cpu, lanes)| (cpu, lanes.parse().ok()));
+    let (cpu, lanes) =
+        cpu.split_once('/').map_or((cpu, None), |(cpu, lanes)| (cpu, lanes.parse().ok()));
     let descriptor = ".rodata|.amdhsa_kernel f|.amdhsa_next_free_vgpr 16|.amdhsa_next_free_sgpr 72|.end_amdhsa_kernel";
     let descriptor = if kernel { descriptor } else { "" };
     let text = format!(
         ".amdgcn_target \"amdgcn-amd-amdhsa--{cpu}\"|.text|.type f,@function|f:|{code}|.Lend:|.size f, .Lend-f|{descriptor}"
     );
     let versions = text.split('|').map(|line| line.split_once("=>").unwrap_or((line, line)));
-    let (before, after): (String, String) = versions.map(|(old, new)| (format!("{old}\n"), format!("{new}\n"))).unzip();
+    let (before, after): (String, String) =
+        versions.map(|(old, new)| (format!("{old}\n"), format!("{new}\n"))).unzip();
     let mut options = Options::default();
     options.wavefront_size = lanes;
     verify(&before, &after, &options).unwrap().is_empty()
@@ -22,8 +25,14 @@ fn is_accepted(cpu: &str, kernel: bool, code: &str) -> bool {
 /// The rewrite is refused with `wrong` in the place of its `_`, and accepted with `right`.
 #[track_caller]
 fn hinges(cpu: &str, kernel: bool, code: &str, wrong: &str, right: &str) {
-    assert!(!is_accepted(cpu, kernel, &code.replace("|_|", &format!("|{wrong}|"))), "accepted with {wrong}");
-    assert!(is_accepted(cpu, kernel, &code.replace("|_|", &format!("|{right}|"))), "refused with {right}");
+    assert!(
+        !is_accepted(cpu, kernel, &code.replace("|_|", &format!("|{wrong}|"))),
+        "accepted with {wrong}"
+    );
+    assert!(
+        is_accepted(cpu, kernel, &code.replace("|_|", &format!("|{right}|"))),
+        "refused with {right}"
+    );
 }
 
 #[test]
@@ -50,7 +59,8 @@ fn wait_states_across_calls_and_returns() {
 #[test]
 fn the_place_of_a_return_address() {
     let call = "s_swappc_b64 s[40:41], s[6:7]";
-    let (moved, kept) = (format!("{call} => s_swappc_b64 s[42:43], s[6:7]"), format!("{call} => {call}"));
+    let (moved, kept) =
+        (format!("{call} => s_swappc_b64 s[42:43], s[6:7]"), format!("{call} => {call}"));
     hinges("gfx1030/32", true, "s_nop 0|_|s_endpgm", &moved, &kept);
 }
 
@@ -63,7 +73,13 @@ fn padding_by_rote() {
         "",
         "s_nop 0",
     );
-    hinges("gfx1150/32", false, "exp mrt0 v0, v0, v0, v0|s_setprio 0|s_nop 0|_|s_nop 0 =>|s_endpgm", "", "s_nop 0");
+    hinges(
+        "gfx1150/32",
+        false,
+        "exp mrt0 v0, v0, v0, v0|s_setprio 0|s_nop 0|_|s_nop 0 =>|s_endpgm",
+        "",
+        "s_nop 0",
+    );
     let far = "s_getpc_b64 s[0:1]|.La:|s_add_u32 s0, s0, (.Lb-.La)&4294967295|s_addc_u32 s1, s1, (.Lb-.La)>>32|_|\
                s_setpc_b64 s[0:1]|.Lb:|s_endpgm";
     hinges("gfx1200/32", true, far, "s_wait_alu 0xfffe =>", "s_wait_alu 0xfffe");
@@ -100,13 +116,16 @@ fn clauses() {
 fn registers_that_indexing_reaches() {
     let code = format!("s_mov_b32 s9, 1 =>|_|{STORE}|s_endpgm");
     hinges("gfx1030/32", true, &code, "s_movrels_b32 s4, s5", "s_mov_b32 s4, s5");
-    let code = format!("v_writelane_b32 v3, s9, 0|_|v_readlane_b32 s4, v3, 0 => s_mov_b32 s4, s9|{STORE}|s_endpgm");
+    let code = format!(
+        "v_writelane_b32 v3, s9, 0|_|v_readlane_b32 s4, v3, 0 => s_mov_b32 s4, s9|{STORE}|s_endpgm"
+    );
     hinges("gfx1030/32", true, &code, "v_movreld_b32 v1, v0", "v_mov_b32 v1, v0");
 }
 
 #[test]
 fn a_difference_at_one_odd_value() {
-    let code = format!("s_mul_i32 s5, s5, 0x9e3779b1|s_cmp_eq_u32 s5, 0x1234567|_|{STORE}|s_endpgm");
+    let code =
+        format!("s_mul_i32 s5, s5, 0x9e3779b1|s_cmp_eq_u32 s5, 0x1234567|_|{STORE}|s_endpgm");
     hinges(
         "gfx900",
         true,

@@ -39,13 +39,18 @@ fn operand(text: &str, is_wide: bool) -> Operand {
 
 /// Each instruction's name as gfx9 spells it, and its operands.
 fn decode(text: &str) -> Vec<(String, Vec<Operand>)> {
-    let is_padding = |line: &str| ["s_nop", "s_wait", "s_delay"].iter().any(|name| line.starts_with(name));
-    let statements =
-        text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('.') && !is_padding(line));
+    let is_padding =
+        |line: &str| ["s_nop", "s_wait", "s_delay"].iter().any(|name| line.starts_with(name));
+    let statements = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with('.') && !is_padding(line));
     let decode = |statement: &str| {
         let (name, operands) = statement.split_once(' ').unwrap();
-        let name = name.replace("add_co_ci", "addc").replace("sub_co_ci", "subb").replace("_co_", "_");
-        let operands = operands.split(", ").map(|text| operand(text, name.ends_with("64"))).collect();
+        let name =
+            name.replace("add_co_ci", "addc").replace("sub_co_ci", "subb").replace("_co_", "_");
+        let operands =
+            operands.split(", ").map(|text| operand(text, name.ends_with("64"))).collect();
         (name, operands)
     };
     statements.map(decode).collect()
@@ -62,7 +67,8 @@ impl Wave {
 
     fn compare(&mut self, name: &str, operands: &[Operand]) {
         let [a, b] = [0, 1].map(|place| self.read(operands[place]));
-        let b = if name.starts_with("s_cmpk") && name.ends_with("i32") { b as i16 as u64 } else { b };
+        let b =
+            if name.starts_with("s_cmpk") && name.ends_with("i32") { b as i16 as u64 } else { b };
         let order = match &name[name.len() - 3..] {
             "u64" => a.cmp(&b),
             "u32" => (a as u32).cmp(&(b as u32)),
@@ -84,7 +90,9 @@ impl Wave {
         let signed = |word: u64| i64::from(word as i32);
         let unsigned_sum = |sum: u64| (sum, Some(sum >> 32 != 0));
         let signed_sum = |sum: i64| (sum as u64, Some(i32::try_from(sum).is_err()));
-        let tested = |bits: u64| (bits, Some(if name.ends_with("64") { bits != 0 } else { bits as u32 != 0 }));
+        let tested = |bits: u64| {
+            (bits, Some(if name.ends_with("64") { bits != 0 } else { bits as u32 != 0 }))
+        };
         match name.trim_end_matches("_b32").trim_end_matches("_b64") {
             "s_mov" => (a, None),
             "s_movk_i32" => (a as i16 as u64, None),
@@ -127,12 +135,15 @@ impl Wave {
                 self.compare(name, operands);
                 continue;
             }
-            let [old, a, b] = [0, 1, 2].map(|place| operands.get(place).map_or(0, |&operand| self.read(operand)));
+            let [old, a, b] =
+                [0, 1, 2].map(|place| operands.get(place).map_or(0, |&operand| self.read(operand)));
             let (result, scc) = self.compute(name, old, a, b);
             self.scc = scc.unwrap_or(self.scc);
             match operands[0] {
                 Operand::Word(at) => self.sgprs[at] = result as u32,
-                Operand::Pair(at) => self.sgprs[at..at + 2].copy_from_slice(&[result as u32, (result >> 32) as u32]),
+                Operand::Pair(at) => {
+                    self.sgprs[at..at + 2].copy_from_slice(&[result as u32, (result >> 32) as u32])
+                }
                 Operand::Constant(_) => panic!("{name} writes a constant"),
             }
         }
@@ -141,13 +152,17 @@ impl Wave {
 }
 
 /// A sum of words and products, column by column, with every carry saved in a register as
-/// GlobalISel does. Now and then one is lost or counted twice. The words of the result end in `s0` up.
+/// GlobalISel does. Now and then one is lost or counted twice. The words of the result end in `s0`
+/// up.
 fn column_sum(words: usize, rng: &mut Rng) -> String {
     let (mut text, mut carries) = (String::new(), None);
     let mut emit = |statement: String| writeln!(text, "\t{statement}").unwrap();
     for column in 0..words {
         let (sum, saved) = (16 + column, 24 + column % 2);
-        emit(format!("s_mov_b32 s{sum}, {}", carries.map_or(format!("s{}", rng.usize(..8)), |at| format!("s{at}"))));
+        emit(format!(
+            "s_mov_b32 s{sum}, {}",
+            carries.map_or(format!("s{}", rng.usize(..8)), |at| format!("s{at}"))
+        ));
         emit(format!("s_mov_b32 s{saved}, 0"));
         for _ in 0..rng.usize(1..5) {
             let (a, b) = (rng.usize(..4), rng.usize(4..8));
@@ -161,7 +176,10 @@ fn column_sum(words: usize, rng: &mut Rng) -> String {
             emit(format!("s_{}_u32 s{sum}, s{sum}, s26", if subtracts { "sub" } else { "add" }));
             emit("s_cselect_b32 s27, 1, 0".to_owned());
             for _ in 0..[0, 2].get(rng.usize(..24)).copied().unwrap_or(1) {
-                emit(format!("s_{}_i32 s{saved}, s{saved}, s27", if subtracts { "sub" } else { "add" }));
+                emit(format!(
+                    "s_{}_i32 s{saved}, s{saved}, s27",
+                    if subtracts { "sub" } else { "add" }
+                ));
             }
         }
         carries = Some(saved);
@@ -172,15 +190,17 @@ fn column_sum(words: usize, rng: &mut Rng) -> String {
 
 #[test]
 fn optimized_carry_chains_compute_the_same_on_corner_values() {
-    let machines =
-        Machine::all().into_iter().filter(|it| ["gfx900", "gfx1100", "gfx1200", "gfx1250"].contains(&it.cpu));
+    let machines = Machine::all()
+        .into_iter()
+        .filter(|it| ["gfx900", "gfx1100", "gfx1200", "gfx1250"].contains(&it.cpu));
     let machines: Vec<_> = machines.collect();
     let (mut given, mut left) = (0, 0);
     for seed in 0..seeds().end * CHAINS {
         let mut rng = Rng::with_seed(seed);
         let (machine, live) = (machines[rng.usize(..machines.len())], rng.usize(2..=6));
         let chains = if seed % 2 == 0 { rng.usize(1..10) } else { 0 };
-        let mut text = Generator::new(machine, seed).fragment(chains, 4 * rng.u32(1..4), &["carry"]);
+        let mut text =
+            Generator::new(machine, seed).fragment(chains, 4 * rng.u32(1..4), &["carry"]);
         if chains == 0 {
             text += &column_sum(live, &mut rng);
         }
@@ -191,7 +211,9 @@ fn optimized_carry_chains_compute_the_same_on_corner_values() {
         let (before, after) = (decode(&text), decode(&result));
         (given, left) = (given + before.len(), left + after.len());
         for _ in 0..RUNS {
-            let mut word = |_| CORNERS.get(rng.usize(..CORNERS.len() + 3)).copied().unwrap_or_else(|| rng.u32(..));
+            let mut word = |_| {
+                CORNERS.get(rng.usize(..CORNERS.len() + 3)).copied().unwrap_or_else(|| rng.u32(..))
+            };
             let start = Wave { sgprs: std::array::from_fn(&mut word), scc: word(0) & 1 == 1 };
             let [expected, found] = [&before, &after].map(|code| start.clone().run(code).sgprs);
             assert_eq!(

@@ -42,8 +42,11 @@ struct Case<'a> {
 impl Case<'_> {
     fn save(&self) -> [PathBuf; 2] {
         [0, 1].map(|side| {
-            let path =
-                Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{}.{}.s", self.name, ["before", "after"][side]));
+            let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!(
+                "{}.{}.s",
+                self.name,
+                ["before", "after"][side]
+            ));
             fs::write(&path, self.texts[side]).unwrap();
             path
         })
@@ -52,16 +55,25 @@ impl Case<'_> {
     /// The referee's exit status and what it said.
     fn judge(&self, referee: &str, flags: &[&str]) -> (i32, String) {
         let files = self.save();
-        let output =
-            Command::new(shared("referee").join(referee)).args(&files).args(&self.flags).args(flags).output().unwrap();
+        let output = Command::new(shared("referee").join(referee))
+            .args(&files)
+            .args(&self.flags)
+            .args(flags)
+            .output()
+            .unwrap();
         let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        (output.status.code().unwrap(), format!("{referee} {} {}:\n{said}", files[0].display(), files[1].display()))
+        (
+            output.status.code().unwrap(),
+            format!("{referee} {} {}:\n{said}", files[0].display(), files[1].display()),
+        )
     }
 
     /// What the referees have against it.
     fn objections(&self, runs: &str) -> Vec<String> {
-        let verdicts =
-            [self.judge("same-behaviour", &["--runs", runs]), self.judge("no-new-hazards", &["--delay-alu"])];
+        let verdicts = [
+            self.judge("same-behaviour", &["--runs", runs]),
+            self.judge("no-new-hazards", &["--delay-alu"]),
+        ];
         verdicts.into_iter().filter(|(status, _)| *status != 0).map(|(_, said)| said).collect()
     }
 }
@@ -70,8 +82,11 @@ impl Case<'_> {
 #[track_caller]
 fn optimized(name: &str, text: &str, options: &Options) -> String {
     let result = optimize(text, options).unwrap_or_else(|error| panic!("{name}: {error}"));
-    if let Some(fault) = result.functions.iter().find(|it| matches!(it.status, Status::Unproved | Status::Skipped)) {
-        let [path, _] = Case { name: name.to_owned(), texts: [text, &result.text], flags: Vec::new() }.save();
+    if let Some(fault) =
+        result.functions.iter().find(|it| matches!(it.status, Status::Unproved | Status::Skipped))
+    {
+        let [path, _] =
+            Case { name: name.to_owned(), texts: [text, &result.text], flags: Vec::new() }.save();
         panic!("{}: {} is {:?}: {:?}", path.display(), fault.name, fault.status, fault.reason);
     }
     result.text

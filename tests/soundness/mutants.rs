@@ -31,20 +31,25 @@ const SIBLINGS: &[&[&str]] = &[
 /// The statement deleted, or with another opcode, register or constant. `None` if the one chosen
 /// does not apply.
 fn mutate(statement: &str, rng: &mut Rng) -> Option<String> {
-    let (mnemonic, operands) = statement.trim().split_once([' ', '\t']).unwrap_or((statement.trim(), ""));
+    let (mnemonic, operands) =
+        statement.trim().split_once([' ', '\t']).unwrap_or((statement.trim(), ""));
     let mut operands: Vec<String> = operands.split(", ").map(str::to_owned).collect();
     let operand = rng.choice(&mut operands)?;
     let mut mnemonic = mnemonic.to_owned();
     match rng.u8(..4) {
         0 => return Some(String::new()),
         1 => {
-            let applies =
-                |group: &&[&'static str]| Some((*group.iter().find(|part| mnemonic.contains(**part))?, group.to_vec()));
-            let (part, group) = rng.choice(SIBLINGS.iter().filter_map(applies).collect::<Vec<_>>())?;
-            mnemonic = mnemonic.replacen(part, rng.choice(group).filter(|other| *other != part)?, 1);
+            let applies = |group: &&[&'static str]| {
+                Some((*group.iter().find(|part| mnemonic.contains(**part))?, group.to_vec()))
+            };
+            let (part, group) =
+                rng.choice(SIBLINGS.iter().filter_map(applies).collect::<Vec<_>>())?;
+            mnemonic =
+                mnemonic.replacen(part, rng.choice(group).filter(|other| *other != part)?, 1);
         }
         2 => {
-            let (file, rest) = operand.split_at_checked(1).filter(|(file, _)| ["s", "v"].contains(file))?;
+            let (file, rest) =
+                operand.split_at_checked(1).filter(|(file, _)| ["s", "v"].contains(file))?;
             *operand = match rest.trim_matches(['[', ']']).split_once(':') {
                 None => format!("{file}{}", rest.parse::<u32>().ok()? ^ rng.u32(1..4)),
                 Some((low, high)) => {
@@ -55,7 +60,10 @@ fn mutate(statement: &str, rng: &mut Rng) -> Option<String> {
             };
         }
         _ => {
-            let value = operand.strip_prefix("0x").map_or(operand.parse(), |hex| i64::from_str_radix(hex, 16)).ok()?;
+            let value = operand
+                .strip_prefix("0x")
+                .map_or(operand.parse(), |hex| i64::from_str_radix(hex, 16))
+                .ok()?;
             *operand = (value ^ 1 << rng.u32(..5)).to_string();
         }
     }
@@ -72,15 +80,24 @@ fn apply<'a>(lines: &[&'a str], mutants: &[&'a Mutant]) -> String {
 }
 
 /// Gives how many mutants the verifier refused, and what the referee has against the others.
-fn damage(name: &str, text: &str, options: &Options, flags: &[String], rng: &mut Rng) -> (usize, Vec<String>) {
+fn damage(
+    name: &str,
+    text: &str,
+    options: &Options,
+    flags: &[String],
+    rng: &mut Rng,
+) -> (usize, Vec<String>) {
     let result = optimized(name, text, options);
     let lines: Vec<_> = result.lines().collect();
-    let code: Vec<_> =
-        (0..lines.len()).filter(|&at| ["\ts_", "\tv_"].iter().any(|it| lines[at].starts_with(it))).collect();
+    let code: Vec<_> = (0..lines.len())
+        .filter(|&at| ["\ts_", "\tv_"].iter().any(|it| lines[at].starts_with(it)))
+        .collect();
     let (mut refused, mut accepted) = (0, BTreeMap::<_, Vec<Mutant>>::new());
     while refused + accepted.values().map(Vec::len).sum::<usize>() < MUTANTS_PER_LISTING {
         let at = code[rng.usize(..code.len())];
-        let Some(mutant) = mutate(lines[at], rng).map(|statement| (at, statement)) else { continue };
+        let Some(mutant) = mutate(lines[at], rng).map(|statement| (at, statement)) else {
+            continue;
+        };
         // A mutant that is not valid assembly does not count.
         let Ok(refusals) = verify(text, &apply(&lines, &[&mutant]), options) else { continue };
         if refusals.is_empty() {
@@ -95,8 +112,11 @@ fn damage(name: &str, text: &str, options: &Options, flags: &[String], rng: &mut
     let mut objections = Vec::new();
     for round in 0..accepted.values().map(Vec::len).max().unwrap_or(0) {
         let batch: Vec<_> = accepted.values().filter_map(|mutants| mutants.get(round)).collect();
-        let case =
-            Case { name: format!("{name}-{round}"), texts: [&result, &apply(&lines, &batch)], flags: flags.to_vec() };
+        let case = Case {
+            name: format!("{name}-{round}"),
+            texts: [&result, &apply(&lines, &batch)],
+            flags: flags.to_vec(),
+        };
         let (status, said) = case.judge("same-behaviour", &["--runs", "40"]);
         objections.extend((status != 0).then_some(said));
     }
@@ -131,13 +151,24 @@ fn the_verifier_refuses_every_mutant_that_behaves_differently() {
         for machine in Machine::all() {
             let text = Generator::new(machine, rng.u64(..)).listing(32, 5, random::SECTIONS);
             let name = format!("mutant-{}-{}", machine.cpu, machine.lanes);
-            results.push(damage(&name, &text, &options(machine), &machine.referee_flags(), &mut rng));
+            results.push(damage(
+                &name,
+                &text,
+                &options(machine),
+                &machine.referee_flags(),
+                &mut rng,
+            ));
         }
-        let (mutants, refused) =
-            (results.len() * MUTANTS_PER_LISTING, results.iter().map(|result| result.0).sum::<usize>());
+        let (mutants, refused) = (
+            results.len() * MUTANTS_PER_LISTING,
+            results.iter().map(|result| result.0).sum::<usize>(),
+        );
         let objections: Vec<_> = results.into_iter().flat_map(|result| result.1).collect();
         assert!(objections.is_empty(), "seed {seed}: {}", objections.join("\n"));
-        assert!(mutants >= 1000 && refused > mutants / 2 && refused < mutants, "{refused} of {mutants} were refused");
+        assert!(
+            mutants >= 1000 && refused > mutants / 2 && refused < mutants,
+            "{refused} of {mutants} were refused"
+        );
         println!("{refused} of {mutants} mutants refused");
     }
 }

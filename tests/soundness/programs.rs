@@ -25,8 +25,20 @@ const GENERATIONS: [(&str, &str); 14] = [
     ("125", "gfx1250"),
 ];
 
-const CONSTANTS: [&str; 12] =
-    ["0", "1", "-1", "32", "0xffff", "0xffffffef", "0x7fffffff", "0x80000000", "0x3f800000", "0x3c00", "0x100", "0.5"];
+const CONSTANTS: [&str; 12] = [
+    "0",
+    "1",
+    "-1",
+    "32",
+    "0xffff",
+    "0xffffffef",
+    "0x7fffffff",
+    "0x80000000",
+    "0x3f800000",
+    "0x3c00",
+    "0x100",
+    "0.5",
+];
 const INLINE: [&str; 10] = ["0", "0", "1", "1", "-1", "2", "31", "32", "33", "-16"];
 
 fn rank(generation: &str) -> usize {
@@ -43,8 +55,15 @@ pub struct Machine {
 impl Machine {
     /// Every generation in each of its wave sizes.
     pub fn all() -> Vec<Machine> {
-        let sizes = |at| if at < rank("101") { &[64][..] } else { &[32, 64][..1 + usize::from(at < rank("125"))] };
-        let machines = |(rank, &(_, cpu))| sizes(rank).iter().map(move |&lanes| Machine { cpu, lanes, rank });
+        let sizes = |at| {
+            if at < rank("101") {
+                &[64][..]
+            } else {
+                &[32, 64][..1 + usize::from(at < rank("125"))]
+            }
+        };
+        let machines =
+            |(rank, &(_, cpu))| sizes(rank).iter().map(move |&lanes| Machine { cpu, lanes, rank });
         GENERATIONS.iter().enumerate().flat_map(machines).collect()
     }
 
@@ -54,7 +73,11 @@ impl Machine {
 
     /// What tells a referee the wave size.
     pub fn referee_flags(self) -> Vec<String> {
-        if self.since("101") { vec!["--mattr".into(), format!("+wavefrontsize{}", self.lanes)] } else { Vec::new() }
+        if self.since("101") {
+            vec!["--mattr".into(), format!("+wavefrontsize{}", self.lanes)]
+        } else {
+            Vec::new()
+        }
     }
 
     fn spelling(self, name: &str) -> &'static str {
@@ -63,7 +86,9 @@ impl Machine {
             "w" => by_lanes("b32", "b64"),
             "vcc" => by_lanes("vcc_lo", "vcc"),
             "exec" => by_lanes("exec_lo", "exec"),
-            "wait" if self.since("125") => "s_wait_loadcnt_dscnt 0\n\ts_wait_kmcnt 0\n\ts_wait_xcnt 0",
+            "wait" if self.since("125") => {
+                "s_wait_loadcnt_dscnt 0\n\ts_wait_kmcnt 0\n\ts_wait_xcnt 0"
+            }
             "wait" if self.since("12") => {
                 "s_wait_loadcnt_dscnt 0\n\ts_wait_expcnt 0\n\ts_wait_samplecnt 0\n\ts_wait_bvhcnt 0\n\ts_wait_kmcnt 0"
             }
@@ -110,12 +135,23 @@ impl Generator {
                 section = line.trim_matches(['[', ']']);
                 continue;
             };
-            if range.split_once('-').is_none_or(|(low, high)| (rank(low)..=rank(high)).contains(&machine.rank)) {
+            if range
+                .split_once('-')
+                .is_none_or(|(low, high)| (rank(low)..=rank(high)).contains(&machine.rank))
+            {
                 sections.entry(section).or_default().push(snippet);
             }
         }
         let text = format!("\t.amdgcn_target \"amdgcn-amd-amdhsa--{}\"\n", machine.cpu);
-        Generator { machine, rng: Rng::with_seed(seed), sections, text, labels: 0, sgprs: 8, vgprs: 8 }
+        Generator {
+            machine,
+            rng: Rng::with_seed(seed),
+            sections,
+            text,
+            labels: 0,
+            sgprs: 8,
+            vgprs: 8,
+        }
     }
 
     /// A listing of functions of every role, each of about `length` snippets from these sections.
@@ -137,7 +173,11 @@ impl Generator {
 
     fn function(&mut self, name: &str, role: Role, length: usize, sections: &[&str]) {
         (self.sgprs, self.vgprs) = (4 * self.rng.u32(1..=5), 4 * self.rng.u32(1..=2));
-        write!(self.text, "\t.text\n\t.globl {name}\n\t.p2align 8\n\t.type {name},@function\n{name}:\n").unwrap();
+        write!(
+            self.text,
+            "\t.text\n\t.globl {name}\n\t.p2align 8\n\t.type {name},@function\n{name}:\n"
+        )
+        .unwrap();
         if role == Role::Callee {
             self.expand("{wait}");
         }
@@ -178,7 +218,8 @@ impl Generator {
         while length > 0 {
             let inner = self.rng.usize(..length);
             self.labels += 2;
-            let (one, other) = (format!(".LBB0_{}", self.labels), format!(".LBB0_{}", self.labels + 1));
+            let (one, other) =
+                (format!(".LBB0_{}", self.labels), format!(".LBB0_{}", self.labels + 1));
             let branch = self.branch();
             match self.rng.u32(..24) {
                 0 | 1 => {
@@ -243,14 +284,17 @@ impl Generator {
             }
             let mut line = String::new();
             for (place, part) in statement.split(['{', '}']).enumerate() {
-                line += &if place % 2 == 0 { part.to_owned() } else { self.value(part, &mut bound) };
+                line +=
+                    &if place % 2 == 0 { part.to_owned() } else { self.value(part, &mut bound) };
             }
             writeln!(self.text, "{}{line}", if line.ends_with(':') { "" } else { "\t" }).unwrap();
         }
     }
 
     fn value(&mut self, name: &str, bound: &mut HashMap<String, u32>) -> String {
-        let draw = *bound.entry(name.trim_end_matches(['0', '1']).to_owned()).or_insert_with(|| self.rng.u32(..));
+        let draw = *bound
+            .entry(name.trim_end_matches(['0', '1']).to_owned())
+            .or_insert_with(|| self.rng.u32(..));
         let (sgpr, vgpr, other) = (draw % self.sgprs, draw % self.vgprs, (draw >> 8) as usize);
         let tuple = |file: char, any: u32, count: u32| {
             format!("{file}[{}:{}]", any / count * count, (any / count + 1) * count - 1)

@@ -23,9 +23,15 @@ fn settled(name: &str, text: &str, machine: Machine) -> String {
     };
     for function in twice.functions {
         let is_settled = function.status == Status::Unchanged;
-        let case = Case { name: format!("{name}-again"), texts: [&once, &twice.text], flags: Vec::new() };
+        let case =
+            Case { name: format!("{name}-again"), texts: [&once, &twice.text], flags: Vec::new() };
         let is_excused = function.status == Status::Optimized && is_callee(&function.name);
-        assert!(is_settled || is_excused, "a second run changes {}: {:?}", function.name, case.save());
+        assert!(
+            is_settled || is_excused,
+            "a second run changes {}: {:?}",
+            function.name,
+            case.save()
+        );
     }
     once
 }
@@ -35,7 +41,11 @@ fn random_programs_are_proved_and_settle_in_one_run() {
     for seed in seeds() {
         for (number, machine) in (0..).zip(Machine::all()) {
             let name = format!("quick-{}-{}-{seed}", machine.cpu, machine.lanes);
-            settled(&name, &Generator::new(machine, seed << 8 | number).listing(6, 8, SECTIONS), machine);
+            settled(
+                &name,
+                &Generator::new(machine, seed << 8 | number).listing(6, 8, SECTIONS),
+                machine,
+            );
         }
     }
 }
@@ -49,11 +59,17 @@ fn padded(name: &str, text: &str, machine: Machine) -> String {
     let verdict: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     let mut insertions = BTreeMap::<u64, String>::new();
     for need in verdict["hazards"].as_array().unwrap_or_else(|| panic!("{verdict}")) {
-        let statements = need["inserts"].as_str().unwrap().split("; ").map(|statement| format!("\t{statement}\n"));
+        let statements = need["inserts"]
+            .as_str()
+            .unwrap()
+            .split("; ")
+            .map(|statement| format!("\t{statement}\n"));
         insertions.entry(need["line"].as_u64().unwrap()).or_default().extend(statements);
     }
     let lines = (1..).zip(text.split_inclusive('\n'));
-    lines.flat_map(|(number, line)| [insertions.get(&number).map_or("", String::as_str), line]).collect()
+    lines
+        .flat_map(|(number, line)| [insertions.get(&number).map_or("", String::as_str), line])
+        .collect()
 }
 
 #[test]
@@ -63,9 +79,16 @@ fn both_referees_accept_optimized_random_programs() {
     for seed in seeds() {
         for (number, machine) in (128..).zip(Machine::all()) {
             let name = format!("random-{}-{}-{seed}", machine.cpu, machine.lanes);
-            let text = padded(&name, &Generator::new(machine, seed << 8 | number).listing(48, 10, SECTIONS), machine);
+            let text = padded(
+                &name,
+                &Generator::new(machine, seed << 8 | number).listing(48, 10, SECTIONS),
+                machine,
+            );
             let result = settled(&name, &text, machine);
-            objections.extend(Case { name, texts: [&text, &result], flags: machine.referee_flags() }.objections("40"));
+            objections.extend(
+                Case { name, texts: [&text, &result], flags: machine.referee_flags() }
+                    .objections("40"),
+            );
         }
     }
     assert!(objections.is_empty(), "{}", objections.join("\n"));

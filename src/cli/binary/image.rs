@@ -74,7 +74,8 @@ fn length(header: &FileHeader64<Le>, bytes: &[u8]) -> Option<usize> {
 fn target(header: &FileHeader64<Le>) -> Result<String, String> {
     let [machine, features, ..] = header.e_flags(Le).0.to_le_bytes();
     let known = MACHINES.iter().find(|known| known.0 == machine);
-    let (_, name) = known.ok_or(format!("its processor, number {machine:#x}, is not one of `gcnpeep targets`"))?;
+    let (_, name) = known
+        .ok_or(format!("its processor, number {machine:#x}, is not one of `gcnpeep targets`"))?;
     let xnack = match features & 3 {
         _ if header.e_ident.abi_version < CODE_OBJECT_V4 => "",
         2 => ":xnack-",
@@ -93,14 +94,22 @@ pub fn unpack(bytes: &[u8]) -> Result<Vec<Vec<u8>>, String> {
             [version @ 1..=3, 0, 1, 0, ..] => [20, 24, 32][usize::from(version) - 1],
             _ => continue,
         };
-        let Some(packed) = bytes.get(start + header..).filter(|packed| packed.starts_with(ZSTD_MAGIC)) else {
+        let Some(packed) =
+            bytes.get(start + header..).filter(|packed| packed.starts_with(ZSTD_MAGIC))
+        else {
             continue;
         };
-        let damaged = |error: &dyn std::error::Error| format!("a compressed bundle in it is damaged: {error}");
-        let decoder = ruzstd::decoding::StreamingDecoder::new(packed).map_err(|error| damaged(&error))?;
+        let damaged = |error: &dyn std::error::Error| {
+            format!("a compressed bundle in it is damaged: {error}")
+        };
+        let decoder =
+            ruzstd::decoding::StreamingDecoder::new(packed).map_err(|error| damaged(&error))?;
         let mut bundle = Vec::new();
-        let size = decoder.take(room + 1).read_to_end(&mut bundle).map_err(|error| damaged(&error))?;
-        room = room.checked_sub(size as u64).ok_or("unpacked, it is larger than the limit on a file's size")?;
+        let size =
+            decoder.take(room + 1).read_to_end(&mut bundle).map_err(|error| damaged(&error))?;
+        room = room
+            .checked_sub(size as u64)
+            .ok_or("unpacked, it is larger than the limit on a file's size")?;
         bundles.push(bundle);
     }
     Ok(bundles)

@@ -23,10 +23,16 @@ pub fn kernels(image: &[u8]) -> Vec<Kernel> {
         #[serde(rename = "amdhsa.kernels")]
         kernels: Vec<Kernel>,
     }
-    let sections = FileHeader64::<Le>::parse(image).and_then(|header| header.section_headers(Le, image));
-    let notes = sections.unwrap_or_default().iter().filter_map(|section| section.notes(Le, image).ok()?);
-    let notes = notes.flat_map(|notes| notes.map_while(Result::ok)).filter(|note| note.name() == b"AMDGPU");
-    notes.filter_map(|note| rmp_serde::from_slice::<Note>(note.desc()).ok()).flat_map(|note| note.kernels).collect()
+    let sections =
+        FileHeader64::<Le>::parse(image).and_then(|header| header.section_headers(Le, image));
+    let notes =
+        sections.unwrap_or_default().iter().filter_map(|section| section.notes(Le, image).ok()?);
+    let notes =
+        notes.flat_map(|notes| notes.map_while(Result::ok)).filter(|note| note.name() == b"AMDGPU");
+    notes
+        .filter_map(|note| rmp_serde::from_slice::<Note>(note.desc()).ok())
+        .flat_map(|note| note.kernels)
+        .collect()
 }
 
 /// The kernels' numbers, as a compiler's listing states them.
@@ -37,9 +43,14 @@ pub fn directives(kernels: &[Kernel]) -> String {
     let mut text = String::from("\n.amdgpu_metadata\n---\namdhsa.kernels:\n");
     for Kernel { descriptor, wavefront_size, others } in kernels {
         let name = descriptor.strip_suffix(".kd").unwrap_or(descriptor);
-        text += &format!("  - .name: {name}\n    .symbol: {descriptor}\n    .wavefront_size: {wavefront_size}\n");
+        text += &format!(
+            "  - .name: {name}\n    .symbol: {descriptor}\n    .wavefront_size: {wavefront_size}\n"
+        );
         text.extend(
-            others.iter().filter(|(_, value)| value.is_u64()).map(|(key, value)| format!("    {key}: {value}\n")),
+            others
+                .iter()
+                .filter(|(_, value)| value.is_u64())
+                .map(|(key, value)| format!("    {key}: {value}\n")),
         );
     }
     text + "...\n.end_amdgpu_metadata\n"

@@ -4,11 +4,21 @@ use std::fs::File;
 use std::io::Read;
 
 /// Options of a compile job that the assembler takes too, with a value in the next argument.
-const SHARED_PAIRS: &[&str] =
-    &["-triple", "-target-cpu", "-target-feature", "-mrelocation-model", "-split-dwarf-output", "-mllvm"];
+const SHARED_PAIRS: &[&str] = &[
+    "-triple",
+    "-target-cpu",
+    "-target-feature",
+    "-mrelocation-model",
+    "-split-dwarf-output",
+    "-mllvm",
+];
 /// The same, for those whose value is joined to them.
-const SHARED_JOINED: &[&str] =
-    &["-dwarf-version=", "-fdebug-compilation-dir=", "-fdebug-prefix-map=", "--compress-debug-sections"];
+const SHARED_JOINED: &[&str] = &[
+    "-dwarf-version=",
+    "-fdebug-compilation-dir=",
+    "-fdebug-prefix-map=",
+    "--compress-debug-sections",
+];
 const BITCODE_MAGIC: [u8; 4] = *b"BC\xc0\xde";
 
 /// A program and its arguments.
@@ -31,7 +41,9 @@ impl Job {
         let native = triple.starts_with("amdgcn") || triple.starts_with("amdgpu");
         let bitcode = self.has("-emit-llvm-bc") || self.has("-emit-llvm");
         match self.0.get(1).map(String::as_str) {
-            Some("-cc1") if bitcode && (native || triple.ends_with("amdhsa")) => Role::CompilesToBitcode,
+            Some("-cc1") if bitcode && (native || triple.ends_with("amdhsa")) => {
+                Role::CompilesToBitcode
+            }
             Some("-cc1") if native && self.has("-emit-obj") => Role::CompilesToObject,
             Some("-cc1") if native && self.has("-S") => Role::CompilesToAssembly,
             Some("-cc1as") if native => Role::Assembles,
@@ -68,7 +80,8 @@ impl Job {
         while let Some(word) = rest.next() {
             match word.as_str() {
                 "-emit-obj" => words.push("-S".into()),
-                "-o" => words.extend(rest.next().map(|_| ["-o".into(), path.into()]).into_iter().flatten()),
+                "-o" => words
+                    .extend(rest.next().map(|_| ["-o".into(), path.into()]).into_iter().flatten()),
                 "-split-dwarf-output" => drop(rest.next()),
                 _ => words.push(word.clone()),
             }
@@ -93,7 +106,8 @@ impl Job {
     fn links_device_bitcode(&self, compiles_here: bool) -> bool {
         let offloads = self.has("elf64_amdgpu") || self.0[0].contains("clang-linker-wrapper");
         let links_device = self.0.iter().any(|arg| arg.starts_with("-plugin-opt=mcpu=gfx"));
-        (offloads && !compiles_here) || (links_device && self.0[1..].iter().any(|arg| is_bitcode(arg)))
+        (offloads && !compiles_here)
+            || (links_device && self.0[1..].iter().any(|arg| is_bitcode(arg)))
     }
 }
 
@@ -157,21 +171,29 @@ mod tests {
 
     #[test]
     fn words_keep_their_quotes_spaces_and_line_breaks() {
-        let (jobs, others) = parse("Target: x\n \"cc\" \"-DA=\\\"\\$b \\\\\n\\\"\" \"\"\n (in-process)\n \"ld\"\n");
-        assert_eq!(jobs, [Job(vec!["cc".into(), "-DA=\"$b \\\n\"".into(), String::new()]), job("ld")]);
+        let (jobs, others) =
+            parse("Target: x\n \"cc\" \"-DA=\\\"\\$b \\\\\n\\\"\" \"\"\n (in-process)\n \"ld\"\n");
+        assert_eq!(
+            jobs,
+            [Job(vec!["cc".into(), "-DA=\"$b \\\n\"".into(), String::new()]), job("ld")]
+        );
         assert_eq!(others, ["Target: x", " (in-process)"]);
     }
 
     #[test]
     fn a_compile_splits_into_two_jobs_for_the_same_target() {
-        let compile = job("cc -cc1 -triple amdgcn-- -emit-obj -O2 -target-feature +wavefrontsize64 -o k.o k.cl");
+        let compile = job(
+            "cc -cc1 -triple amdgcn-- -emit-obj -O2 -target-feature +wavefrontsize64 -o k.o k.cl",
+        );
         assert_eq!(
             compile.to_assembly("t.s"),
             job("cc -cc1 -triple amdgcn-- -S -O2 -target-feature +wavefrontsize64 -o t.s k.cl")
         );
         assert_eq!(
             compile.assembler("t.s"),
-            job("cc -cc1as -filetype obj -triple amdgcn-- -target-feature +wavefrontsize64 -o k.o t.s")
+            job(
+                "cc -cc1as -filetype obj -triple amdgcn-- -target-feature +wavefrontsize64 -o k.o t.s"
+            )
         );
     }
 

@@ -41,20 +41,24 @@ pub fn run(args: &Args) -> Result<ExitCode, Failure> {
     let plan = ask_for_jobs(&args.command, scratch.path())?;
     let (jobs, other_lines) = jobs::parse(&plan);
     let assembly = scratch.path().join("device.s").display().to_string();
-    let mut build = Build { args, passes, assembly, optimized: Vec::new(), records: Vec::new(), finished: 0 };
+    let mut build =
+        Build { args, passes, assembly, optimized: Vec::new(), records: Vec::new(), finished: 0 };
 
-    let status = if jobs.iter().all(|job| matches!(job.role(), Role::Other | Role::CompilesToBitcode)) {
-        execute(&args.command)?
-    } else {
-        let verbose = args.command.iter().any(|arg| arg == "-v");
-        let is_message = |line: &str| ["warning: ", "remark: ", "note: "].iter().any(|kind| line.contains(kind));
-        if verbose {
-            output::note(plan.trim_end());
+    let status =
+        if jobs.iter().all(|job| matches!(job.role(), Role::Other | Role::CompilesToBitcode)) {
+            execute(&args.command)?
         } else {
-            other_lines.into_iter().filter(|line| is_message(line)).for_each(output::note);
-        }
-        build.run_all(&jobs)?
-    };
+            let verbose = args.command.iter().any(|arg| arg == "-v");
+            let is_message = |line: &str| {
+                ["warning: ", "remark: ", "note: "].iter().any(|kind| line.contains(kind))
+            };
+            if verbose {
+                output::note(plan.trim_end());
+            } else {
+                other_lines.into_iter().filter(|line| is_message(line)).for_each(output::note);
+            }
+            build.run_all(&jobs)?
+        };
     if status.success() {
         if jobs::bypass_assembly(&jobs) {
             output::note(output::warning(
@@ -77,8 +81,8 @@ fn ask_for_jobs(command: &[OsString], scratch: &Path) -> Result<String, Failure>
         return Ok(String::new());
     }
     // After `--`, everything is a file.
-    let (options, files) =
-        command.split_at(command.iter().rposition(|arg| arg == "--").unwrap_or(command.len()).max(1));
+    let (options, files) = command
+        .split_at(command.iter().rposition(|arg| arg == "--").unwrap_or(command.len()).max(1));
     let mut driver = Command::new(&options[0]);
     driver.args(&options[1..]).arg("-###").args(files).env("TMPDIR", scratch).stdin(Stdio::null());
     let done = driver.output().map_err(|error| Failure::cannot_run(&options[0], error))?;
@@ -86,7 +90,9 @@ fn ask_for_jobs(command: &[OsString], scratch: &Path) -> Result<String, Failure>
         return Ok(String::new());
     }
     Ok(String::from_utf8(done.stderr).unwrap_or_else(|_| {
-        output::note(output::warning("gcnpeep optimizes nothing here: a path or an argument is not UTF-8"));
+        output::note(output::warning(
+            "gcnpeep optimizes nothing here: a path or an argument is not UTF-8",
+        ));
         String::new()
     }))
 }
@@ -122,9 +128,13 @@ impl Build<'_> {
     fn run(&mut self, job: &Job) -> Result<ExitStatus, Failure> {
         match job.role() {
             Role::CompilesToObject | Role::CompilesToAssembly => self.compile(job),
-            Role::Assembles if job.input() != "-" && !self.optimized.iter().any(|path| path == job.input()) => {
+            Role::Assembles
+                if job.input() != "-" && !self.optimized.iter().any(|path| path == job.input()) =>
+            {
                 match self.optimize(job, job.input()) {
-                    Some(text) => self.assemble(text.as_bytes(), &job.with_input(&self.assembly), job),
+                    Some(text) => {
+                        self.assemble(text.as_bytes(), &job.with_input(&self.assembly), job)
+                    }
                     None => execute(&job.0),
                 }
             }
@@ -140,7 +150,8 @@ impl Build<'_> {
         let assembly = self.assembly.clone();
         let text = match self.optimize(job, &assembly) {
             Some(text) => text.into_bytes(),
-            None => std::fs::read(&assembly).map_err(|error| Failure::about(Path::new(&assembly), error))?,
+            None => std::fs::read(&assembly)
+                .map_err(|error| Failure::about(Path::new(&assembly), error))?,
         };
         if job.role() == Role::CompilesToObject {
             return self.assemble(&text, &job.assembler(&assembly), job);
@@ -156,9 +167,14 @@ impl Build<'_> {
         let cpu = job.value("-target-cpu");
         let lanes = cpu.and_then(Target::named).map(|target| target.lanes.into());
         let wavefront_size = if job.has("+wavefrontsize64") { Some(64) } else { lanes };
-        let options =
-            Options { mcpu: cpu.map(String::from), wavefront_size, passes: self.passes.clone(), ..Options::default() };
-        let name = format!("{}:{}", job.value("-main-file-name").unwrap_or(path), cpu.unwrap_or("amdgcn"));
+        let options = Options {
+            mcpu: cpu.map(String::from),
+            wavefront_size,
+            passes: self.passes.clone(),
+            ..Options::default()
+        };
+        let name =
+            format!("{}:{}", job.value("-main-file-name").unwrap_or(path), cpu.unwrap_or("amdgcn"));
         let optimized = Input::read(Path::new(path), &options)
             .map_err(|_| crate::Error::new("it cannot be read as text"))
             .and_then(|input| crate::optimize(&input.text, &options));
@@ -172,7 +188,9 @@ impl Build<'_> {
                 Some(text)
             }
             Err(error) => {
-                output::note(output::warning(format_args!("gcnpeep leaves {name} as it is: {error}")));
+                output::note(output::warning(format_args!(
+                    "gcnpeep leaves {name} as it is: {error}"
+                )));
                 None
             }
         }
@@ -180,7 +198,12 @@ impl Build<'_> {
 
     /// Runs `assembler` on the text. Clang prints some things that it cannot read back, and then
     /// `original` builds the object directly.
-    fn assemble(&mut self, text: &[u8], assembler: &Job, original: &Job) -> Result<ExitStatus, Failure> {
+    fn assemble(
+        &mut self,
+        text: &[u8],
+        assembler: &Job,
+        original: &Job,
+    ) -> Result<ExitStatus, Failure> {
         let path = Path::new(&self.assembly);
         std::fs::write(path, text).map_err(|error| Failure::about(path, error))?;
         let mut command = Command::new(&assembler.0[0]);
@@ -208,7 +231,8 @@ impl Build<'_> {
     /// The driver saw a pipe for its standard error, and so did not ask for colour.
     fn execute(&self, job: &Job) -> Result<ExitStatus, Failure> {
         let chosen = |arg: &OsString| arg.to_string_lossy().contains("color");
-        let terminal = anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
+        let terminal =
+            anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
         let mut words = job.0.clone();
         if terminal && job.has("-cc1") && !self.args.command.iter().any(chosen) {
             words.push("-fcolor-diagnostics".into());
@@ -218,7 +242,10 @@ impl Build<'_> {
 }
 
 fn execute(words: &[impl AsRef<std::ffi::OsStr>]) -> Result<ExitStatus, Failure> {
-    Command::new(&words[0]).args(&words[1..]).status().map_err(|error| Failure::cannot_run(&words[0], error))
+    Command::new(&words[0])
+        .args(&words[1..])
+        .status()
+        .map_err(|error| Failure::cannot_run(&words[0], error))
 }
 
 /// As a shell gives it: a signal counts as 128 and its number.

@@ -33,7 +33,8 @@ pub struct Args {
     /// Replace each listing that changes
     #[arg(long, group = "destination")]
     in_place: bool,
-    /// Write no listing, but show each change with its pass. Disassembly and code objects are read too
+    /// Write no listing, but show each change with its pass. Disassembly and code objects are read
+    /// too
     #[arg(long, group = "destination")]
     diff: bool,
     /// The llvm-objdump that reads code objects for --diff [default: the newest on the PATH]
@@ -57,10 +58,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    let options = Options { passes: args.passes.selected()?, preview: args.diff, ..args.contract.options() };
+    let options =
+        Options { passes: args.passes.selected()?, preview: args.diff, ..args.contract.options() };
     let jobs = plan::jobs(args)?;
     let threads = args.jobs.map_or(0, |jobs| jobs.get().into());
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Failure::new)?;
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Failure::new)?;
     let progress = progress_bar(jobs.len());
     let results: Vec<_> = pool.install(|| {
         let results = jobs.par_iter().with_max_len(1).map(|job| optimize_file(job, &options, args));
@@ -113,7 +116,8 @@ fn optimize_file(job: &Job, options: &Options, args: &Args) -> Result<Finished, 
         let optimized = optimized.map_err(|error| refusal(&input, error))?;
         match &job.destination {
             Destination::Diff => {
-                finished.diff += &rewrites::render(&input.name, &input.text, &optimized.functions, stdout_pen());
+                finished.diff +=
+                    &rewrites::render(&input.name, &input.text, &optimized.functions, stdout_pen());
             }
             Destination::InPlace => replace(&job.source, &input, &optimized.text)?,
             Destination::File(path) => output::write(path, &optimized.text)?,
@@ -130,7 +134,9 @@ fn optimize_file(job: &Job, options: &Options, args: &Args) -> Result<Finished, 
 }
 
 fn refusal(input: &Input, mut error: Error) -> Failure {
-    if !input.options.preview && Listing::read(&input.text, &input.options).is_ok_and(|it| it.read_only.is_some()) {
+    if !input.options.preview
+        && Listing::read(&input.text, &input.options).is_ok_and(|it| it.read_only.is_some())
+    {
         error.message += ". `opt --diff` shows what there is to gain";
     }
     input.blame(&error)
@@ -142,7 +148,10 @@ fn replace(path: &Path, input: &Input, text: &str) -> Result<(), Failure> {
     }
     // From a test file or a driver's dump, only the code is read.
     if !Listing::read(&input.text, &input.options).is_ok_and(|listing| listing.text == input.text) {
-        return Err(Failure::about(path, "--in-place would lose all of it but the code: write that elsewhere with -o"));
+        return Err(Failure::about(
+            path,
+            "--in-place would lose all of it but the code: write that elsewhere with -o",
+        ));
     }
     output::write(path, text)
 }
@@ -152,6 +161,7 @@ fn progress_bar(files: usize) -> ProgressBar {
     if files < 2 {
         return ProgressBar::hidden();
     }
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files").expect("the template is valid");
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files")
+        .expect("the template is valid");
     ProgressBar::new(files as u64).with_style(style)
 }

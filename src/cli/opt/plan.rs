@@ -25,7 +25,9 @@ pub enum Destination {
 pub fn jobs(args: &Args) -> Result<Vec<Job>, Failure> {
     if args.diff {
         let files = input::find(&args.paths, READABLE)?.into_iter();
-        return Ok(files.map(|file| Job { source: file.path, destination: Destination::Diff }).collect());
+        return Ok(files
+            .map(|file| Job { source: file.path, destination: Destination::Diff })
+            .collect());
     }
     if args.out_dir.is_none() && !args.in_place {
         let destination = Destination::File(args.output.clone().unwrap_or("-".into()));
@@ -35,13 +37,17 @@ pub fn jobs(args: &Args) -> Result<Vec<Job>, Failure> {
         };
     }
     if args.paths.iter().any(|path| is_dash(path)) {
-        return Err(Failure::new("--out-dir and --in-place need files or folders, not standard input"));
+        return Err(Failure::new(
+            "--out-dir and --in-place need files or folders, not standard input",
+        ));
     }
     match &args.out_dir {
         Some(folder) => into_folder(&args.paths, folder),
         None => {
             let files = input::find(&args.paths, ASSEMBLY)?.into_iter();
-            Ok(files.map(|file| Job { source: file.path, destination: Destination::InPlace }).collect())
+            Ok(files
+                .map(|file| Job { source: file.path, destination: Destination::InPlace })
+                .collect())
         }
     }
 }
@@ -49,7 +55,9 @@ pub fn jobs(args: &Args) -> Result<Vec<Job>, Failure> {
 fn into_folder(paths: &[PathBuf], folder: &Path) -> Result<Vec<Job>, Failure> {
     let real_folder = folder.canonicalize().ok();
     let in_folder = |path: &Path| {
-        real_folder.as_ref().is_some_and(|folder| path.canonicalize().is_ok_and(|path| path.starts_with(folder)))
+        real_folder
+            .as_ref()
+            .is_some_and(|folder| path.canonicalize().is_ok_and(|path| path.starts_with(folder)))
     };
     let mut sources = IndexMap::new();
     for named in paths {
@@ -60,9 +68,13 @@ fn into_folder(paths: &[PathBuf], folder: &Path) -> Result<Vec<Job>, Failure> {
                 continue;
             }
             let result = folder.join(relative);
-            if let Some(other) = sources.insert(result.clone(), path.clone()).filter(|other| *other != path) {
+            if let Some(other) =
+                sources.insert(result.clone(), path.clone()).filter(|other| *other != path)
+            {
                 let (other, path, result) = (other.display(), path.display(), result.display());
-                return Err(Failure::new(format_args!("{other} and {path} would both be written to {result}")));
+                return Err(Failure::new(format_args!(
+                    "{other} and {path} would both be written to {result}"
+                )));
             }
         }
     }

@@ -27,7 +27,8 @@ pub struct Record {
 impl Record {
     pub fn new(file: String, optimized: Optimized, detail: Detail) -> Record {
         let Optimized { mut functions, warnings, .. } = optimized;
-        let mut remarks: Vec<_> = warnings.iter().map(|text| warning(format_args!("{file}: {text}"))).collect();
+        let mut remarks: Vec<_> =
+            warnings.iter().map(|text| warning(format_args!("{file}: {text}"))).collect();
         for function in &mut functions {
             let rewrites = std::mem::take(&mut function.rewrites);
             if detail >= Detail::Rewrites {
@@ -40,7 +41,12 @@ impl Record {
 }
 
 fn explanation(file: &str, rewrite: &Rewrite) -> String {
-    let added = rewrite.added.iter().map(|inst| format!("`{}`", inst.trim())).collect::<Vec<_>>().join(", ");
+    let added = rewrite
+        .added
+        .iter()
+        .map(|inst| format!("`{}`", inst.trim()))
+        .collect::<Vec<_>>()
+        .join(", ");
     let change = match rewrite.removed.as_deref().map(str::trim) {
         Some(removed) if added.is_empty() => format!("removed `{removed}`"),
         Some(removed) => format!("replaced `{removed}` with {added}"),
@@ -53,9 +59,9 @@ fn reason(file: &str, function: &Outcome, detail: Detail) -> Option<String> {
     let (name, reason) = (&function.name, function.reason.as_ref()?);
     Some(match function.status {
         Status::Skipped => warning(format_args!("{file}: {name} is skipped: {reason}")),
-        Status::Unproved => {
-            warning(format_args!("{file}: {name} is unproved and kept as it was, which is a bug in gcnpeep: {reason}"))
-        }
+        Status::Unproved => warning(format_args!(
+            "{file}: {name} is unproved and kept as it was, which is a bug in gcnpeep: {reason}"
+        )),
         _ if detail < Detail::Notes => return None,
         Status::Optimized | Status::Unchanged => format!("note: {file}: {name}: {reason}"),
     })
@@ -109,7 +115,8 @@ pub fn json(records: &[Record]) -> serde_json::Result<String> {
         #[serde(flatten)]
         outcome: &'a Outcome,
     }
-    let rows =
-        records.iter().flat_map(|record| record.functions.iter().map(|outcome| Row { file: &record.file, outcome }));
+    let rows = records.iter().flat_map(|record| {
+        record.functions.iter().map(|outcome| Row { file: &record.file, outcome })
+    });
     Ok(serde_json::to_string_pretty(&Report { schema: 1, functions: rows.collect() })? + "\n")
 }

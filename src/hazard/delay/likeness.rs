@@ -25,11 +25,17 @@ struct Sieve {
 }
 
 const SIEVES: [Sieve; 8] = [
-    Sieve { look: |inst| (inst.class() == Class::Label).then(|| digest(inst.label)), strict: false },
+    Sieve {
+        look: |inst| (inst.class() == Class::Label).then(|| digest(inst.label)),
+        strict: false,
+    },
     Sieve { look: |inst| is_landmark(inst).then(|| vector_look(inst)), strict: false },
     Sieve { look: |inst| is_landmark(inst).then(|| opcode(inst)), strict: false },
     Sieve { look: |inst| is_salu(inst).then(|| opcode(inst)), strict: true },
-    Sieve { look: |inst| (is_salu(inst) && !inst.op.name.starts_with("s_mov")).then(|| opcode(inst)), strict: true },
+    Sieve {
+        look: |inst| (is_salu(inst) && !inst.op.name.starts_with("s_mov")).then(|| opcode(inst)),
+        strict: true,
+    },
     Sieve { look: |inst| is_salu(inst).then(|| scalar_look(inst, usize::MAX)), strict: false },
     Sieve { look: |inst| is_salu(inst).then(|| scalar_look(inst, 1)), strict: false },
     Sieve { look: |inst| is_salu(inst).then(|| opcode(inst)), strict: false },
@@ -41,7 +47,10 @@ fn digest(value: impl Hash) -> u64 {
 
 fn is_salu(inst: &Inst) -> bool {
     let kind = inst.op.hazard.0;
-    kind.contains(Kind::SALU) && !kind.contains(Kind::ENDS_BLOCK) && inst.class() != Class::Call && !is_filler(inst)
+    kind.contains(Kind::SALU)
+        && !kind.contains(Kind::ENDS_BLOCK)
+        && inst.class() != Class::Call
+        && !is_filler(inst)
 }
 
 fn is_landmark(inst: &Inst) -> bool {
@@ -59,7 +68,10 @@ fn vector_look(inst: &Inst) -> u64 {
 /// The opcode and the first so many operands.
 fn scalar_look(inst: &Inst, operands: usize) -> u64 {
     let texts = inst.texts.as_ref().filter(|_| operands >= inst.operands.len());
-    inst.operands.iter().take(operands).fold(digest((inst.op.family, texts)), |look, it| digest((look, it.value)))
+    inst.operands
+        .iter()
+        .take(operands)
+        .fold(digest((inst.op.family, texts)), |look, it| digest((look, it.value)))
 }
 
 /// A stretch of the earlier version and one of the later.
@@ -76,14 +88,17 @@ pub fn pair(before: &[&Inst], after: &[&Inst]) -> Option<Vec<Option<usize>>> {
             let seen = |insts: &[&Inst], range: &Range<usize>| -> (Vec<usize>, Vec<u64>) {
                 range.clone().filter_map(|at| Some((at, (sieve.look)(insts[at])?))).unzip()
             };
-            let ((old_places, old_looks), (new_places, new_looks)) = (seen(before, &old), seen(after, &new));
+            let ((old_places, old_looks), (new_places, new_looks)) =
+                (seen(before, &old), seen(after, &new));
             let pairs = match old_looks == new_looks {
                 true => (0..old_looks.len()).map(|at| (at, at)).collect(),
                 false if sieve.strict => Vec::new(),
                 false => common_runs(&old_looks, &new_looks, &mut tries)?,
             };
-            let mut leave = |gap: Gap| gaps.extend(gap.iter().all(|side| !side.is_empty()).then_some(gap));
-            for (from, to) in pairs.into_iter().map(|(from, to)| (old_places[from], new_places[to])) {
+            let mut leave =
+                |gap: Gap| gaps.extend(gap.iter().all(|side| !side.is_empty()).then_some(gap));
+            for (from, to) in pairs.into_iter().map(|(from, to)| (old_places[from], new_places[to]))
+            {
                 source[to] = Some(from);
                 leave([old.start..from, new.start..to]);
                 (old.start, new.start) = (from + 1, to + 1);
@@ -104,13 +119,16 @@ fn common_runs(old: &[u64], new: &[u64], tries: &mut usize) -> Option<Vec<(usize
     while let Some([olds, news]) = gaps.pop() {
         let (mut longest, mut from, mut to) = (0, 0, 0);
         for start in olds.clone() {
-            let like =
-                places.get(&old[start]).map_or(&[][..], |like| &like[like.partition_point(|&at| at < news.start)..]);
+            let like = places
+                .get(&old[start])
+                .map_or(&[][..], |like| &like[like.partition_point(|&at| at < news.start)..]);
             *tries = tries.checked_sub(1)?;
             for &other in like.iter().take_while(|&&at| at < news.end) {
-                let is_inside_a_run = start > olds.start && other > news.start && old[start - 1] == new[other - 1];
+                let is_inside_a_run =
+                    start > olds.start && other > news.start && old[start - 1] == new[other - 1];
                 let run = old[start..olds.end].iter().zip(&new[other..news.end]);
-                let length = if is_inside_a_run { 0 } else { run.take_while(|(a, b)| a == b).count() };
+                let length =
+                    if is_inside_a_run { 0 } else { run.take_while(|(a, b)| a == b).count() };
                 *tries = tries.checked_sub(length + 1)?;
                 if length > longest {
                     (longest, from, to) = (length, start, other);
@@ -119,7 +137,10 @@ fn common_runs(old: &[u64], new: &[u64], tries: &mut usize) -> Option<Vec<(usize
         }
         if longest > 0 {
             pairs.extend((from..from + longest).zip(to..));
-            gaps.extend([[olds.start..from, news.start..to], [from + longest..olds.end, to + longest..news.end]]);
+            gaps.extend([
+                [olds.start..from, news.start..to],
+                [from + longest..olds.end, to + longest..news.end],
+            ]);
         }
     }
     pairs.sort_unstable();

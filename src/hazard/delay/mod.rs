@@ -35,7 +35,9 @@ struct Counted {
 
 impl Counted {
     fn of(code: u16) -> Option<Counted> {
-        [VALU, TRANS].into_iter().find(|unit| (unit.base + 1..=unit.base + unit.reach).contains(&code))
+        [VALU, TRANS]
+            .into_iter()
+            .find(|unit| (unit.base + 1..=unit.base + unit.reach).contains(&code))
     }
 }
 
@@ -63,18 +65,22 @@ struct Listing<'a> {
 
 /// Waits and padding compute nothing, so a delay that falls on one holds back what follows it.
 fn is_filler(inst: &Inst) -> bool {
-    matches!(inst.class(), Class::Wait | Class::Delay) || inst.op.hazard.0.intersects(Kind::NOP | Kind::WAIT_ALU)
+    matches!(inst.class(), Class::Wait | Class::Delay)
+        || inst.op.hazard.0.intersects(Kind::NOP | Kind::WAIT_ALU)
 }
 
 impl<'a> Listing<'a> {
     fn new(insts: &'a [&'a Inst]) -> Listing<'a> {
-        let mut listing = Listing { insts, counted: Default::default(), labels: Vec::new(), hints: Vec::new() };
+        let mut listing =
+            Listing { insts, counted: Default::default(), labels: Vec::new(), hints: Vec::new() };
         for (at, inst) in insts.iter().enumerate() {
             let kind = inst.op.hazard.0;
             match inst.class() {
                 Class::Label => listing.labels.push(at),
                 Class::Delay => listing.hints.push(at),
-                _ if kind.contains(Kind::VALU) => listing.counted[usize::from(kind.contains(Kind::TRANS))].push(at),
+                _ if kind.contains(Kind::VALU) => {
+                    listing.counted[usize::from(kind.contains(Kind::TRANS))].push(at)
+                }
                 _ => {}
             }
         }
@@ -90,7 +96,11 @@ impl<'a> Listing<'a> {
         let fields = [(bits & 15, 0), (bits >> 7 & 15, usize::from(bits >> 4 & 7))];
         fields.into_iter().filter(|&(code, _)| code != 0).map(move |(code, skip)| {
             let target = self.following(hint).nth(skip).unwrap_or(self.insts.len());
-            let fillers = self.insts[target..].iter().take(MOST_FILLERS).take_while(|inst| is_filler(inst)).count();
+            let fillers = self.insts[target..]
+                .iter()
+                .take(MOST_FILLERS)
+                .take_while(|inst| is_filler(inst))
+                .count();
             Half { consumer: target + fillers, code, skip }
         })
     }
@@ -145,12 +155,19 @@ impl<'a> Edit<'a> {
     }
 
     /// The skips by which the hint at `hint` reaches `consumer`, once the `dropped` hints are gone.
-    fn skips(&self, hint: usize, consumer: usize, dropped: &[bool]) -> Option<RangeInclusive<usize>> {
+    fn skips(
+        &self,
+        hint: usize,
+        consumer: usize,
+        dropped: &[bool],
+    ) -> Option<RangeInclusive<usize>> {
         let mut least = 0;
-        let ahead = self.after.following(hint).filter(|&at| !dropped[at]).chain([self.after.insts.len()]);
+        let ahead =
+            self.after.following(hint).filter(|&at| !dropped[at]).chain([self.after.insts.len()]);
         for (skip, at) in ahead.enumerate().take(LONGEST_SKIP + MOST_FILLERS) {
             if at >= consumer {
-                return (consumer > hint && least <= LONGEST_SKIP).then_some(least..=skip.min(LONGEST_SKIP));
+                return (consumer > hint && least <= LONGEST_SKIP)
+                    .then_some(least..=skip.min(LONGEST_SKIP));
             }
             if !is_filler(self.after.insts[at]) {
                 least = skip + 1;
@@ -162,7 +179,12 @@ impl<'a> Edit<'a> {
     /// The immediate that says as much as can be said of what the hint `old` did.
     fn encode(&self, old: usize, hint: usize, dropped: &[bool]) -> u16 {
         let (mut first, mut second) = (0, 0);
-        for half in self.before.halves(old).filter_map(|half| self.carried(half)).filter(|half| half.code != 0) {
+        for half in self
+            .before
+            .halves(old)
+            .filter_map(|half| self.carried(half))
+            .filter(|half| half.code != 0)
+        {
             let Some(skips) = self.skips(hint, half.consumer, dropped) else { continue };
             let skip = if skips.contains(&half.skip) { half.skip } else { *skips.end() };
             if first == 0 && (skip == 0 || half.skip == 0 && skips.contains(&0)) {
@@ -180,7 +202,11 @@ impl<'a> Edit<'a> {
 /// Returns the index in `after` and the new immediate of each hint that must change, 0 to drop it.
 ///
 /// Insertions can put an instruction out of its hint's reach: [`stale_delay`] finds those.
-pub fn repair_delays(before: &[&Inst], after: &[&Inst], source: &[Option<usize>]) -> Vec<(usize, u16)> {
+pub fn repair_delays(
+    before: &[&Inst],
+    after: &[&Inst],
+    source: &[Option<usize>],
+) -> Vec<(usize, u16)> {
     if after.iter().all(|inst| inst.class() != Class::Delay) {
         return Vec::new();
     }
@@ -221,7 +247,8 @@ pub fn stale_delay(before: &[&Inst], after: &[&Inst], source: &[Option<usize>]) 
     let wanted = sorted(&mut olds.filter_map(|half| edit.carried(half)));
     let said = sorted(&mut edit.after.hints.iter().flat_map(|&hint| edit.after.halves(hint)));
     let same = wanted.iter().zip(&said).take_while(|(wanted, said)| wanted == said).count();
-    let stale = wanted.get(same).into_iter().chain(said.get(same)).map(|&(consumer, _)| consumer).min();
+    let stale =
+        wanted.get(same).into_iter().chain(said.get(same)).map(|&(consumer, _)| consumer).min();
     let adds_valus = edit.after.counted.iter().flatten().any(|&at| source[at].is_none());
     stale.or_else(|| adds_valus.then(|| out_of_reach(before, after))?)
 }

@@ -17,12 +17,18 @@ pub fn reconcile_delays(target: Target, before: &[&Inst], after: &[&Inst]) -> Op
     before.iter().find(|inst| inst.class() == Class::Delay)?;
     let mut result: Option<Vec<Inst>> = None;
     for _ in 0..ROUNDS {
-        let current = result.as_ref().map_or_else(|| after.to_vec(), |insts| insts.iter().collect());
+        let current =
+            result.as_ref().map_or_else(|| after.to_vec(), |insts| insts.iter().collect());
         let Some(next) = round(target, before, &current) else { break };
         result = Some(next);
     }
-    let bytes = |insts: &mut dyn Iterator<Item = &Inst>| insts.map(|inst| usize::from(inst.size)).sum::<usize>();
-    result.filter(|insts| insts.len() <= before.len() && bytes(&mut insts.iter()) <= bytes(&mut before.iter().copied()))
+    let bytes = |insts: &mut dyn Iterator<Item = &Inst>| {
+        insts.map(|inst| usize::from(inst.size)).sum::<usize>()
+    };
+    result.filter(|insts| {
+        insts.len() <= before.len()
+            && bytes(&mut insts.iter()) <= bytes(&mut before.iter().copied())
+    })
 }
 
 /// What a half says, any number of cycles being as good as another.
@@ -38,26 +44,33 @@ fn disagreements(edit: &Edit, source: &[Option<usize>]) -> (FxHashMap<usize, u16
         wanted.entry(gist(half)).or_default().push(half);
     }
     // An instruction that looks like none may take the cycles of one that is gone from its gap.
-    let mut orphans: Vec<_> =
-        olds().map(gist).filter(|&(at, code)| code.is_none() && edit.places[at].is_none()).collect();
+    let mut orphans: Vec<_> = olds()
+        .map(gist)
+        .filter(|&(at, code)| code.is_none() && edit.places[at].is_none())
+        .collect();
     orphans.sort_unstable();
     let mut orphans = orphans.into_iter().map(|(at, _)| at).peekable();
-    let paired: Vec<_> = source.iter().enumerate().filter_map(|(at, from)| Some((at, (*from)?))).collect();
+    let paired: Vec<_> =
+        source.iter().enumerate().filter_map(|(at, from)| Some((at, (*from)?))).collect();
 
     let mut trimmed = FxHashMap::default();
     for &hint in &edit.after.hints {
         for half in edit.after.halves(hint) {
-            let is_stranger = source.get(half.consumer) == Some(&None) && Counted::of(half.code).is_none();
+            let is_stranger =
+                source.get(half.consumer) == Some(&None) && Counted::of(half.code).is_none();
             let stays = if is_stranger {
                 let next = paired.partition_point(|&(at, _)| at < half.consumer);
-                let gap = paired[..next].last().map_or(0, |it| it.1)..paired.get(next).map_or(usize::MAX, |it| it.1);
+                let gap = paired[..next].last().map_or(0, |it| it.1)
+                    ..paired.get(next).map_or(usize::MAX, |it| it.1);
                 while orphans.next_if(|&at| at < gap.start).is_some() {}
                 orphans.next_if(|at| gap.contains(at)).is_some()
             } else {
                 wanted.get_mut(&gist(half)).and_then(Vec::pop).is_some()
             };
             if !stays {
-                let bits = trimmed.entry(hint).or_insert(edit.after.insts[hint].immediate().unwrap_or(0) as u16);
+                let bits = trimmed
+                    .entry(hint)
+                    .or_insert(edit.after.insts[hint].immediate().unwrap_or(0) as u16);
                 *bits &= if half.skip == 0 && *bits & 15 == half.code { !15 } else { 15 };
             }
         }
@@ -75,13 +88,20 @@ fn round(target: Target, before: &[&Inst], after: &[&Inst]) -> Option<Vec<Inst>>
     }
     let hint = |bits: u16, beside: &Inst| {
         let new = Inst::new(target, "s_delay_alu", &[Value::constant(bits.into())])?;
-        (!beside.marks.contains(Marks::FROZEN)).then_some(Inst { origin: beside.origin, line: beside.line, ..new })
+        (!beside.marks.contains(Marks::FROZEN)).then_some(Inst {
+            origin: beside.origin,
+            line: beside.line,
+            ..new
+        })
     };
 
     // First change hints in place, then add and drop some, which moves the skips of the others.
-    let changed = |(at, &inst): (usize, &&Inst)| trimmed.get(&at).map_or(Some(inst.clone()), |&bits| hint(bits, inst));
+    let changed = |(at, &inst): (usize, &&Inst)| {
+        trimmed.get(&at).map_or(Some(inst.clone()), |&bits| hint(bits, inst))
+    };
     let changed: Vec<Inst> = after.iter().enumerate().map(changed).collect::<Option<_>>()?;
-    let (mut insts, mut source, mut missing) = (Vec::new(), Vec::new(), missing.into_iter().peekable());
+    let (mut insts, mut source, mut missing) =
+        (Vec::new(), Vec::new(), missing.into_iter().peekable());
     for (at, inst) in changed.iter().enumerate() {
         while let Some(half) = missing.next_if(|half| half.consumer == at) {
             insts.push(hint(half.code, inst)?);
@@ -92,8 +112,18 @@ fn round(target: Target, before: &[&Inst], after: &[&Inst]) -> Option<Vec<Inst>>
             source.push(Some(at));
         }
     }
-    let repairs = repair_delays(&changed.iter().collect::<Vec<_>>(), &insts.iter().collect::<Vec<_>>(), &source);
+    let repairs = repair_delays(
+        &changed.iter().collect::<Vec<_>>(),
+        &insts.iter().collect::<Vec<_>>(),
+        &source,
+    );
     let repairs: FxHashMap<_, _> = repairs.into_iter().collect();
     let repaired = insts.into_iter().enumerate().filter(|(at, _)| repairs.get(at) != Some(&0));
-    repaired.map(|(at, inst)| if let Some(&bits) = repairs.get(&at) { hint(bits, &inst) } else { Some(inst) }).collect()
+    repaired
+        .map(
+            |(at, inst)| {
+                if let Some(&bits) = repairs.get(&at) { hint(bits, &inst) } else { Some(inst) }
+            },
+        )
+        .collect()
 }

@@ -11,9 +11,11 @@ use crate::syntax::Listing;
 
 /// Statements with `;` between them, for a processor such as `gfx900` or `gfx1100/64`.
 fn parse(cpu: &str, code: &str) -> (Target, Vec<Inst>) {
-    let (cpu, lanes) = cpu.split_once('/').map_or((cpu, None), |(cpu, lanes)| (cpu, lanes.parse().ok()));
+    let (cpu, lanes) =
+        cpu.split_once('/').map_or((cpu, None), |(cpu, lanes)| (cpu, lanes.parse().ok()));
     let lanes = lanes.or(Target::named(cpu).map(|target| target.lanes.into()));
-    let options = Options { mcpu: Some(cpu.to_owned()), wavefront_size: lanes, ..Options::default() };
+    let options =
+        Options { mcpu: Some(cpu.to_owned()), wavefront_size: lanes, ..Options::default() };
     let text = code.replace(';', "\n") + "\n";
     let listing = Listing::read(&text, &options).unwrap();
     let function = &listing.functions[0];
@@ -37,8 +39,10 @@ impl Versions {
         let (mut before, mut after, mut source) = (Vec::new(), Vec::new(), Vec::new());
         for statement in code.split(';') {
             let (old, new) = statement.split_once("=>").unwrap_or((statement, statement));
-            let (old, new) =
-                (Some(old.trim()).filter(|it| !it.is_empty()), Some(new.trim()).filter(|it| !it.is_empty()));
+            let (old, new) = (
+                Some(old.trim()).filter(|it| !it.is_empty()),
+                Some(new.trim()).filter(|it| !it.is_empty()),
+            );
             source.extend(new.map(|_| old.map(|_| before.len())));
             before.extend(old);
             after.extend(new);
@@ -49,9 +53,14 @@ impl Versions {
 
     fn introduced(&self, kernel: bool) -> Vec<Hazard> {
         let origin = |at: usize| {
-            let place = self.source[at..].iter().find_map(|&from| from).unwrap_or(self.before.len());
+            let place =
+                self.source[at..].iter().find_map(|&from| from).unwrap_or(self.before.len());
             place..=place
         };
-        introduced(&scan_all(self.target, kernel, &self.before), &scan_all(self.target, kernel, &self.after), origin)
+        introduced(
+            &scan_all(self.target, kernel, &self.before),
+            &scan_all(self.target, kernel, &self.after),
+            origin,
+        )
     }
 }

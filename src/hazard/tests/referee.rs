@@ -17,7 +17,9 @@ fn seeds() -> u64 {
 
 fn referee(texts: &[&str], flags: &[String]) -> serde_json::Value {
     let directory = tempfile::tempdir().unwrap();
-    let mut command = Command::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/referee/no-new-hazards"));
+    let mut command = Command::new(
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/referee/no-new-hazards"),
+    );
     for (number, text) in texts.iter().enumerate() {
         let path = directory.path().join(format!("{number}.s"));
         std::fs::write(&path, text).unwrap();
@@ -41,11 +43,15 @@ fn is_beyond_edits(need: &serde_json::Value, inst: Option<&Inst>) -> bool {
 #[ignore = "needs ../shared/referee"]
 fn every_need_that_llvm_finds_in_careless_code_is_found() {
     let (mut missed, mut met) = (Vec::new(), 0);
-    for (seed, machine) in (0..seeds()).flat_map(|seed| Machine::all().into_iter().map(move |machine| (seed, machine)))
+    for (seed, machine) in
+        (0..seeds()).flat_map(|seed| Machine::all().into_iter().map(move |machine| (seed, machine)))
     {
         let text = Generator::new(machine, seed).listing(120, 15, &["hazard"]);
-        let listing =
-            Listing::read(&text, &Options { wavefront_size: Some(machine.lanes), ..Options::default() }).unwrap();
+        let listing = Listing::read(
+            &text,
+            &Options { wavefront_size: Some(machine.lanes), ..Options::default() },
+        )
+        .unwrap();
         let verdict = referee(&[&text], &machine.referee_flags());
         for function in &listing.functions {
             let insts = listing.body(function).unwrap().insts;
@@ -56,9 +62,14 @@ fn every_need_that_llvm_finds_in_careless_code_is_found() {
                 let at_entry = hazard.first.is_none() && matches!(hazard.cure, Cure::WaitStates(_));
                 hazard.basis == Basis::Code && !at_entry && !hazard.first.is_some_and(is_call)
             });
-            for need in verdict["hazards"].as_array().unwrap().iter().filter(|need| need["function"] == *function.name)
+            for need in verdict["hazards"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|need| need["function"] == *function.name)
             {
-                let at = insts.partition_point(|inst| u64::from(inst.line) < need["line"].as_u64().unwrap());
+                let at = insts
+                    .partition_point(|inst| u64::from(inst.line) < need["line"].as_u64().unwrap());
                 let states = need["needs"]["wait states"].as_u64().unwrap_or(0);
                 // LLVM puts what it needs ahead of the padding that is there already.
                 let is_filler = |inst: &Inst| matches!(inst.class(), Class::Padding | Class::Wait);
@@ -70,20 +81,30 @@ fn every_need_that_llvm_finds_in_careless_code_is_found() {
                 if found.iter().any(explains) {
                     met += 1;
                 } else if !is_beyond_edits(need, insts.get(at)) {
-                    missed.push(format!("{machine:?}, seed {seed}: {need}\n{}", &text[function.span.clone()]));
+                    missed.push(format!(
+                        "{machine:?}, seed {seed}: {need}\n{}",
+                        &text[function.span.clone()]
+                    ));
                 }
             }
         }
     }
     missed.sort_by_key(String::len);
     missed.iter().for_each(|miss| println!("{}", miss.lines().next().unwrap()));
-    assert!(missed.is_empty(), "{} of {met} missed:\n{}", missed.len(), missed[..missed.len().min(3)].join("\n"));
+    assert!(
+        missed.is_empty(),
+        "{} of {met} missed:\n{}",
+        missed.len(),
+        missed[..missed.len().min(3)].join("\n")
+    );
     assert!(met > 2000, "{met}");
 }
 
-/// Deletes or changes an instruction with no regard for what the code computes. `Some(None)` deletes.
+/// Deletes or changes an instruction with no regard for what the code computes. `Some(None)`
+/// deletes.
 fn blind_edit(inst: &Inst, target: Target, rng: &mut Rng) -> Option<Option<Inst>> {
-    let is_alu = inst.class() == Class::Scalar || inst.op.hazard.0.intersects(Kind::READ_LANE | Kind::WRITE_LANE);
+    let is_alu = inst.class() == Class::Scalar
+        || inst.op.hazard.0.intersects(Kind::READ_LANE | Kind::WRITE_LANE);
     let is_padding = inst.op.hazard.0.contains(Kind::NOP);
     if inst.marks.contains(Marks::FROZEN)
         || !matches!(inst.class(), Class::Scalar | Class::Vector | Class::Effect) && !is_padding
@@ -97,7 +118,10 @@ fn blind_edit(inst: &Inst, target: Target, rng: &mut Rng) -> Option<Option<Inst>
     let reg = inst.operands.get(place)?.reg().filter(|reg| reg.is_scalar())?;
     let value = match rng.u8(..6) {
         0 if inst.op.format != Format::Smem => Value::constant(0),
-        _ => Value::Reg(Reg::new(Unit(rng.u16(..24) / u16::from(reg.count) * u16::from(reg.count)), reg.count)),
+        _ => Value::Reg(Reg::new(
+            Unit(rng.u16(..24) / u16::from(reg.count) * u16::from(reg.count)),
+            reg.count,
+        )),
     };
     inst.with(target, &[(place, value)]).map(Some)
 }
@@ -120,17 +144,25 @@ fn edit_blindly(listing: &Listing, function: &Function, rng: &mut Rng) -> (Strin
         let previous = edits[at].replace(edit);
         let (after, source) = apply(&edits);
         let origin = |at: usize| source.get(at).map_or(before.len(), |from| from.unwrap());
-        let new = introduced(&known, &scan_all(target, function.kernel, &after), |at| origin(at)..=origin(at));
-        if !new.is_empty() || clauses_kept(&before, &after.iter().collect::<Vec<_>>(), &source).is_err() {
+        let new = introduced(&known, &scan_all(target, function.kernel, &after), |at| {
+            origin(at)..=origin(at)
+        });
+        if !new.is_empty()
+            || clauses_kept(&before, &after.iter().collect::<Vec<_>>(), &source).is_err()
+        {
             edits[at] = previous;
         }
     }
     let (after, source) = apply(&edits);
     for (at, bits) in repair_delays(&before, &after.iter().collect::<Vec<_>>(), &source) {
-        let changed = (bits != 0).then(|| after[at].with(target, &[(0, Value::constant(bits.into()))]).unwrap());
+        let changed = (bits != 0)
+            .then(|| after[at].with(target, &[(0, Value::constant(bits.into()))]).unwrap());
         edits[source[at].unwrap()] = Some(changed);
     }
-    (listing.emit(function, &body, &apply(&edits).0.iter().collect::<Vec<_>>()), edits.iter().flatten().count())
+    (
+        listing.emit(function, &body, &apply(&edits).0.iter().collect::<Vec<_>>()),
+        edits.iter().flatten().count(),
+    )
 }
 
 #[test]
@@ -151,10 +183,17 @@ fn blind_edits_that_the_rules_allow_pass_llvm() {
         };
         let edited = listing.assemble(&listing.functions.iter().map(replace).collect::<Vec<_>>());
         let verdict = referee(&[&text, &edited], &[]);
-        if verdict["hazards"] != serde_json::json!([]) || verdict["clauses"] != serde_json::json!([]) {
+        if verdict["hazards"] != serde_json::json!([])
+            || verdict["clauses"] != serde_json::json!([])
+        {
             let kept = std::env::temp_dir().join(path.file_name().unwrap());
             std::fs::write(&kept, edited).unwrap();
-            rejected.push(format!("{}: {} {}", kept.display(), verdict["hazards"][0], verdict["clauses"][0]));
+            rejected.push(format!(
+                "{}: {} {}",
+                kept.display(),
+                verdict["hazards"][0],
+                verdict["clauses"][0]
+            ));
         }
     }
     assert!(rejected.is_empty(), "{}", rejected.join("\n"));

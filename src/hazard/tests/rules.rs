@@ -8,7 +8,8 @@ const LOAD: &str = "buffer_load_dword v1, off, s[0:3], s4";
 fn rules(cpu: &str, code: &str) -> Vec<Rule> {
     let (target, insts) = parse(cpu, &format!("{code}; s_endpgm"));
     assert!(insts.iter().all(|inst| inst.class() != crate::isa::Class::Unknown), "{code}");
-    let mut rules: Vec<_> = scan_all(target, true, &insts).iter().map(|hazard| hazard.rule).collect();
+    let mut rules: Vec<_> =
+        scan_all(target, true, &insts).iter().map(|hazard| hazard.rule).collect();
     rules.dedup();
     rules
 }
@@ -56,7 +57,13 @@ fn scalar_results_of_a_valu_take_time() {
     waits("gfx942", first, 2, "v_mov_b32 v1, s4", Rule::SgprToValu);
     clean("gfx90a", &format!("{first}; v_mov_b32 v1, s4"));
     waits("gfx600", first, 4, "s_load_dword s0, s[4:5], 0", Rule::SgprToScalarLoad);
-    waits("gfx600", "s_mov_b32 s4, 0", 4, "s_buffer_load_dword s0, s[4:7], 0", Rule::SgprToScalarLoad);
+    waits(
+        "gfx600",
+        "s_mov_b32 s4, 0",
+        4,
+        "s_buffer_load_dword s0, s[4:7], 0",
+        Rule::SgprToScalarLoad,
+    );
     clean("gfx600", "s_mov_b32 s4, 0; s_load_dword s0, s[4:5], 0");
 
     let compare = "v_cmp_eq_u32 vcc, v0, v1";
@@ -77,10 +84,22 @@ fn vector_results_take_time() {
     waits("gfx942", first, 1, "v_readfirstlane_b32 s0, v0", Rule::VgprToValu);
     waits("gfx90a", first, 2, "v_mfma_f32_4x4x1f32 a[0:3], v0, v1, a[0:3]", Rule::VgprToValu);
     waits("gfx950", first, 2, "v_permlane16_swap_b32 v0, v1", Rule::VgprToValu);
-    waits("gfx600", "v_interp_p1_f32 v0, v1, attr0.x", 1, "v_readfirstlane_b32 s0, v0", Rule::VgprToValu);
+    waits(
+        "gfx600",
+        "v_interp_p1_f32 v0, v1, attr0.x",
+        1,
+        "v_readfirstlane_b32 s0, v0",
+        Rule::VgprToValu,
+    );
     waits("gfx942", "v_rcp_f32 v0, v1", 1, "v_mov_b32 v2, v0", Rule::PartialResult);
     clean("gfx942", "v_rcp_f32 v0, v1; v_rcp_f32 v2, v0");
-    waits("gfx942", "v_mov_b32_sdwa v0, v1 dst_sel:WORD_1", 1, "v_mov_b32 v2, v0", Rule::PartialResult);
+    waits(
+        "gfx942",
+        "v_mov_b32_sdwa v0, v1 dst_sel:WORD_1",
+        1,
+        "v_mov_b32 v2, v0",
+        Rule::PartialResult,
+    );
     clean("gfx942", "v_mov_b32_sdwa v0, v1 dst_sel:DWORD; v_mov_b32 v2, v0");
 }
 
@@ -108,8 +127,20 @@ fn special_registers_take_time() {
     waits("gfx900", "s_setreg_b32 hwreg(HW_REG_MODE), s0", 2, "v_mov_b32 v0, 0", Rule::SetReg);
     clean("gfx900", &format!("{set}; v_mov_b32 v0, 0"));
     needs("gfx900", "s_icache_inv", 16, "s_nop 0", "s_endpgm", Rule::InstructionCache);
-    waits("gfx1030", "global_atomic_fmax v0, v1, s[0:1]", 3, "s_denorm_mode 0", Rule::AtomicToDenormMode);
-    waits("gfx1250", "v_nop; v_nop; s_setreg_imm32_b32 hwreg(1), 0", 1, "s_set_vgpr_msb 0", Rule::ModeToVgprBank);
+    waits(
+        "gfx1030",
+        "global_atomic_fmax v0, v1, s[0:1]",
+        3,
+        "s_denorm_mode 0",
+        Rule::AtomicToDenormMode,
+    );
+    waits(
+        "gfx1250",
+        "v_nop; v_nop; s_setreg_imm32_b32 hwreg(1), 0",
+        1,
+        "s_set_vgpr_msb 0",
+        Rule::ModeToVgprBank,
+    );
 
     let image = "image_sample v0, [v1, v3], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D";
     waits("gfx1010", image, 1, LOAD, Rule::ScatteredAddresses);
@@ -119,13 +150,26 @@ fn special_registers_take_time() {
 
 #[test]
 fn matrix_results_take_their_passes() {
-    let (long, read) = ("v_mfma_f32_32x32x4f16 a[0:31], v[0:1], v[2:3], a[0:31]", "v_accvgpr_read_b32 v4, a0");
+    let (long, read) =
+        ("v_mfma_f32_32x32x4f16 a[0:31], v[0:1], v[2:3], a[0:31]", "v_accvgpr_read_b32 v4, a0");
     for (cpu, count) in [("gfx908", 18), ("gfx90a", 19), ("gfx942", 19), ("gfx950", 20)] {
         waits(cpu, long, count, read, Rule::MatrixResult);
         clean(cpu, &format!("{long}; {long}; v_accvgpr_read_b32 v4, a32"));
     }
-    waits("gfx942", "v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], 0", 7, read, Rule::MatrixResult);
-    waits("gfx90a", "v_mfma_f32_16x16x4f32 v[0:3], v8, v9, v[4:7]", 7, "v_mov_b32 v4, 0", Rule::MatrixInput);
+    waits(
+        "gfx942",
+        "v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], 0",
+        7,
+        read,
+        Rule::MatrixResult,
+    );
+    waits(
+        "gfx90a",
+        "v_mfma_f32_16x16x4f32 v[0:3], v8, v9, v[4:7]",
+        7,
+        "v_mov_b32 v4, 0",
+        Rule::MatrixInput,
+    );
     let double = "v_mfma_f64_4x4x4f64 v[0:1], v[2:3], v[2:3], 0";
     waits("gfx942", double, 2, "v_fma_f64 v[4:5], v[4:5], v[4:5], v[4:5]", Rule::DoubleMatrix);
     waits("gfx908", "v_accvgpr_write_b32 a0, v0", 3, read, Rule::Accumulator);
@@ -140,7 +184,12 @@ fn some_windows_count_valus() {
     let valu = "s_nop 7; v_mov_b32 v40, 0";
     let (trans, user) = ("v_rcp_f32 v0, v1", "v_mov_b32 v2, v0");
     needs("gfx1100", trans, 6, valu, user, Rule::Transcendental);
-    ended_by("gfx1100", &format!("{trans}; _; {user}"), "s_waitcnt_depctr 0xfff", Rule::Transcendental);
+    ended_by(
+        "gfx1100",
+        &format!("{trans}; _; {user}"),
+        "s_waitcnt_depctr 0xfff",
+        Rule::Transcendental,
+    );
     needs("gfx1100", trans, 2, "v_rcp_f32 v9, v8", user, Rule::Transcendental);
     clean("gfx1150", &format!("{trans}; {user}"));
     needs("gfx1250", trans, 1, "v_nop", "v_mov_b32 v1, 0", Rule::Transcendental);
@@ -152,13 +201,26 @@ fn some_windows_count_valus() {
     ended_by("gfx1100", stored, valu, Rule::LdsDirectAfterMemory);
 
     let wmma = "v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[16:23], v[0:7]";
-    needs("gfx1100", wmma, 1, "v_nop", "v_wmma_f32_16x16x16_f16 v[24:31], v[0:7], v[8:15], 0", Rule::Wmma);
+    needs(
+        "gfx1100",
+        wmma,
+        1,
+        "v_nop",
+        "v_wmma_f32_16x16x16_f16 v[24:31], v[0:7], v[8:15], 0",
+        Rule::Wmma,
+    );
     clean("gfx1100", &format!("{wmma}; {wmma}"));
     needs("gfx1250", &wmma.replace("x16_f16", "x32_f16"), 4, "v_nop", user, Rule::Wmma);
 
     let expert = "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_SCHED_MODE, 0, 2), 2; v_mov_b32 v0, 0";
     needs("gfx1200", expert, 2, valu, "s_wait_alu 0x2fff; ds_store_b32 v0, v0", Rule::ExpertMode);
-    waits("gfx1250", "s_mov_b32 s102, 0", 10, "s_mov_b32 s0, src_flat_scratch_base_lo", Rule::ScratchBase);
+    waits(
+        "gfx1250",
+        "s_mov_b32 s102, 0",
+        10,
+        "s_mov_b32 s0, src_flat_scratch_base_lo",
+        Rule::ScratchBase,
+    );
 
     let mixed = "v_mov_b32 v0, 0; s_mov_b64 exec, -1; v_mov_b32 v1, 0";
     needs("gfx1100/64", mixed, 5, valu, "v_or_b32 v2, v0, v1", Rule::PartialForwarding);
@@ -170,7 +232,10 @@ fn some_windows_count_valus() {
         &format!("{}; v_or_b32 v2, v0, v1", &mixed[17..]),
         Rule::PartialForwarding,
     );
-    clean("gfx1100/64", "s_mov_b64 exec, -1; v_mov_b32 v0, 0; v_mov_b32 v1, 0; v_or_b32 v2, v0, v1");
+    clean(
+        "gfx1100/64",
+        "s_mov_b64 exec, -1; v_mov_b32 v0, 0; v_mov_b32 v1, 0; v_or_b32 v2, v0, v1",
+    );
 }
 
 #[test]
@@ -179,7 +244,12 @@ fn gfx10_reads_sources_late() {
         ended_by("gfx1010", &format!("{LOAD}; _; s_mov_b32 s4, 0"), end, Rule::MemorySource);
     }
     for end in ["s_mov_b32 null, 0", "s_waitcnt lgkmcnt(0)"] {
-        ended_by("gfx1010", "s_load_dword s4, s[0:1], 0; _; v_readlane_b32 s1, v0, 0", end, Rule::ScalarLoadSource);
+        ended_by(
+            "gfx1010",
+            "s_load_dword s4, s[0:1], 0; _; v_readlane_b32 s1, v0, 0",
+            end,
+            Rule::ScalarLoadSource,
+        );
     }
     for end in ["v_cmp_eq_u32 vcc_lo, v0, v1", "s_waitcnt_depctr 0xfffe"] {
         ended_by("gfx1010", "s_mov_b32 s0, exec_lo; _; v_cmpx_eq_u32 v0, v1", end, Rule::ExecRead);
@@ -196,12 +266,19 @@ fn a_wave64_mask_needs_a_wait_after_its_next_write() {
     }
     let valu = format!("{select}; v_readlane_b32 s1, v0, 0; _; v_mov_b32 v0, s1");
     ended_by(cpu, &valu, "s_waitcnt_depctr 0xf1ff", Rule::MaskWrite);
-    clean(cpu, &format!("{select}; s_mov_b32 s1, 0; s_waitcnt_depctr 0xfffe; s_mov_b32 s1, 1; s_mov_b32 s2, s1"));
+    clean(
+        cpu,
+        &format!(
+            "{select}; s_mov_b32 s1, 0; s_waitcnt_depctr 0xfffe; s_mov_b32 s1, 1; s_mov_b32 s2, s1"
+        ),
+    );
     let carried = "v_add_co_ci_u32 v0, vcc, v1, v2, vcc; s_mov_b32 vcc_lo, 0; _; s_mov_b32 s2, s1";
     ended_by(cpu, carried, "s_waitcnt_depctr 0xfffe", Rule::MaskWrite);
     clean("gfx1100", "v_cndmask_b32 v0, v1, v2, s0; s_mov_b32 s0, 0; s_mov_b32 s2, s0");
     // LLVM 19 leaves this without a wait, because of the read of s4.
-    let folded = format!("{select}; v_mov_b32 v0, s4 => v_mov_b32 v0, 1; s_mov_b32 s1, 0; s_mov_b32 s2, s1; s_endpgm");
+    let folded = format!(
+        "{select}; v_mov_b32 v0, s4 => v_mov_b32 v0, 1; s_mov_b32 s1, 0; s_mov_b32 s2, s1; s_endpgm"
+    );
     assert_eq!(new_rules(cpu, true, &folded), [Rule::MaskWriteBySalu]);
 }
 
@@ -237,13 +314,21 @@ fn memory_holds_registers_until_its_wait() {
     let two = "global_load_b32 v0, v1, s[0:1]; global_load_b32 v2, v3, s[2:3]";
     for write in ["s_mov_b32 s0, 0", "v_mov_b32 v1, 0"] {
         for end in ["s_wait_xcnt 1", "s_wait_loadcnt 1", "s_load_b32 s9, s[4:5], 0"] {
-            ended_by("gfx1250", &format!("{two}; s_wait_xcnt 2; _; {write}"), end, Rule::SourceInFlight);
+            ended_by(
+                "gfx1250",
+                &format!("{two}; s_wait_xcnt 2; _; {write}"),
+                end,
+                Rule::SourceInFlight,
+            );
         }
     }
-    let stored = format!("global_store_b32 v0, v1, s[4:5]; {two}; s_wait_loadcnt 0; _; s_mov_b32 exec_lo, 0");
+    let stored = format!(
+        "global_store_b32 v0, v1, s[4:5]; {two}; s_wait_loadcnt 0; _; s_mov_b32 exec_lo, 0"
+    );
     ended_by("gfx1250", &stored, "s_wait_xcnt 0", Rule::SourceInFlight);
 
-    let (target, insts) = parse("gfx1250", "s_load_b32 s4, s[0:1], 0; s_wait_xcnt 0; s_wait_kmcnt 0");
+    let (target, insts) =
+        parse("gfx1250", "s_load_b32 s4, s[0:1], 0; s_wait_xcnt 0; s_wait_kmcnt 0");
     let held = in_flight(target, &insts.iter().collect::<Vec<_>>(), &Flow::new(&insts));
     let held: Vec<_> = held.iter().map(|held| (held.results.0, held.sources.0)).collect();
     assert_eq!(held, [(0, 0), (16, 3), (16, 0), (0, 0)]);
@@ -253,10 +338,16 @@ fn memory_holds_registers_until_its_wait() {
 fn vccz_needs_a_whole_write() {
     let (refresh, branch) = ("s_mov_b64 vcc, vcc", "s_cbranch_vccz .L0; .L0:");
     ended_by("gfx900", &format!("s_mov_b32 vcc_lo, 0; _; {branch}"), refresh, Rule::StaleVccz);
-    let loaded = format!("s_load_dword s0, s[0:1], 0; s_mov_b64 vcc, 0; s_waitcnt lgkmcnt(0); _; {branch}");
+    let loaded =
+        format!("s_load_dword s0, s[0:1], 0; s_mov_b64 vcc, 0; s_waitcnt lgkmcnt(0); _; {branch}");
     ended_by("gfx700", &loaded, refresh, Rule::StaleVccz);
     clean("gfx803", &loaded.replace(" _;", ""));
-    ended_by("gfx900", &format!("s_mov_b64 vcc, 0; s_cbranch_scc0 .L0; _; {branch}"), refresh, Rule::DistantVccz);
+    ended_by(
+        "gfx900",
+        &format!("s_mov_b64 vcc, 0; s_cbranch_scc0 .L0; _; {branch}"),
+        refresh,
+        Rule::DistantVccz,
+    );
     clean("gfx1030/64", &format!("s_mov_b32 vcc_lo, 0; {branch}"));
 }
 
@@ -273,11 +364,39 @@ fn a_replayed_run_must_keep_its_sources() {
 
 #[test]
 fn padding_by_rote_stays() {
-    needs("gfx1100", "s_mov_b32 s0, 0", 1, "s_nop 0", "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)", Rule::Padding);
+    needs(
+        "gfx1100",
+        "s_mov_b32 s0, 0",
+        1,
+        "s_nop 0",
+        "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)",
+        Rule::Padding,
+    );
     clean("gfx1100", "s_sendmsg sendmsg(MSG_INTERRUPT)");
-    needs("gfx1150", "exp mrt0 v0, v0, v0, v0; s_setprio 0", 2, "s_nop 0", "s_endpgm", Rule::Padding);
-    needs("gfx1030", "ds_gws_barrier v0 gds; s_waitcnt lgkmcnt(0)", 1, "s_nop 0", "s_endpgm", Rule::Padding);
-    needs("gfx1250", "s_mov_b64 s[64:65], 0", 1, "v_nop", "global_prefetch_b8 v0, s[64:65]", Rule::Padding);
+    needs(
+        "gfx1150",
+        "exp mrt0 v0, v0, v0, v0; s_setprio 0",
+        2,
+        "s_nop 0",
+        "s_endpgm",
+        Rule::Padding,
+    );
+    needs(
+        "gfx1030",
+        "ds_gws_barrier v0 gds; s_waitcnt lgkmcnt(0)",
+        1,
+        "s_nop 0",
+        "s_endpgm",
+        Rule::Padding,
+    );
+    needs(
+        "gfx1250",
+        "s_mov_b64 s[64:65], 0",
+        1,
+        "v_nop",
+        "global_prefetch_b8 v0, s[64:65]",
+        Rule::Padding,
+    );
     let far = "s_getpc_b64 s[0:1]; .La:; s_waitcnt_depctr 0xfffe; s_add_u32 s0, s0, (.Lb-.La)&4294967295; \
                s_addc_u32 s1, s1, (.Lb-.La)>>32; _; s_setpc_b64 s[0:1]; .Lb:";
     ended_by("gfx1100/64", far, "s_waitcnt_depctr 0xfffe", Rule::Padding);
@@ -286,19 +405,30 @@ fn padding_by_rote_stays() {
 #[test]
 fn windows_take_the_shortest_path() {
     let first = "v_readfirstlane_b32 s4, v0";
-    needs("gfx900", &format!(".L0:; {LOAD}; {first}"), 4, "s_nop 0", "s_cbranch_scc0 .L0", Rule::SgprToMemory);
+    needs(
+        "gfx900",
+        &format!(".L0:; {LOAD}; {first}"),
+        4,
+        "s_nop 0",
+        "s_cbranch_scc0 .L0",
+        Rule::SgprToMemory,
+    );
     let arms = format!("{first}; s_cbranch_scc0 .L0; s_nop 7; s_branch .L1; .L0:");
     needs("gfx900", &arms, 4, "s_nop 0", &format!(".L1:; {LOAD}"), Rule::SgprToMemory);
 }
 
 #[test]
 fn one_finding_hides_no_other() {
-    let edit = |code: &str| Versions::new("gfx900", &format!("{code}; {LOAD}; s_endpgm")).introduced(true);
+    let edit =
+        |code: &str| Versions::new("gfx900", &format!("{code}; {LOAD}; s_endpgm")).introduced(true);
     let (far, near) = ("v_readfirstlane_b32 s0, v0; s_nop 1", "v_readfirstlane_b32 s4, v0");
     assert_eq!(edit(&format!("s_mov_b32 s9, 0 =>; {near}")), []);
     let closer = edit(&format!("{far}; s_nop 1 => s_nop 0; {near}"));
     assert_eq!(closer.len(), 1);
-    assert_eq!((closer[0].first, closer[0].then, closer[0].cure), (Some(0), 4, Cure::WaitStates(1)));
+    assert_eq!(
+        (closer[0].first, closer[0].then, closer[0].cure),
+        (Some(0), 4, Cure::WaitStates(1))
+    );
     assert_eq!(edit(&format!("{near}; s_mov_b32 s9, 0 =>"))[0].shortfall, 5);
     assert_eq!(edit(&format!("{near} => v_readfirstlane_b32 s3, v0")).len(), 1);
 }
@@ -309,7 +439,9 @@ fn unseen_code_is_at_both_ends_of_every_window() {
     assert_eq!(new_rules("gfx900", true, &closer), []);
     assert!(new_rules("gfx900", false, &closer).contains(&Rule::SgprToMemory));
     for unseen in ["s_frobnicate", "s_swappc_b64 s[30:31], s[6:7]"] {
-        assert!(new_rules("gfx900", true, &format!("{unseen}; {closer}")).contains(&Rule::SgprToMemory));
+        assert!(
+            new_rules("gfx900", true, &format!("{unseen}; {closer}")).contains(&Rule::SgprToMemory)
+        );
         assert_eq!(new_rules("gfx900", true, &format!("{unseen}; s_nop 4; {closer}")), []);
     }
     for unseen in ["s_frobnicate", "s_setpc_b64 s[30:31]", "s_nop 0"] {
@@ -336,5 +468,8 @@ fn a_fragment_shows_which_registers_need_care() {
 #[test]
 fn a_search_that_would_take_too_long_allows_no_edit() {
     let loads = "s_load_dword s4, s[0:1], 0; s_nop 0;".repeat(2000);
-    assert_eq!(new_rules("gfx1010", true, &format!("{loads} v_readfirstlane_b32 s9, v0; s_endpgm")), [Rule::Tangled]);
+    assert_eq!(
+        new_rules("gfx1010", true, &format!("{loads} v_readfirstlane_b32 s9, v0; s_endpgm")),
+        [Rule::Tangled]
+    );
 }

@@ -74,7 +74,8 @@ fn name_of_half(operation: &str) -> &'static str {
 
 pub(super) fn opcode(row: Row, target: Target) -> Opcode {
     let (stem, suffix) = Suffix::split(row.mnemonic);
-    let name = stem.strip_prefix("v_dual_").map_or_else(|| name_of(stem, target.generation), name_of_half);
+    let name =
+        stem.strip_prefix("v_dual_").map_or_else(|| name_of(stem, target.generation), name_of_half);
     let mut words = row.signature.split(' ');
     let format = format(words.next().unwrap_or_default());
     let size = words.next().and_then(|size| size.parse().ok()).expect("a size follows the format");

@@ -89,9 +89,12 @@ fn name_of(stem: &'static str, generation: Generation) -> &'static str {
 fn covers(list: &str, target: Target, order: &FxHashMap<&str, usize>) -> bool {
     let place = order[target.name];
     list.split(' ').any(|entry| {
-        let (range, lanes) = entry.split_once('/').map_or((entry, None), |(range, lanes)| (range, lanes.parse().ok()));
+        let (range, lanes) = entry
+            .split_once('/')
+            .map_or((entry, None), |(range, lanes)| (range, lanes.parse().ok()));
         let (first, last) = range.split_once("..").unwrap_or((range, range));
-        (order[first]..=order[last]).contains(&place) && lanes.is_none_or(|lanes: u8| lanes == target.lanes)
+        (order[first]..=order[last]).contains(&place)
+            && lanes.is_none_or(|lanes: u8| lanes == target.lanes)
     })
 }
 
@@ -107,7 +110,9 @@ fn rows(target: Target) -> Vec<Row> {
         let mut signature = "";
         for line in body.lines().take_while(|line| !line.is_empty()) {
             match line.strip_prefix("  ") {
-                Some(mnemonics) => rows.extend(mnemonics.split(' ').map(|mnemonic| Row { mnemonic, signature })),
+                Some(mnemonics) => {
+                    rows.extend(mnemonics.split(' ').map(|mnemonic| Row { mnemonic, signature }))
+                }
                 None => signature = line,
             }
         }
@@ -119,7 +124,11 @@ impl Table {
     #[inline]
     pub fn of(target: Target) -> &'static Table {
         match LAST.get() {
-            Some((name, table)) if std::ptr::eq(name, target.name) && table.target.lanes == target.lanes => table,
+            Some((name, table))
+                if std::ptr::eq(name, target.name) && table.target.lanes == target.lanes =>
+            {
+                table
+            }
             _ => Table::switch_to(target),
         }
     }
@@ -128,7 +137,9 @@ impl Table {
     fn switch_to(target: Target) -> &'static Table {
         static ALL: Mutex<Vec<&'static Table>> = Mutex::new(Vec::new());
         let mut all = ALL.lock().expect("reading the table does not panic");
-        let known = all.iter().find(|table| (table.target.name, table.target.lanes) == (target.name, target.lanes));
+        let known = all
+            .iter()
+            .find(|table| (table.target.name, table.target.lanes) == (target.name, target.lanes));
         let table = known.copied().unwrap_or_else(|| {
             all.push(Box::leak(Box::new(Table::read(target))));
             all[all.len() - 1]
@@ -139,7 +150,8 @@ impl Table {
 
     fn read(target: Target) -> Table {
         let rows = rows(target);
-        let mut stems = FxHashMap::<_, Stem>::with_capacity_and_hasher(rows.len() / 2, Default::default());
+        let mut stems =
+            FxHashMap::<_, Stem>::with_capacity_and_hasher(rows.len() / 2, Default::default());
         for row in rows {
             stems.entry(Suffix::split(row.mnemonic).0).or_default().rows.push(row);
         }
@@ -152,7 +164,8 @@ impl Table {
     fn forms(&self, stem: &str) -> Option<&[Opcode]> {
         let stem = self.stems.get(stem)?;
         Some(stem.forms.get_or_init(|| {
-            let mut forms: Vec<_> = stem.rows.iter().map(|&row| build::opcode(row, self.target)).collect();
+            let mut forms: Vec<_> =
+                stem.rows.iter().map(|&row| build::opcode(row, self.target)).collect();
             forms.sort_by_key(|form| (form.suffix, form.size));
             forms
         }))
@@ -163,7 +176,10 @@ impl Table {
     pub fn spelled(&self, stem: &str) -> &[Opcode] {
         let older = || {
             // Only gfx12 has renamed what gfx11 had renamed already.
-            let name = NAMES.get(stem).filter(|_| self.target.generation >= Generation::Gfx12).unwrap_or(&stem);
+            let name = NAMES
+                .get(stem)
+                .filter(|_| self.target.generation >= Generation::Gfx12)
+                .unwrap_or(&stem);
             self.named(name)
         };
         self.forms(stem).unwrap_or_else(older)
@@ -171,7 +187,10 @@ impl Table {
 
     /// The forms of an [`Opcode::name`], the shortest first.
     pub fn named(&self, name: &str) -> &[Opcode] {
-        let named = |stem| self.forms(stem).filter(|forms| forms[0].name == name && forms[0].format != Format::Vopd);
+        let named = |stem| {
+            self.forms(stem)
+                .filter(|forms| forms[0].name == name && forms[0].format != Format::Vopd)
+        };
         named(name).or_else(|| named(self.respelled.get(name)?)).unwrap_or_default()
     }
 
@@ -185,7 +204,8 @@ impl Table {
     /// Every opcode, in the order of their mnemonics.
     #[cfg(test)]
     pub fn all(&self) -> Vec<&Opcode> {
-        let mut all: Vec<_> = self.stems.keys().filter_map(|stem| self.forms(stem)).flatten().collect();
+        let mut all: Vec<_> =
+            self.stems.keys().filter_map(|stem| self.forms(stem)).flatten().collect();
         all.sort_by_key(|op| op.mnemonic);
         all
     }

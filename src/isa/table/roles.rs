@@ -33,9 +33,19 @@ fn holds(name: &str, parts: &[&str]) -> bool {
 }
 
 pub(super) fn class(name: &str, format: Format) -> Class {
-    const UNMODELLED: &[&str] = &["_fork", "s_cbranch_join", "s_subvector_loop", "s_rfe", "s_setvskip"];
-    const SCALAR_EFFECTS: &[&str] =
-        &["s_get", "s_set", "s_sendmsg", "s_barrier", "s_wakeup", "s_sleep", "s_alloc", "s_movrel", "s_version"];
+    const UNMODELLED: &[&str] =
+        &["_fork", "s_cbranch_join", "s_subvector_loop", "s_rfe", "s_setvskip"];
+    const SCALAR_EFFECTS: &[&str] = &[
+        "s_get",
+        "s_set",
+        "s_sendmsg",
+        "s_barrier",
+        "s_wakeup",
+        "s_sleep",
+        "s_alloc",
+        "s_movrel",
+        "s_version",
+    ];
     match name {
         "s_nop" | "v_nop" | "s_waitcnt_depctr" => Class::Padding,
         "s_delay_alu" => Class::Delay,
@@ -50,7 +60,9 @@ pub(super) fn class(name: &str, format: Format) -> Class {
         _ if name.starts_with("s_wait") => Class::Wait,
         _ if name.starts_with("s_cbranch") => Class::CondBranch,
         _ if starts(name, &["s_endpgm", "s_code_end"]) => Class::End,
-        _ if matches!(format, Format::Sop | Format::Sopk) && !starts(name, SCALAR_EFFECTS) => Class::Scalar,
+        _ if matches!(format, Format::Sop | Format::Sopk) && !starts(name, SCALAR_EFFECTS) => {
+            Class::Scalar
+        }
         _ => Class::Effect,
     }
 }
@@ -89,9 +101,14 @@ fn correct_implicit(op: &mut Opcode, target: Target) {
     if op.format == Format::Ds && !bounded {
         op.reads -= UnitSet::M0;
     }
-    let reaches_lds = name.starts_with("flat_") || op.format == Format::Ds && !holds(name, &["permute", "swizzle"]);
-    let addressed_by_m0 = ["_gws_", "ds_append", "ds_consume", "ds_ordered", "_block", "movrel", "cluster_load"];
-    if bounded && reaches_lds || holds(name, &addressed_by_m0) || op.format == Format::Ds && name.contains("addtid") {
+    let reaches_lds = name.starts_with("flat_")
+        || op.format == Format::Ds && !holds(name, &["permute", "swizzle"]);
+    let addressed_by_m0 =
+        ["_gws_", "ds_append", "ds_consume", "ds_ordered", "_block", "movrel", "cluster_load"];
+    if bounded && reaches_lds
+        || holds(name, &addressed_by_m0)
+        || op.format == Format::Ds && name.contains("addtid")
+    {
         op.reads |= UnitSet::M0;
     }
 }
@@ -99,14 +116,17 @@ fn correct_implicit(op: &mut Opcode, target: Target) {
 fn correct_constants(op: &mut Opcode, target: Target) {
     if op.format == Format::Sopk && op.class == Class::Scalar {
         op.slots[1].ty = Type::B32;
-        op.slots[1].takes = if op.name.ends_with("_u32") { Takes::UNSIGNED_HALF } else { Takes::SIGNED_HALF };
+        op.slots[1].takes =
+            if op.name.ends_with("_u32") { Takes::UNSIGNED_HALF } else { Takes::SIGNED_HALF };
     }
     // The assembler lets a literal pass in a few of these, but the encodings have no room for one.
     if matches!(op.format, Format::Dpp | Format::Sdwa) {
         op.slots.iter_mut().for_each(|slot| slot.takes -= Takes::LITERAL);
     }
     if target.generation == Generation::Gfx125 && matches!(op.format, Format::Sop | Format::Vop) {
-        for slot in op.slots.iter_mut().filter(|slot| slot.has_64_bits() && slot.takes_any(Takes::LITERAL)) {
+        for slot in
+            op.slots.iter_mut().filter(|slot| slot.has_64_bits() && slot.takes_any(Takes::LITERAL))
+        {
             slot.takes |= Takes::LONG_LITERAL;
         }
     }
@@ -120,12 +140,25 @@ fn quirks(op: &Opcode, target: Target) -> Quirks {
     quirks.set(Quirks::INDEXES_VECTORS, starts(name, &["v_movrel", "v_swaprel"]));
     let in_place = matches!(op.format, Format::Buffer | Format::Smem);
     quirks.set(Quirks::RETURNS_IN_PLACE, in_place && name.contains("atomic"));
-    quirks.set(Quirks::ONE_BUS_SLOT, matches!(name, "v_lshlrev_b64" | "v_lshrrev_b64" | "v_ashrrev_i64"));
+    quirks.set(
+        Quirks::ONE_BUS_SLOT,
+        matches!(name, "v_lshlrev_b64" | "v_lshrrev_b64" | "v_ashrrev_i64"),
+    );
     quirks.set(Quirks::FREE_M0, name == "v_writelane_b32");
-    quirks.set(Quirks::FORCES_LITERAL, op.slots.iter().any(|slot| slot.takes_any(Takes::FORCED_LITERAL)));
-    let plain = matches!(op.format, Format::Vop | Format::Vop3 | Format::Ds | Format::Flat | Format::Buffer);
-    let has_halves = target.generation >= Generation::Gfx11 && holds(name, &["16", "p8", "f8", "sat_pk"]);
-    quirks.set(Quirks::FIXED_VECTORS, !plain || has_halves || holds(name, &["qsad", "acc", "gws", "scale", "rel"]));
+    quirks.set(
+        Quirks::FORCES_LITERAL,
+        op.slots.iter().any(|slot| slot.takes_any(Takes::FORCED_LITERAL)),
+    );
+    let plain = matches!(
+        op.format,
+        Format::Vop | Format::Vop3 | Format::Ds | Format::Flat | Format::Buffer
+    );
+    let has_halves =
+        target.generation >= Generation::Gfx11 && holds(name, &["16", "p8", "f8", "sat_pk"]);
+    quirks.set(
+        Quirks::FIXED_VECTORS,
+        !plain || has_halves || holds(name, &["qsad", "acc", "gws", "scale", "rel"]),
+    );
     quirks
 }
 
@@ -142,11 +175,22 @@ fn keeps_part_of_result(op: &Opcode, target: Target) -> bool {
     let Some(first) = op.slots.first() else { return false };
     let name = op.name;
     let vector_result = first.access == Access::Write && first.takes_any(Takes::VECTOR);
-    let half = op.class == Class::Vector && target.generation >= Generation::Gfx9 && has_half_result(name);
+    let half =
+        op.class == Class::Vector && target.generation >= Generation::Gfx9 && has_half_result(name);
     starts(
         name,
-        &["s_cmov", "s_bitset", "s_movreld", "s_movrelsd", "v_movreld", "v_movrelsd", "v_swap", "image_atomic"],
-    ) || vector_result && (half || op.format == Format::Dpp || holds(name, &["d16", "_block", "pk_fp4_"]))
+        &[
+            "s_cmov",
+            "s_bitset",
+            "s_movreld",
+            "s_movrelsd",
+            "v_movreld",
+            "v_movrelsd",
+            "v_swap",
+            "image_atomic",
+        ],
+    ) || vector_result
+        && (half || op.format == Format::Dpp || holds(name, &["d16", "_block", "pk_fp4_"]))
 }
 
 /// `s_set_vgpr_msb` has a field for each of three sources, and then one for the result.

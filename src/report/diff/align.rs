@@ -15,7 +15,8 @@ const MAX_WHOLE: usize = 1024;
 const WINDOW: usize = 96;
 /// What a pair is worth if only its opcodes agree. Equal operands add 1.
 const OPCODE_SCORE: u16 = 2;
-/// The runs to cut at, from the most telling to the least: their length, and whether operands count.
+/// The runs to cut at, from the most telling to the least: their length, and whether operands
+/// count.
 const ANCHORS: [(usize, bool); 4] = [(8, true), (24, false), (2, true), (6, false)];
 
 /// Only instructions with the same `opcode` are paired, and those with the same `whole` for choice.
@@ -69,11 +70,17 @@ impl Aligner<'_> {
     }
 
     fn trim(&mut self, Piece { left, right, .. }: &mut Piece) {
-        while left.start < left.end && right.start < right.end && self.left[left.start] == self.right[right.start] {
+        while left.start < left.end
+            && right.start < right.end
+            && self.left[left.start] == self.right[right.start]
+        {
             self.pair(left.start, right.start);
             (left.start, right.start) = (left.start + 1, right.start + 1);
         }
-        while left.start < left.end && right.start < right.end && self.left[left.end - 1] == self.right[right.end - 1] {
+        while left.start < left.end
+            && right.start < right.end
+            && self.left[left.end - 1] == self.right[right.end - 1]
+        {
             (left.end, right.end) = (left.end - 1, right.end - 1);
             self.pair(left.end, right.end);
         }
@@ -100,7 +107,8 @@ impl Aligner<'_> {
         }
         let middle = |start: u32| start as usize + length / 2;
         let unique = seen.into_values().filter(|[left, right]| left.0 == 1 && right.0 == 1);
-        let mut unique: Vec<_> = unique.map(|[left, right]| (middle(left.1), middle(right.1))).collect();
+        let mut unique: Vec<_> =
+            unique.map(|[left, right]| (middle(left.1), middle(right.1))).collect();
         unique.retain(|&(left, right)| self.left[left].opcode == self.right[right].opcode);
         unique.sort_unstable();
         longest_ascending(&unique)
@@ -114,15 +122,19 @@ impl Aligner<'_> {
             let left = &self.left[piece.left.start..][..rows];
             let right = &self.right[piece.right.start..][..columns];
             fill(&mut self.table, left, right);
-            let trusted = |side: &Range<usize>| if side.len() <= window { side.len() } else { window * 3 / 4 };
+            let trusted = |side: &Range<usize>| {
+                if side.len() <= window { side.len() } else { window * 3 / 4 }
+            };
             let (mut row, mut column) = (0, 0);
             while row < trusted(&piece.left) && column < trusted(&piece.right) {
                 let best = |row: usize, column: usize| self.table[row * (columns + 1) + column];
                 let (gain, here) = (score(left[row], right[column]), best(row, column));
-                let (skip_left, skip_right) = (here == best(row + 1, column), here == best(row, column + 1));
+                let (skip_left, skip_right) =
+                    (here == best(row + 1, column), here == best(row, column + 1));
                 let left_is_longer = piece.left.len() - row > piece.right.len() - column;
                 if gain > 0 && here == gain + best(row + 1, column + 1) {
-                    self.partners[piece.left.start + row] = Some((piece.right.start + column) as u32);
+                    self.partners[piece.left.start + row] =
+                        Some((piece.right.start + column) as u32);
                     (row, column) = (row + 1, column + 1);
                 } else if skip_left && (left_is_longer || !skip_right) {
                     row += 1;
@@ -149,7 +161,9 @@ fn fill(table: &mut Vec<u16>, left: &[Key], right: &[Key]) {
     for (row, &key) in left.iter().enumerate().rev() {
         let (this, below) = table[row * width..][..2 * width].split_at_mut(width);
         // Two loops, so that the first can be vectorized.
-        for (((cell, &other), &under), &diagonal) in this.iter_mut().zip(right).zip(&*below).zip(&below[1..]) {
+        for (((cell, &other), &under), &diagonal) in
+            this.iter_mut().zip(right).zip(&*below).zip(&below[1..])
+        {
             *cell = under.max(diagonal + score(key, other));
         }
         let mut best = 0;
@@ -173,8 +187,9 @@ fn longest_ascending(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
             None => ends.push(at),
         }
     }
-    let mut chain: Vec<_> =
-        std::iter::successors(ends.last().copied(), |&at| previous[at]).map(|at| pairs[at]).collect();
+    let mut chain: Vec<_> = std::iter::successors(ends.last().copied(), |&at| previous[at])
+        .map(|at| pairs[at])
+        .collect();
     chain.reverse();
     chain
 }
@@ -196,12 +211,15 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..20 {
             let (opcodes, operands) = (rng.u32(1..30), rng.u32(1..30));
-            let [left, right] =
-                [rng.usize(..1500), rng.usize(..1500)].map(|it| random(&mut rng, it, opcodes, operands));
-            let pairs: Vec<_> =
-                (left.iter().zip(align(&left, &right))).filter_map(|(key, it)| Some((key, it?))).collect();
+            let [left, right] = [rng.usize(..1500), rng.usize(..1500)]
+                .map(|it| random(&mut rng, it, opcodes, operands));
+            let pairs: Vec<_> = (left.iter().zip(align(&left, &right)))
+                .filter_map(|(key, it)| Some((key, it?)))
+                .collect();
             assert!(pairs.is_sorted_by(|one, next| one.1 < next.1));
-            assert!(pairs.iter().all(|&(key, partner)| key.opcode == right[partner as usize].opcode));
+            assert!(
+                pairs.iter().all(|&(key, partner)| key.opcode == right[partner as usize].opcode)
+            );
         }
     }
 
@@ -216,7 +234,8 @@ mod tests {
                 right.insert(rng.usize(..right.len()), Key { opcode: 100, whole: edit });
             }
             let partners = left.iter().zip(align(&left, &right));
-            let equal = partners.filter(|&(key, partner)| partner.is_some_and(|it| right[it as usize] == *key));
+            let equal = partners
+                .filter(|&(key, partner)| partner.is_some_and(|it| right[it as usize] == *key));
             assert!(equal.count() >= left.len() - 40);
         }
     }
@@ -225,7 +244,8 @@ mod tests {
     fn a_long_insertion_is_stepped_over_though_every_operand_changed() {
         let mut rng = fastrand::Rng::with_seed(3);
         let left = random(&mut rng, 2000, 20, 50);
-        let mut right: Vec<_> = left.iter().map(|key| Key { whole: key.whole + 5000, ..*key }).collect();
+        let mut right: Vec<_> =
+            left.iter().map(|key| Key { whole: key.whole + 5000, ..*key }).collect();
         right.splice(1000..1000, random(&mut rng, 700, 20, 50));
         let partners = align(&left, &right);
         assert_eq!((partners[900], partners[1100]), (Some(900), Some(1800)));

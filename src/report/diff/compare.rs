@@ -55,8 +55,13 @@ impl Rules {
             (Some(a), Some(b)) => self.essence(left, one, a) != self.essence(right, other, b),
             _ => true,
         };
-        let operands = (0..ones.len().max(others.len())).filter(differs).fold(0, |set, index| set | 1 << index);
-        (operands, self.encodings_differ(one, other) || self.rest(left, at[0]) != self.rest(right, at[1]))
+        let operands = (0..ones.len().max(others.len()))
+            .filter(differs)
+            .fold(0, |set, index| set | 1 << index);
+        (
+            operands,
+            self.encodings_differ(one, other) || self.rest(left, at[0]) != self.rest(right, at[1]),
+        )
     }
 
     pub fn encodings_differ(self, one: &Inst, other: &Inst) -> bool {
@@ -70,14 +75,18 @@ impl Rules {
             let opcode = opcode(inst);
             let mut hasher = FxHasher::default();
             (opcode, self.rest(code, at)).hash(&mut hasher);
-            self.operands(inst).iter().for_each(|operand| self.essence(code, inst, operand).hash(&mut hasher));
+            self.operands(inst)
+                .iter()
+                .for_each(|operand| self.essence(code, inst, operand).hash(&mut hasher));
             if self.ignore_renames {
                 let shape = hasher.finish();
                 let regs = |access: fn(&Operand) -> bool| {
                     inst.operands.iter().filter(move |it| access(it)).filter_map(Operand::reg)
                 };
                 regs(Operand::is_read).for_each(|reg| writers[reg.first.index()].hash(&mut hasher));
-                regs(Operand::is_written).flat_map(Reg::units).for_each(|unit| writers[unit.index()] = shape);
+                regs(Operand::is_written)
+                    .flat_map(Reg::units)
+                    .for_each(|unit| writers[unit.index()] = shape);
             }
             Key { opcode, whole: hasher.finish() as u32 }
         };
@@ -99,7 +108,9 @@ impl Rules {
                 Some(file) if self.ignore_renames => Essence::AnyOf(file, reg.count),
                 _ => Essence::Reg(reg),
             },
-            _ if inst.label.is_some() && (operand.ty == Type::Field || inst.operands.len() == 1) => {
+            _ if inst.label.is_some()
+                && (operand.ty == Type::Field || inst.operands.len() == 1) =>
+            {
                 Essence::Destination
             }
             Value::Null => Essence::Const([0, 0]),
@@ -116,7 +127,8 @@ impl Rules {
         match inst.class() {
             Class::Label => "".into(),
             _ if self.goes_by_text(inst) => {
-                let counter = COUNTERS.iter().find(|(name, _)| *name == inst.op.name).zip(inst.immediate());
+                let counter =
+                    COUNTERS.iter().find(|(name, _)| *name == inst.op.name).zip(inst.immediate());
                 match counter {
                     Some(((_, counter), count)) => format!("s_waitcnt {counter}({count})").into(),
                     None => code.text(at).replacen(inst.op.mnemonic, inst.op.name, 1).into(),
@@ -130,7 +142,9 @@ impl Rules {
 /// All waits pair with each other, and unknown code pairs by its first word.
 fn opcode(inst: &Inst) -> u32 {
     match inst.class() {
-        Class::Unknown => FxBuildHasher.hash_one(inst.modifiers().split(' ').next()) as u32 | 1 << 31,
+        Class::Unknown => {
+            FxBuildHasher.hash_one(inst.modifiers().split(' ').next()) as u32 | 1 << 31
+        }
         Class::Label => 0,
         Class::Wait => 1,
         _ => inst.op.family + 2,

@@ -24,13 +24,16 @@ impl Change<'_> {
         [0, 1].map(|side| {
             let is_numbered = |reg| File::of(reg, targets[side]).is_some();
             let operands = self.insts[side].operands.iter().enumerate();
-            let mut registers = operands.filter(|(_, operand)| operand.reg().is_some_and(is_numbered));
+            let mut registers =
+                operands.filter(|(_, operand)| operand.reg().is_some_and(is_numbered));
             let changed = |&(place, span): &(usize, Span)| {
                 let text = word(texts[side], span);
                 match is_register(text).then(|| registers.next()).flatten() {
                     Some((index, _)) => self.operands >> index & 1 == 1,
                     None if place == 0 => self.mnemonic,
-                    None => is_new(text, place, words[side].len(), texts[1 - side], &words[1 - side]),
+                    None => {
+                        is_new(text, place, words[side].len(), texts[1 - side], &words[1 - side])
+                    }
                 }
             };
             words[side].iter().copied().enumerate().filter(changed).map(|(_, span)| span).collect()
@@ -43,7 +46,13 @@ pub fn by_text(texts: [&str; 2]) -> [Vec<Span>; 2] {
     let words = texts.map(words);
     [0, 1].map(|side| {
         let changed = |&(place, span): &(usize, Span)| {
-            is_new(word(texts[side], span), place, words[side].len(), texts[1 - side], &words[1 - side])
+            is_new(
+                word(texts[side], span),
+                place,
+                words[side].len(),
+                texts[1 - side],
+                &words[1 - side],
+            )
         };
         words[side].iter().copied().enumerate().filter(changed).map(|(_, span)| span).collect()
     })

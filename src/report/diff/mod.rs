@@ -84,7 +84,10 @@ pub struct LineCounts {
 impl fmt::Display for LineCounts {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let counts = [self.changed, self.added, self.removed, self.renamed];
-        let mut present = counts.into_iter().zip(["changed", "added", "removed", "renamed"]).filter(|it| it.0 > 0);
+        let mut present = counts
+            .into_iter()
+            .zip(["changed", "added", "removed", "renamed"])
+            .filter(|it| it.0 > 0);
         let Some((count, verb)) = present.next() else { return out.write_str("the same code") };
         write!(out, "{} {verb}", super::counted(count, "line"))?;
         present.try_for_each(|(count, verb)| write!(out, ", {count} {verb}"))
@@ -124,21 +127,36 @@ pub fn diff(before: &str, after: &str, options: &Options) -> Result<Vec<Differen
 }
 
 /// Compares the first `split` sources with the rest. An error's `input` is the index of its source.
-pub fn compare(sources: &[Source], split: usize, settings: &Settings) -> Result<Vec<Difference>, Error> {
-    let listings: Vec<_> = sources.par_iter().map(|source| Listing::read(source.text, source.options)).collect();
+pub fn compare(
+    sources: &[Source],
+    split: usize,
+    settings: &Settings,
+) -> Result<Vec<Difference>, Error> {
+    let listings: Vec<_> =
+        sources.par_iter().map(|source| Listing::read(source.text, source.options)).collect();
     let mut sides = [Vec::new(), Vec::new()];
     for (input, (source, listing)) in sources.iter().zip(&listings).enumerate() {
         let listing = listing.as_ref().map_err(|error| Error { input, ..error.clone() })?;
-        let entry = |function| Entry { input, source, listing, function, demangled: code::demangle(&function.name) };
-        sides[usize::from(input >= split)].extend(code::selected(listing, settings.only).into_iter().map(entry));
+        let entry = |function| Entry {
+            input,
+            source,
+            listing,
+            function,
+            demangled: code::demangle(&function.name),
+        };
+        sides[usize::from(input >= split)]
+            .extend(code::selected(listing, settings.only).into_iter().map(entry));
     }
     let ignore_renames = sources.iter().any(|source| source.options.ignore_renames);
     let compare = |[before, after]: [Option<&Entry>; 2]| {
-        let (before, after) =
-            rayon::join(|| before.map(Entry::load).transpose(), || after.map(Entry::load).transpose());
+        let (before, after) = rayon::join(
+            || before.map(Entry::load).transpose(),
+            || after.map(Entry::load).transpose(),
+        );
         Ok(Difference::new(before?, after?, ignore_renames, settings.context))
     };
-    let compared: Vec<_> = pairing::pair(&sides[0], &sides[1]).into_par_iter().map(compare).collect();
+    let compared: Vec<_> =
+        pairing::pair(&sides[0], &sides[1]).into_par_iter().map(compare).collect();
     compared.into_iter().collect()
 }
 
@@ -165,10 +183,16 @@ type Side<'a> = Option<(Code<'a>, Pressure)>;
 
 impl Difference {
     fn new(before: Side, after: Side, ignore_renames: bool, context: Option<usize>) -> Difference {
-        let name = after.iter().chain(&before).map(|(_, it)| it.demangled.clone()).next().unwrap_or_default();
+        let name = after
+            .iter()
+            .chain(&before)
+            .map(|(_, it)| it.demangled.clone())
+            .next()
+            .unwrap_or_default();
         let change = if before.is_some() { Change::Lost } else { Change::Added };
         let (lines, hunks) = Default::default();
-        let mut difference = Difference { name, change, regressed: false, before: None, after: None, lines, hunks };
+        let mut difference =
+            Difference { name, change, regressed: false, before: None, after: None, lines, hunks };
         if let (Some(before), Some(after)) = (&before, &after) {
             difference.fill([before, after], ignore_renames, context);
         }
@@ -177,15 +201,19 @@ impl Difference {
 
     fn fill(&mut self, both: [&(Code, Pressure); 2], ignore_renames: bool, context: Option<usize>) {
         let (sides, [before, after]) = (both.map(|it| &it.0), both.map(|it| &it.1));
-        let rules =
-            Rules { across_generations: sides[0].target.generation != sides[1].target.generation, ignore_renames };
+        let rules = Rules {
+            across_generations: sides[0].target.generation != sides[1].target.generation,
+            ignore_renames,
+        };
         let pairs = rows::pairs(sides, rules);
         let count = |kind| pairs.iter().filter(|pair| pair.kind == kind).count();
-        let [changed, added, removed, renamed] = [Kind::Changed, Kind::Added, Kind::Removed, Kind::Renamed].map(count);
+        let [changed, added, removed, renamed] =
+            [Kind::Changed, Kind::Added, Kind::Removed, Kind::Renamed].map(count);
         self.lines = LineCounts { changed, added, removed, renamed };
         self.regressed = !stat::regressions(before, after).is_empty();
         // Another processor has its own figures for the same code, and disassembly declares none.
-        let comparable = before.target == after.target && sides.iter().all(|it| it.function.declared.vgprs.is_some());
+        let comparable = before.target == after.target
+            && sides.iter().all(|it| it.function.declared.vgprs.is_some());
         self.change = match (changed + added + removed, renamed) {
             (0, 0) if !comparable || stat::resources_agree(before, after) => Change::Same,
             (0, 1..) => Change::RenamesOnly,

@@ -13,15 +13,19 @@ const NAMELESS: &str = "(text)";
 /// Every function once: those of `before` in their order, then those that only `after` has. A
 /// bundle has one name for several processors, and a test file for several prefixes, so a partner
 /// that agrees in those comes first.
-pub(super) fn pair<'e, 'a>(before: &'e [Entry<'a>], after: &'e [Entry<'a>]) -> Vec<[Option<&'e Entry<'a>>; 2]> {
+pub(super) fn pair<'e, 'a>(
+    before: &'e [Entry<'a>],
+    after: &'e [Entry<'a>],
+) -> Vec<[Option<&'e Entry<'a>>; 2]> {
     if let ([one], [other]) = (before, after)
         && [one, other].iter().any(|it| it.function.name == NAMELESS)
     {
         return vec![[Some(one), Some(other)]];
     }
     let mut pairs: Vec<_> = before.iter().map(|entry| [Some(entry), None]).collect();
-    let left_over =
-        pair_by(&mut pairs, after.iter().collect(), |it| (&it.demangled, it.function.target.name, &it.function.prefix));
+    let left_over = pair_by(&mut pairs, after.iter().collect(), |it| {
+        (&it.demangled, it.function.target.name, &it.function.prefix)
+    });
     let added = pair_by(&mut pairs, left_over, |it| &it.demangled);
     pairs.extend(added.into_iter().map(|entry| [None, Some(entry)]));
     pairs

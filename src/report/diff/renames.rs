@@ -30,17 +30,22 @@ struct Occurrence {
 /// By instruction on the left: the operands that differ from its partner's by more than a renaming.
 pub fn changed_operands(sides: [&Code; 2], partners: &[Option<u32>]) -> Vec<OperandSet> {
     let mut occurrences = Vec::new();
-    for (left, right) in partners.iter().enumerate().filter_map(|(left, right)| Some((left, (*right)? as usize))) {
+    for (left, right) in
+        partners.iter().enumerate().filter_map(|(left, right)| Some((left, (*right)? as usize)))
+    {
         collect(sides, [left, right], &mut occurrences);
     }
     let webs: [Webs; 2] = rayon::join(|| Webs::new(sides[0]), || Webs::new(sides[1])).into();
     let by_register = || {
-        let name =
-            |it: &Occurrence, side: usize| (it.units[side].0.into(), webs[side].pinned_units[it.units[side].index()]);
+        let name = |it: &Occurrence, side: usize| {
+            (it.units[side].0.into(), webs[side].pinned_units[it.units[side].index()])
+        };
         disagreements(&occurrences, partners.len(), [Unit::COUNT; 2], name)
     };
     let by_web = || {
-        let name = |it: &Occurrence, side: usize| webs[side].at(it.at[side] as usize, it.places[side].into());
+        let name = |it: &Occurrence, side: usize| {
+            webs[side].at(it.at[side] as usize, it.places[side].into())
+        };
         disagreements(&occurrences, partners.len(), [webs[0].len(), webs[1].len()], name)
     };
     let readings: [Vec<OperandSet>; 2] = rayon::join(by_register, by_web).into();
@@ -85,13 +90,16 @@ fn disagreements(
     let mut votes: rustc_hash::FxHashMap<(u32, u32), u32> = Default::default();
     for it in occurrences {
         // A write counts for more, so that a changed read is blamed on the line that reads.
-        pair(it).into_iter().for_each(|pair| *votes.entry(pair).or_default() += 2 + u32::from(it.written));
+        pair(it)
+            .into_iter()
+            .for_each(|pair| *votes.entry(pair).or_default() += 2 + u32::from(it.written));
     }
     let mut votes: Vec<_> = votes.into_iter().collect();
     votes.sort_unstable_by_key(|&(pair, count)| (Reverse(count), pair));
     let (mut partner, mut taken) = (vec![None; sizes[0]], vec![false; sizes[1]]);
     for ((left, right), _) in votes {
-        if partner[left as usize].is_none() && !std::mem::replace(&mut taken[right as usize], true) {
+        if partner[left as usize].is_none() && !std::mem::replace(&mut taken[right as usize], true)
+        {
             partner[left as usize] = Some(right);
         }
     }

@@ -78,7 +78,9 @@ pub fn render(file: &str, input: &str, functions: &[Outcome], pen: Pen) -> Strin
             pen.line(&mut out, BOLD, format_args!("--- {file}\n+++ {file} (optimized)"));
         }
         heading(&mut out, pen, function);
-        for (place, range) in rows::around(edits.keys().copied(), CONTEXT, lines.len()).into_iter().enumerate() {
+        for (place, range) in
+            rows::around(edits.keys().copied(), CONTEXT, lines.len()).into_iter().enumerate()
+        {
             if place > 0 {
                 pen.line(&mut out, DIM, "    ...");
             }
@@ -87,7 +89,12 @@ pub fn render(file: &str, input: &str, functions: &[Outcome], pen: Pen) -> Strin
                 if edit.is_none_or(|edit| edit.removed.is_none()) {
                     pen.write(&mut out, DIM, format_args!(" {:>6}  ", at + 1));
                     let words: Vec<_> = lines[at].split_whitespace().collect();
-                    text::instruction(&mut out, pen, PLAIN, &Line { text: words.join(" "), ..Line::default() });
+                    text::instruction(
+                        &mut out,
+                        pen,
+                        PLAIN,
+                        &Line { text: words.join(" "), ..Line::default() },
+                    );
                     out.push('\n');
                 }
                 edit.inspect(|edit| edit.write(&mut out, pen, at + 1));
@@ -99,7 +106,8 @@ pub fn render(file: &str, input: &str, functions: &[Outcome], pen: Pen) -> Strin
 
 fn heading(out: &mut String, pen: Pen, Outcome { name, target, before, after, .. }: &Outcome) {
     pen.write(out, NOTE.bold(), format_args!("@@ {}", crate::report::code::demangle(name)));
-    let instructions = super::stat::Delta { before: before.instructions, after: after.instructions };
+    let instructions =
+        super::stat::Delta { before: before.instructions, after: after.instructions };
     let bytes = super::stat::Delta { before: before.bytes, after: after.bytes };
     pen.line(out, PLAIN, format_args!(": {target}; instructions {instructions}; bytes {bytes}"));
 }
@@ -124,6 +132,9 @@ mod tests {
         let mut edit = Edit::default();
         rewrites.iter().for_each(|rewrite| edit.apply(rewrite));
         assert_eq!(edit.removed, Some("s_mov_b32 s2, s1"));
-        assert_eq!((edit.added, edit.passes), (vec!["s_mov_b64 s[2:3], 0"], vec!["first", "second"]));
+        assert_eq!(
+            (edit.added, edit.passes),
+            (vec!["s_mov_b64 s[2:3], 0"], vec!["first", "second"])
+        );
     }
 }

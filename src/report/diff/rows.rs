@@ -55,10 +55,16 @@ pub struct Line {
 pub fn pairs(sides: [&Code; 2], rules: Rules) -> Vec<Pair> {
     let (left, right) = rayon::join(|| rules.keys(sides[0]), || rules.keys(sides[1]));
     let partners = align::align(&left, &right);
-    let not_renames = if rules.ignore_renames { renames::changed_operands(sides, &partners) } else { Vec::new() };
+    let not_renames =
+        if rules.ignore_renames { renames::changed_operands(sides, &partners) } else { Vec::new() };
     let mut labels = rustc_hash::FxHashMap::default();
-    for (label, partner) in sides[0].insts.iter().zip(&partners).filter(|(inst, _)| inst.class() == Class::Label) {
-        labels.insert(label.label, partner.and_then(|partner| sides[1].insts[partner as usize].label));
+    for (label, partner) in
+        sides[0].insts.iter().zip(&partners).filter(|(inst, _)| inst.class() == Class::Label)
+    {
+        labels.insert(
+            label.label,
+            partner.and_then(|partner| sides[1].insts[partner as usize].label),
+        );
     }
 
     let judge = |left: u32, right: u32| {
@@ -66,8 +72,10 @@ pub fn pairs(sides: [&Code; 2], rules: Rules) -> Vec<Pair> {
         let (one, other) = (&sides[0].insts[at[0]], &sides[1].insts[at[1]]);
         let (operands, otherwise) = rules.differences(sides, at);
         let operands = operands | not_renames.get(at[0]).unwrap_or(&0);
-        let goes_elsewhere = one.label.or(other.label).is_some() && labels.get(&one.label) != Some(&other.label);
-        let is_renamed = || one.operands.iter().zip(&other.operands).any(|(a, b)| a.reg() != b.reg());
+        let goes_elsewhere =
+            one.label.or(other.label).is_some() && labels.get(&one.label) != Some(&other.label);
+        let is_renamed =
+            || one.operands.iter().zip(&other.operands).any(|(a, b)| a.reg() != b.reg());
         let kind = match operands != 0 || otherwise || goes_elsewhere {
             true => Kind::Changed,
             false if rules.ignore_renames && is_renamed() => Kind::Renamed,
@@ -120,13 +128,21 @@ pub fn hunks(
         }
         row
     };
-    let is_shown = |pair: &Pair| pair.kind.differs() || context == usize::MAX && pair.kind == Kind::Renamed;
+    let is_shown =
+        |pair: &Pair| pair.kind.differs() || context == usize::MAX && pair.kind == Kind::Renamed;
     let shown = pairs.iter().enumerate().filter(|(_, pair)| is_shown(pair)).map(|(at, _)| at);
-    around(shown, context, pairs.len()).into_iter().map(|range| pairs[range].par_iter().map(row).collect()).collect()
+    around(shown, context, pairs.len())
+        .into_iter()
+        .map(|range| pairs[range].par_iter().map(row).collect())
+        .collect()
 }
 
 /// The ranges below `end` that hold the places, which ascend, and `context` on each side of them.
-pub fn around(places: impl Iterator<Item = usize>, context: usize, end: usize) -> Vec<std::ops::Range<usize>> {
+pub fn around(
+    places: impl Iterator<Item = usize>,
+    context: usize,
+    end: usize,
+) -> Vec<std::ops::Range<usize>> {
     let mut ranges: Vec<std::ops::Range<usize>> = Vec::new();
     for place in places {
         let range = place.saturating_sub(context)..(place + 1).saturating_add(context).min(end);
@@ -145,7 +161,10 @@ pub fn facing(hunk: &[Row]) -> Vec<(Kind, Option<&Line>, Option<&Line>)> {
     for run in hunk.chunk_by(|one, next| is_single(one) && is_single(next)) {
         let mut befores = run.iter().filter_map(|row| row.before.as_ref());
         let mut afters = run.iter().filter_map(|row| row.after.as_ref());
-        let next = || Some((run[0].kind, befores.next(), afters.next())).filter(|row| row.1.or(row.2).is_some());
+        let next = || {
+            Some((run[0].kind, befores.next(), afters.next()))
+                .filter(|row| row.1.or(row.2).is_some())
+        };
         rows.extend(std::iter::from_fn(next));
     }
     rows

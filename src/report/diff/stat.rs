@@ -29,7 +29,12 @@ enum Role {
     Occupancy,
 }
 
-const fn metric(key: &'static str, name: &'static str, role: Role, value: fn(&Pressure) -> Option<usize>) -> Metric {
+const fn metric(
+    key: &'static str,
+    name: &'static str,
+    role: Role,
+    value: fn(&Pressure) -> Option<usize>,
+) -> Metric {
     Metric { key, name, value, role }
 }
 
@@ -46,7 +51,8 @@ pub const METRICS: [Metric; 9] = [
 ];
 
 /// The keys of the metrics in the order in which they decide whether a function was helped.
-const WEIGHTIEST_FIRST: [&str; 7] = ["occupancy", "spills", "vgprs", "agprs", "instructions", "sgprs", "bytes"];
+const WEIGHTIEST_FIRST: [&str; 7] =
+    ["occupancy", "spills", "vgprs", "agprs", "instructions", "sgprs", "bytes"];
 
 /// A figure before and after.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -70,7 +76,9 @@ impl Delta {
         match (self.amount(), self.before) {
             (0, _) => String::new(),
             (amount, 0) => format!("{amount:+}"),
-            (amount, before) => format!("{amount:+} ({:+.2}%)", 100.0 * amount as f64 / before as f64),
+            (amount, before) => {
+                format!("{amount:+} ({:+.2}%)", 100.0 * amount as f64 / before as f64)
+            }
         }
     }
 }
@@ -96,19 +104,28 @@ impl Metric {
 
     /// `Greater` for the better.
     pub fn judge(&self, delta: Delta) -> Ordering {
-        if self.role == Role::Occupancy { delta.after.cmp(&delta.before) } else { delta.before.cmp(&delta.after) }
+        if self.role == Role::Occupancy {
+            delta.after.cmp(&delta.before)
+        } else {
+            delta.before.cmp(&delta.after)
+        }
     }
 }
 
 /// The metrics whose value changed.
-pub fn changes<'a>(before: &'a Pressure, after: &'a Pressure) -> impl Iterator<Item = (&'static Metric, Delta)> + 'a {
-    METRICS.iter().filter_map(|metric| Some((metric, metric.delta(before, after).filter(|it| it.amount() != 0)?)))
+pub fn changes<'a>(
+    before: &'a Pressure,
+    after: &'a Pressure,
+) -> impl Iterator<Item = (&'static Metric, Delta)> + 'a {
+    METRICS.iter().filter_map(|metric| {
+        Some((metric, metric.delta(before, after).filter(|it| it.amount() != 0)?))
+    })
 }
 
 /// `VGPRs 9 -> 27` for each resource that got worse.
 pub fn regressions(before: &Pressure, after: &Pressure) -> Vec<String> {
-    let worse =
-        changes(before, after).filter(|(metric, delta)| metric.role != Role::Size && metric.judge(*delta).is_lt());
+    let worse = changes(before, after)
+        .filter(|(metric, delta)| metric.role != Role::Size && metric.judge(*delta).is_lt());
     worse.map(|(metric, delta)| format!("{} {delta}", metric.name)).collect()
 }
 
@@ -118,7 +135,9 @@ pub fn resources_agree(before: &Pressure, after: &Pressure) -> bool {
 
 /// `Greater` if the function was helped, and `Less` if it was hurt.
 pub fn verdict(before: &Pressure, after: &Pressure) -> Ordering {
-    let weight = |metric: &Metric| WEIGHTIEST_FIRST.iter().position(|&key| key == metric.key).unwrap_or(usize::MAX);
+    let weight = |metric: &Metric| {
+        WEIGHTIEST_FIRST.iter().position(|&key| key == metric.key).unwrap_or(usize::MAX)
+    };
     let weightiest = changes(before, after).min_by_key(|(metric, _)| weight(metric));
     weightiest.map_or(Ordering::Equal, |(metric, delta)| metric.judge(delta))
 }
@@ -149,15 +168,19 @@ pub struct Total {
 
 impl Difference {
     pub(crate) fn is_affected(&self) -> bool {
-        self.both()
-            .is_some_and(|(before, after)| self.change == Change::Changed || changes(before, after).next().is_some())
+        self.both().is_some_and(|(before, after)| {
+            self.change == Change::Changed || changes(before, after).next().is_some()
+        })
     }
 }
 
 impl Totals {
     pub fn of(functions: &[Difference]) -> Totals {
-        let count = |wanted: &dyn Fn(&Difference) -> bool| functions.iter().filter(|it| wanted(it)).count();
-        let judged = |wanted| count(&|it| it.both().is_some_and(|(before, after)| verdict(before, after) == wanted));
+        let count =
+            |wanted: &dyn Fn(&Difference) -> bool| functions.iter().filter(|it| wanted(it)).count();
+        let judged = |wanted| {
+            count(&|it| it.both().is_some_and(|(before, after)| verdict(before, after) == wanted))
+        };
         Totals {
             paired: count(&|it| it.both().is_some()),
             affected: count(&Difference::is_affected),
@@ -167,7 +190,10 @@ impl Totals {
             regressed: count(&|it| it.regressed),
             added: count(&|it| it.change == Change::Added),
             lost: count(&|it| it.change == Change::Lost),
-            metrics: METRICS.iter().map(|metric| (metric.key, Total::of(metric, functions))).collect(),
+            metrics: METRICS
+                .iter()
+                .map(|metric| (metric.key, Total::of(metric, functions)))
+                .collect(),
         }
     }
 }
@@ -177,8 +203,12 @@ impl fmt::Display for Totals {
         let Totals { paired, affected, helped, hurt, .. } = self;
         let paired = crate::report::counted(*paired, "function");
         write!(out, "{paired} compared: {affected} affected, {helped} helped, {hurt} hurt")?;
-        let others = [(self.renames_only, "with renames only"), (self.added, "added"), (self.lost, "lost")];
-        others.iter().filter(|it| it.0 > 0).try_for_each(|(count, what)| write!(out, "; {count} {what}"))
+        let others =
+            [(self.renames_only, "with renames only"), (self.added, "added"), (self.lost, "lost")];
+        others
+            .iter()
+            .filter(|it| it.0 > 0)
+            .try_for_each(|(count, what)| write!(out, "; {count} {what}"))
     }
 }
 
@@ -186,7 +216,11 @@ impl Total {
     fn of(metric: &Metric, functions: &[Difference]) -> Total {
         let mut total = Total::default();
         for function in functions {
-            let Some(delta) = function.both().and_then(|(before, after)| metric.delta(before, after)) else { continue };
+            let Some(delta) =
+                function.both().and_then(|(before, after)| metric.delta(before, after))
+            else {
+                continue;
+            };
             total.all.add(delta);
             if function.is_affected() {
                 total.affected.add(delta);

@@ -39,7 +39,12 @@ pub fn render(functions: &[Difference], pen: Pen, layout: Layout) -> String {
 pub fn function(out: &mut String, pen: Pen, difference: &Difference, layout: Layout) {
     pen.write(out, NOTE.bold(), format_args!("@@ {}", difference.name));
     let Some((before, after)) = difference.both() else {
-        let file = difference.before.iter().chain(&difference.after).map(|it| &*it.file).collect::<String>();
+        let file = difference
+            .before
+            .iter()
+            .chain(&difference.after)
+            .map(|it| &*it.file)
+            .collect::<String>();
         let place = if file.is_empty() { file } else { format!(", only in {file}") };
         return pen.line(out, PLAIN, format_args!(": {}{place}", difference.change.word()));
     };
@@ -93,7 +98,11 @@ fn side_by_side(out: &mut String, pen: Pen, hunk: &[Row], width: usize) {
             (_, None, _) => '>',
             _ => '|',
         };
-        pen.write(out, PLAIN, format_args!("{:padding$} {sign}", "", padding = (8 + width).saturating_sub(written)));
+        pen.write(
+            out,
+            PLAIN,
+            format_args!("{:padding$} {sign}", "", padding = (8 + width).saturating_sub(written)),
+        );
         if let Some(line) = after {
             half(out, pen, right, line);
         }
@@ -137,29 +146,52 @@ pub fn stat(functions: &[Difference], pen: Pen) -> String {
         each_function(functions).write(&mut out, pen, "");
         out.push('\n');
     }
-    let mut table = Table::new(["total", ">all functions", ">", ">affected functions", ">", ">helped", ">hurt"]);
+    let mut table = Table::new([
+        "total",
+        ">all functions",
+        ">",
+        ">affected functions",
+        ">",
+        ">helped",
+        ">hurt",
+    ]);
     for (metric, total) in METRICS.iter().zip(totals.metrics.values()) {
-        let delta = |delta: stat::Delta| [(PLAIN, delta.to_string()), (colour(metric.judge(delta)), delta.change())];
+        let delta = |delta: stat::Delta| {
+            [(PLAIN, delta.to_string()), (colour(metric.judge(delta)), delta.change())]
+        };
         let counts = [total.helped, total.hurt].map(|count| (PLAIN, count.to_string()));
-        let cells = [(PLAIN, metric.name.to_owned())].into_iter().chain(delta(total.all)).chain(delta(total.affected));
+        let cells = [(PLAIN, metric.name.to_owned())]
+            .into_iter()
+            .chain(delta(total.all))
+            .chain(delta(total.affected));
         table.styled_row(cells.chain(counts));
     }
     table.write(&mut out, pen, "");
     out.push('\n');
     for difference in functions.iter().filter(|it| it.both().is_none()) {
-        pen.line(&mut out, PLAIN, format_args!("{}: {}", difference.change.word(), difference.name));
+        pen.line(
+            &mut out,
+            PLAIN,
+            format_args!("{}: {}", difference.change.word(), difference.name),
+        );
     }
     pen.line(&mut out, BOLD, totals);
     out
 }
 
 fn each_function(functions: &[Difference]) -> Table {
-    let affected = functions.iter().filter(|it| it.is_affected()).filter_map(|it| Some((it, it.both()?)));
+    let affected =
+        functions.iter().filter(|it| it.is_affected()).filter_map(|it| Some((it, it.both()?)));
     let changed = |metric: &&stat::Metric| {
-        affected.clone().any(|(_, (before, after))| metric.delta(before, after).is_some_and(|it| it.amount() != 0))
+        affected.clone().any(|(_, (before, after))| {
+            metric.delta(before, after).is_some_and(|it| it.amount() != 0)
+        })
     };
-    let has_many_files =
-        !functions.iter().filter_map(|it| it.after.as_ref()).map(|it| &it.file).is_sorted_by(|one, next| one == next);
+    let has_many_files = !functions
+        .iter()
+        .filter_map(|it| it.after.as_ref())
+        .map(|it| &it.file)
+        .is_sorted_by(|one, next| one == next);
     let metrics: Vec<_> = METRICS.iter().filter(changed).collect();
     let headings: Vec<_> = metrics.iter().map(|metric| format!(">{}", metric.name)).collect();
     let mut table = Table::new(
@@ -175,7 +207,8 @@ fn each_function(functions: &[Difference]) -> Table {
         };
         let verdict = stat::verdict(before, after);
         let word = ["hurt", "", "helped"][(verdict as i8 + 1) as usize];
-        let cells = [(PLAIN, difference.name.clone())].into_iter().chain(metrics.iter().map(figure));
+        let cells =
+            [(PLAIN, difference.name.clone())].into_iter().chain(metrics.iter().map(figure));
         table.styled_row(cells.chain([
             (colour(verdict), word.into()),
             (DIM, if has_many_files { after.file.clone() } else { String::new() }),

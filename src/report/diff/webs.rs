@@ -34,7 +34,8 @@ impl Webs {
             total += units(inst).count() as u32;
         }
         let ids = vec![0; total as usize];
-        let mut webs = Webs { starts, ids, pinned: Vec::new(), pinned_units: vec![false; Unit::COUNT] };
+        let mut webs =
+            Webs { starts, ids, pinned: Vec::new(), pinned_units: vec![false; Unit::COUNT] };
         for bank in Bank::all(&code.insts, code.target) {
             webs.add_bank(code, &Liveness::new(code, bank));
         }
@@ -138,9 +139,14 @@ impl<'a> Builder<'a> {
         if step.reads | step.writes == 0 && inst.class() != Class::Call {
             return;
         }
-        let in_bank =
-            || units(inst).enumerate().filter_map(|(place, (operand, unit))| Some((place, operand, bank.bit(unit)?)));
-        in_bank().filter(|(_, operand, _)| operand.is_read()).for_each(|(place, _, bit)| ids[place] = self.held[bit]);
+        let in_bank = || {
+            units(inst)
+                .enumerate()
+                .filter_map(|(place, (operand, unit))| Some((place, operand, bank.bit(unit)?)))
+        };
+        in_bank()
+            .filter(|(_, operand, _)| operand.is_read())
+            .for_each(|(place, _, bit)| ids[place] = self.held[bit]);
         self.pin(self.live.handed.get(&at).copied().unwrap_or(0));
         for (place, _, bit) in in_bank().filter(|(_, operand, _)| !operand.is_read()) {
             self.held[bit] = self.sets.new_set();
@@ -149,7 +155,11 @@ impl<'a> Builder<'a> {
         // An index counts from the register that is named.
         let indexed = inst.marks.contains(Marks::INDEXED)
             || inst.class() == Class::Effect && inst.op.name.starts_with("s_movrel");
-        self.pin(if indexed { step.reads | step.writes } else { self.live.results(inst) & step.after });
+        self.pin(if indexed {
+            step.reads | step.writes
+        } else {
+            self.live.results(inst) & step.after
+        });
     }
 
     fn leave(&mut self, node: NodeIndex) {

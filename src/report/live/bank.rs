@@ -46,7 +46,8 @@ impl Bank {
     /// The banks in which the code names a register, in ascending order.
     pub fn all(insts: &[Inst], target: Target) -> Vec<Bank> {
         let mut named = [0; Unit::COUNT / Bank::SIZE];
-        for reg in insts.iter().flat_map(|inst| &inst.operands).filter_map(|operand| operand.reg()) {
+        for reg in insts.iter().flat_map(|inst| &inst.operands).filter_map(|operand| operand.reg())
+        {
             for unit in reg.units() {
                 named[unit.index() / Bank::SIZE] |= 1 << (unit.index() % Bank::SIZE);
             }
@@ -56,7 +57,12 @@ impl Bank {
             let first = Unit(first as u16);
             Some(Bank { file: File::of(Reg::single(first), target)?, first, named })
         };
-        (0..).step_by(Bank::SIZE).zip(named).filter(|&(_, named)| named != 0).filter_map(bank).collect()
+        (0..)
+            .step_by(Bank::SIZE)
+            .zip(named)
+            .filter(|&(_, named)| named != 0)
+            .filter_map(bank)
+            .collect()
     }
 
     pub fn travel(self) -> Travel {
@@ -73,7 +79,9 @@ impl Bank {
     }
 
     pub fn bit(self, unit: Unit) -> Option<usize> {
-        unit.index().checked_sub(self.first.index()).filter(|&bit| bit < Bank::SIZE && self.named >> bit & 1 == 1)
+        unit.index()
+            .checked_sub(self.first.index())
+            .filter(|&bit| bit < Bank::SIZE && self.named >> bit & 1 == 1)
     }
 
     /// What the instruction's operands read, and what they write.

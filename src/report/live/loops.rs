@@ -23,7 +23,8 @@ impl Loops {
         // By representative of `shrunk`: the block that stands for the set.
         let mut headers: Vec<BlockId> = flow.blocks().collect();
         for &header in flow.order.iter().rev() {
-            let mut todo: Vec<_> = flow.predecessors(header).filter(|&from| flow.is_back_edge(from, header)).collect();
+            let mut todo: Vec<_> =
+                flow.predecessors(header).filter(|&from| flow.is_back_edge(from, header)).collect();
             if todo.is_empty() {
                 continue;
             }

@@ -61,7 +61,14 @@ impl Liveness {
             Step { reads, writes, ..Step::default() }
         });
         let steps = steps.collect();
-        let mut live = Liveness { bank, steps, entering: vec![], inputs: 0, handed: Default::default(), at_end: 0 };
+        let mut live = Liveness {
+            bank,
+            steps,
+            entering: vec![],
+            inputs: 0,
+            handed: Default::default(),
+            at_end: 0,
+        };
         live.find_inputs(code);
         live.mark_filled(code);
         live.hand_over(code);
@@ -71,7 +78,11 @@ impl Liveness {
 
     /// What an instruction may write without naming it.
     pub fn results(&self, inst: &Inst) -> u128 {
-        if inst.class() == Class::Call && self.bank.first == Unit::V0 { VECTOR_ARGUMENTS } else { 0 }
+        if inst.class() == Class::Call && self.bank.first == Unit::V0 {
+            VECTOR_ARGUMENTS
+        } else {
+            0
+        }
     }
 
     /// An input is read at a place that no write reaches, short of going round a loop.
@@ -95,7 +106,10 @@ impl Liveness {
     fn mark_filled(&mut self, code: &Code) {
         let filled = code.paths.solve(Direction::Outgoing, Travel::Wave, |node| {
             let given = if node.index() == 0 { self.inputs } else { 0 };
-            Transfer { add: code.paths.range(node).fold(given, |set, at| set | self.fills(code, at)), remove: 0 }
+            Transfer {
+                add: code.paths.range(node).fold(given, |set, at| set | self.fills(code, at)),
+                remove: 0,
+            }
         });
         for node in code.paths.nodes() {
             let mut set = filled[node.index()] | self.inputs;
@@ -114,7 +128,9 @@ impl Liveness {
     /// Adds the reads that the text does not show.
     fn hand_over(&mut self, code: &Code) {
         let unread = code.paths.solve(Direction::Outgoing, Travel::Wave, |node| {
-            code.paths.range(node).fold(Transfer::default(), |all, at| all.then(self.unread_by(code, at)))
+            code.paths
+                .range(node)
+                .fold(Transfer::default(), |all, at| all.then(self.unread_by(code, at)))
         });
         let never_written = self.steps.iter().fold(self.bank.named, |set, step| set & !step.writes);
         for node in code.paths.nodes() {
@@ -130,7 +146,10 @@ impl Liveness {
                 set = transfer.apply(set);
             }
             if Some(node) == code.paths.end {
-                self.at_end = code.live_out.as_ref().map_or(set, |listed| self.bank.listed(listed) & self.bank.named);
+                self.at_end = code
+                    .live_out
+                    .as_ref()
+                    .map_or(set, |listed| self.bank.listed(listed) & self.bank.named);
             }
         }
     }
@@ -164,7 +183,8 @@ impl Liveness {
             Class::Call => unread & self.arguments() | below(),
             Class::Jump if inst.label.is_some() => 0,
             Class::Jump if scalar => {
-                let returns = inst.operands.iter().any(|operand| operand.reg() == Some(RETURN_ADDRESS));
+                let returns =
+                    inst.operands.iter().any(|operand| operand.reg() == Some(RETURN_ADDRESS));
                 (unread | never_written) & SCALAR_PRESERVED | if returns { 0 } else { unread }
             }
             Class::Jump => unread | below(),
@@ -183,17 +203,23 @@ impl Liveness {
             .map(|node| {
                 let steps = self.steps[paths.range(node)].iter().rev();
                 let last = Transfer { add: needed_after(node), remove: 0 };
-                steps.fold(last, |all, step| all.then(Transfer { add: step.reads, remove: step.writes }))
+                steps.fold(last, |all, step| {
+                    all.then(Transfer { add: step.reads, remove: step.writes })
+                })
             })
             .collect();
-        let leaving = paths.solve(Direction::Incoming, self.bank.travel(), |node| transfers[node.index()]);
-        self.entering = transfers.iter().zip(&leaving).map(|(transfer, &set)| transfer.apply(set)).collect();
+        let leaving =
+            paths.solve(Direction::Incoming, self.bank.travel(), |node| transfers[node.index()]);
+        self.entering =
+            transfers.iter().zip(&leaving).map(|(transfer, &set)| transfer.apply(set)).collect();
 
         let scalar = self.bank.file == File::Scalar;
-        let waiting = if scalar { vec![0; paths.len()] } else { paths.waiting(&self.entering, &code.loops) };
+        let waiting =
+            if scalar { vec![0; paths.len()] } else { paths.waiting(&self.entering, &code.loops) };
         let anything = if scalar { !0 } else { 0 };
         for node in paths.nodes() {
-            let (mut live, waiting) = (leaving[node.index()] | needed_after(node), waiting[node.index()]);
+            let (mut live, waiting) =
+                (leaving[node.index()] | needed_after(node), waiting[node.index()]);
             for step in self.steps[paths.range(node)].iter_mut().rev() {
                 step.after = (live | waiting) & (step.after | anything) | step.writes;
                 live = live & !step.writes | step.reads;

@@ -67,12 +67,22 @@ impl Transfer {
 impl Paths {
     pub fn new(insts: &[Inst], flow: &Flow, loops: &Loops) -> Paths {
         let graph = DiGraph::with_capacity(flow.len(), flow.graph.edge_count());
-        let paths = Paths { graph, reachable: vec![], scopes: vec![], left_loops: vec![], end: None };
+        let paths =
+            Paths { graph, reachable: vec![], scopes: vec![], left_loops: vec![], end: None };
         let mut builder = Builder { paths, insts, flow, saved: [None; Unit::SCALARS] };
         for block in flow.blocks() {
-            builder.paths.graph.add_node(Node { range: flow.range(block), scope: None, in_loop: loops.of(block) });
+            builder.paths.graph.add_node(Node {
+                range: flow.range(block),
+                scope: None,
+                in_loop: loops.of(block),
+            });
         }
-        for block in flow.order.iter().copied().chain(flow.blocks().filter(|&block| flow.rank(block).is_none())) {
+        for block in flow
+            .order
+            .iter()
+            .copied()
+            .chain(flow.blocks().filter(|&block| flow.rank(block).is_none()))
+        {
             builder.add_block(block);
         }
         builder.paths
@@ -98,15 +108,29 @@ impl Paths {
         self.graph[node].in_loop
     }
 
-    pub fn neighbors(&self, node: NodeIndex, direction: Direction, who: Travel) -> impl Iterator<Item = NodeIndex> {
+    pub fn neighbors(
+        &self,
+        node: NodeIndex,
+        direction: Direction,
+        who: Travel,
+    ) -> impl Iterator<Item = NodeIndex> {
         let edges = self.graph.edges_directed(node, direction);
         let edges = edges.filter(move |edge| [who, Travel::Both].contains(edge.weight()));
-        edges.map(move |edge| if direction == Direction::Outgoing { edge.target() } else { edge.source() })
+        edges.map(
+            move |edge| {
+                if direction == Direction::Outgoing { edge.target() } else { edge.source() }
+            },
+        )
     }
 
     /// Lets sets flow in a direction until none grows, and gives the set that flows into each node.
     /// A set grows at most 128 times, so the work is linear.
-    pub fn solve(&self, direction: Direction, who: Travel, transfer: impl Fn(NodeIndex) -> Transfer) -> Vec<u128> {
+    pub fn solve(
+        &self,
+        direction: Direction,
+        who: Travel,
+        transfer: impl Fn(NodeIndex) -> Transfer,
+    ) -> Vec<u128> {
         let transfers: Vec<_> = self.nodes().map(transfer).collect();
         let mut sets = vec![0; self.len()];
         let mut queued = vec![true; self.len()];
@@ -120,7 +144,9 @@ impl Paths {
             queued[node.index()] = false;
             let set = transfers[node.index()].apply(sets[node.index()]);
             for next in self.neighbors(node, direction, who) {
-                if set & !sets[next.index()] != 0 && !std::mem::replace(&mut queued[next.index()], true) {
+                if set & !sets[next.index()] != 0
+                    && !std::mem::replace(&mut queued[next.index()], true)
+                {
                     todo.push_back(next);
                 }
                 sets[next.index()] |= set;
@@ -144,8 +170,10 @@ impl Paths {
         for (id, parent) in loops.parents.iter().enumerate().rev() {
             in_loop[id] |= parent.map_or(0, |parent| in_loop[parent]);
         }
-        let of =
-            |node: &Node| node.scope.map_or(0, |it| in_scope[it.index()]) | node.in_loop.map_or(0, |it| in_loop[it]);
+        let of = |node: &Node| {
+            node.scope.map_or(0, |it| in_scope[it.index()])
+                | node.in_loop.map_or(0, |it| in_loop[it])
+        };
         self.graph.node_weights().map(of).collect()
     }
 
@@ -193,7 +221,11 @@ impl Builder<'_> {
 
     fn connect(&mut self, block: BlockId, run: NodeIndex, next: BlockId) {
         let scope = self.paths.graph[run].scope;
-        let travel = if scope.is_some() && self.has_no_lanes(block, next) { Travel::Wave } else { Travel::Both };
+        let travel = if scope.is_some() && self.has_no_lanes(block, next) {
+            Travel::Wave
+        } else {
+            Travel::Both
+        };
         self.paths.graph.add_edge(run, next, travel);
         let Node { scope: known, in_loop, .. } = self.paths.graph[next];
         if self.flow.rank(block).is_none() || scope == known {
@@ -235,7 +267,11 @@ impl Builder<'_> {
             self.paths.scopes.push(opened);
         }
         for (place, &scope) in closed.iter().enumerate() {
-            graph.add_edge(scope, opened.filter(|_| place + 1 < closing).unwrap_or(next), Travel::Lanes);
+            graph.add_edge(
+                scope,
+                opened.filter(|_| place + 1 < closing).unwrap_or(next),
+                Travel::Lanes,
+            );
         }
         next
     }
@@ -245,7 +281,8 @@ impl Builder<'_> {
             return None;
         }
         let depth = || self.paths.outward(self.paths.graph[run].scope).count();
-        let source = inst.operands.iter().filter(|it| it.is_read()).filter_map(saved_in).next_back();
+        let source =
+            inst.operands.iter().filter(|it| it.is_read()).filter_map(saved_in).next_back();
         let result = inst.operands.first().filter(|it| it.is_written()).and_then(saved_in);
         let operation = inst.op.name.rsplit_once('_').map_or("", |(operation, _)| operation);
         if !inst.writes.intersects(UnitSet::EXEC) {
@@ -258,7 +295,8 @@ impl Builder<'_> {
         }
 
         let depth = depth();
-        let all_lanes = inst.operands.iter().any(|it| matches!(it.value, Value::Const([u32::MAX, _])));
+        let all_lanes =
+            inst.operands.iter().any(|it| matches!(it.value, Value::Const([u32::MAX, _])));
         let opened_since = source.and_then(|it| depth.checked_sub(self.saved[it]?));
         let closing = opened_since.unwrap_or(depth.min(1));
         let switch = match operation {
@@ -285,5 +323,8 @@ impl Builder<'_> {
 
 /// The first unit of a scalar operand that could hold a saved mask.
 fn saved_in(operand: &Operand) -> Option<usize> {
-    operand.reg().filter(|reg| reg.is_scalar() && !reg.set().intersects(UnitSet::EXEC)).map(|reg| reg.first.index())
+    operand
+        .reg()
+        .filter(|reg| reg.is_scalar() && !reg.set().intersects(UnitSet::EXEC))
+        .map(|reg| reg.first.index())
 }

@@ -16,8 +16,10 @@ pub fn diff(functions: &[Difference]) -> String {
     functions.sort_by_key(|it| [4, 3, 0, 1, 2][it.change as usize]);
     let entries: Vec<_> = functions.iter().filter_map(|it| entry(it)).collect();
     let metrics: Vec<_> = METRICS.iter().map(|metric| format!(">{}", metric.name)).collect();
-    let headings: Vec<_> =
-        ["Function", "File", "Target", "Change"].into_iter().chain(metrics.iter().map(|it| &**it)).collect();
+    let headings: Vec<_> = ["Function", "File", "Target", "Change"]
+        .into_iter()
+        .chain(metrics.iter().map(|it| &**it))
+        .collect();
     let footer = html! {
         tr { th colspan="4" { "All functions" } @for (metric, total) in METRICS.iter().zip(totals.metrics.values()) { (cell(metric, total.all)) } }
         tr { th colspan="4" { "Affected functions" } @for (metric, total) in METRICS.iter().zip(totals.metrics.values()) { (cell(metric, total.affected)) } }
@@ -46,7 +48,8 @@ fn cell(metric: &Metric, delta: Delta) -> Markup {
 
 fn entry(difference: &Difference) -> Option<Entry> {
     let function = difference.after.as_ref().or(difference.before.as_ref())?;
-    let verdict = difference.both().map_or(Ordering::Equal, |(before, after)| stat::verdict(before, after));
+    let verdict =
+        difference.both().map_or(Ordering::Equal, |(before, after)| stat::verdict(before, after));
     let cells = html! {
         (identity(function))
         td class=(style(verdict)) { (difference.change.word()) (["; hurt", "", "; helped"][(verdict as i8 + 1) as usize]) }
@@ -69,7 +72,8 @@ fn entry(difference: &Difference) -> Option<Entry> {
 
 fn comparison(difference: &Difference, before: &Pressure, after: &Pressure) -> Markup {
     let figure = |metric: &Metric, delta: Delta| {
-        let figure = html! { @if delta.amount() != 0 { small { (delta.before) " → " } } (delta.after) };
+        let figure =
+            html! { @if delta.amount() != 0 { small { (delta.before) " → " } } (delta.after) };
         let change = if delta.amount() == 0 { "unchanged".into() } else { delta.change() };
         card(metric.name, figure, html! { span class=(style(metric.judge(delta))) { (change) } })
     };
@@ -94,14 +98,17 @@ fn comparison(difference: &Difference, before: &Pressure, after: &Pressure) -> M
 }
 
 fn view<'a>(difference: &'a Difference, before: &'a Pressure, after: &'a Pressure) -> View<'a> {
-    let line = |line: Option<&'a diff::Line>| line.map(|it| Line(it.line, &it.text, it.pressure, &it.highlights, ""));
-    let rows = difference.hunks.iter().flat_map(|hunk| diff::facing(hunk)).map(|(kind, left, right)| {
-        let style = match kind {
-            Kind::Same => "same",
-            Kind::Renamed => "renamed",
-            _ => "changed",
-        };
-        Row(style, 0, vec![line(left), line(right)])
-    });
+    let line = |line: Option<&'a diff::Line>| {
+        line.map(|it| Line(it.line, &it.text, it.pressure, &it.highlights, ""))
+    };
+    let rows =
+        difference.hunks.iter().flat_map(|hunk| diff::facing(hunk)).map(|(kind, left, right)| {
+            let style = match kind {
+                Kind::Same => "same",
+                Kind::Renamed => "renamed",
+                _ => "changed",
+            };
+            Row(style, 0, vec![line(left), line(right)])
+        });
     View::new(&[before, after], rows.collect(), &[])
 }

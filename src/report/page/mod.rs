@@ -106,7 +106,8 @@ fn page(title: &str, lead: Markup, headings: &[&str], entries: &[Entry], footer:
                     }
                 }
                 main #detail { noscript { "Charts and listings need JavaScript." } }
-                // A browser that runs scripts keeps these as text, and parses only the one that is chosen.
+                // A browser that runs scripts keeps these as text, and parses only the one that is
+                // chosen.
                 @for (id, entry) in entries.iter().enumerate() { noscript id={ "function-" (id) } { (entry.detail) } }
                 script { (PreEscaped(include_str!("page.js"))) }
             }

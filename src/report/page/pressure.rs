@@ -25,7 +25,8 @@ const HEADINGS: [&str; 11] = [
 const LISTED_LOOPS: usize = 200;
 
 pub fn pressure(functions: &[Pressure]) -> String {
-    let entries: Vec<_> = functions.iter().map(|it| Entry { cells: cells(it), detail: detail(it) }).collect();
+    let entries: Vec<_> =
+        functions.iter().map(|it| Entry { cells: cells(it), detail: detail(it) }).collect();
     let lead = html! { (counted(functions.len(), "function")) ". Registers are given as peak / allocated." };
     page("Register pressure", lead, &HEADINGS, &entries, html! {})
 }
@@ -119,8 +120,13 @@ fn one_loop(it: &Loop, files: &[(File, &RegisterUse)]) -> Markup {
 
 fn view<'a>(function: &'a Pressure, trace: &'a Trace) -> View<'a> {
     let rows = trace.rows.iter().map(|row| {
-        let source = row.source.as_deref().and_then(|source| source.rsplit('/').next()).unwrap_or_default();
-        Row("same", row.loop_depth, vec![Some(Line(row.line, &row.text, [row.sgpr, row.vgpr, row.agpr], &[], source))])
+        let source =
+            row.source.as_deref().and_then(|source| source.rsplit('/').next()).unwrap_or_default();
+        Row(
+            "same",
+            row.loop_depth,
+            vec![Some(Line(row.line, &row.text, [row.sgpr, row.vgpr, row.agpr], &[], source))],
+        )
     });
     View::new(&[function], rows.collect(), &trace.lanes)
 }

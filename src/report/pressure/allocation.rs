@@ -70,10 +70,12 @@ fn extra_sgprs(code: &Code) -> u32 {
 
 fn warnings(code: &Code, given: [u32; 3], used: [u32; 3]) -> Vec<String> {
     let declarer = if code.function.kernel { "the kernel descriptor" } else { "the listing" };
-    let too_few = File::ALL.into_iter().zip(given).zip(used).filter(|&((_, given), used)| used > given);
+    let too_few =
+        File::ALL.into_iter().zip(given).zip(used).filter(|&((_, given), used)| used > given);
     let warning = |((file, given), used): ((File, u32), u32)| {
         format!("{declarer} declares {}, but the code uses {used}", counted(given, file.noun()))
     };
-    let unexpanded = code.unexpanded.iter().map(|cure| format!("some registers are not counted, as {cure}"));
+    let unexpanded =
+        code.unexpanded.iter().map(|cure| format!("some registers are not counted, as {cure}"));
     too_few.map(warning).chain(unexpanded).collect()
 }

@@ -55,7 +55,8 @@ impl Loop {
 
 /// The loops in the order of the text.
 pub fn of(code: &Code, curve: &[[u16; 3]]) -> Vec<Loop> {
-    let mut loops: Vec<_> = code.loops.depths().into_iter().map(|depth| Loop::of_run(&[], &[], depth)).collect();
+    let mut loops: Vec<_> =
+        code.loops.depths().into_iter().map(|depth| Loop::of_run(&[], &[], depth)).collect();
     for node in code.paths.nodes() {
         if let Some(id) = code.paths.in_loop(node) {
             let range = code.paths.range(node);
@@ -111,7 +112,9 @@ impl Mix {
 }
 
 fn kind(inst: &Inst) -> Option<Kind> {
-    let is_matrix = || ["v_mfma", "v_smfmac", "v_wmma", "v_swmmac"].iter().any(|it| inst.op.name.starts_with(it));
+    let is_matrix = || {
+        ["v_mfma", "v_smfmac", "v_wmma", "v_swmmac"].iter().any(|it| inst.op.name.starts_with(it))
+    };
     Some(match (inst.class(), inst.op.format) {
         (Class::Label, _) => return None,
         _ if is_gap(inst) => return None,
@@ -130,7 +133,12 @@ fn kind(inst: &Inst) -> Option<Kind> {
 impl fmt::Display for Mix {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let present = KINDS.iter().zip(self.0).filter(|&(_, count)| count > 0);
-        out.write_str(&present.map(|((_, name), count)| format!("{count} {name}")).collect::<Vec<_>>().join(", "))
+        out.write_str(
+            &present
+                .map(|((_, name), count)| format!("{count} {name}"))
+                .collect::<Vec<_>>()
+                .join(", "),
+        )
     }
 }
 

@@ -125,10 +125,16 @@ pub fn pressure(text: &str, options: &Options) -> Result<Vec<Pressure>, Error> {
 }
 
 /// Measures the functions that match the pattern, each with its [`Trace`] if `traced`.
-pub fn measure(text: &str, options: &Options, only: Option<&Pattern>, traced: bool) -> Result<Vec<Pressure>, Error> {
+pub fn measure(
+    text: &str,
+    options: &Options,
+    only: Option<&Pattern>,
+    traced: bool,
+) -> Result<Vec<Pressure>, Error> {
     let listing = Listing::read(text, options)?;
     let functions = code::selected(&listing, only).into_par_iter();
-    let measured: Vec<_> = functions.map(|it| Ok(Pressure::of(&Code::new(&listing, it, options)?, traced))).collect();
+    let measured: Vec<_> =
+        functions.map(|it| Ok(Pressure::of(&Code::new(&listing, it, options)?, traced))).collect();
     measured.into_iter().collect()
 }
 
@@ -148,8 +154,11 @@ impl Pressure {
         let (occupancy, steps) = occupancy::of(code.target, allocation.usage);
         let [sgpr, vgpr, agpr] = files;
         let (function, declared) = (code.function, &code.function.declared);
-        let spills =
-            Spills { sgpr: declared.sgpr_spills, vgpr: declared.vgpr_spills, scratch_bytes: declared.scratch_bytes };
+        let spills = Spills {
+            sgpr: declared.sgpr_spills,
+            vgpr: declared.vgpr_spills,
+            scratch_bytes: declared.scratch_bytes,
+        };
         Pressure {
             file: String::new(),
             name: function.name.clone(),
@@ -168,7 +177,11 @@ impl Pressure {
             size: Counts::of(code.insts.iter()),
             mix: Mix::of(&code.insts),
             loops: loops::of(code, &curve),
-            unknown_instructions: code.insts.iter().filter(|inst| inst.class() == Class::Unknown).count(),
+            unknown_instructions: code
+                .insts
+                .iter()
+                .filter(|inst| inst.class() == Class::Unknown)
+                .count(),
             warnings: allocation.warnings,
             steps,
             trace: traced.then(|| Trace::new(code, &curve, lanes)),
@@ -183,12 +196,16 @@ impl Pressure {
     /// The files that are worth showing: AGPRs only where there are some.
     pub(super) fn files_in_use(&self) -> impl Iterator<Item = (File, &RegisterUse)> {
         let files = File::ALL.into_iter().zip(self.files());
-        files.filter(|(file, usage)| *file != File::Accumulator || usage.allocated.max(usage.used) > 0)
+        files.filter(|(file, usage)| {
+            *file != File::Accumulator || usage.allocated.max(usage.used) > 0
+        })
     }
 
     /// `gfx900`, or `gfx900 (GFX9)`.
     pub(super) fn processor_and_prefix(&self) -> String {
-        self.prefix.as_ref().map_or(self.target.clone(), |prefix| format!("{} ({prefix})", self.target))
+        self.prefix
+            .as_ref()
+            .map_or(self.target.clone(), |prefix| format!("{} ({prefix})", self.target))
     }
 }
 
@@ -198,7 +215,9 @@ impl RegisterUse {
         let file = live[0].bank.file as usize;
         let counts = |at: usize| {
             let steps = live.iter().map(|live| &live.steps[at]);
-            steps.fold((0, 0), |(before, after), it| (before + it.before.count_ones(), after + it.after.count_ones()))
+            steps.fold((0, 0), |(before, after), it| {
+                (before + it.before.count_ones(), after + it.after.count_ones())
+            })
         };
         let (mut peak, mut peak_at) = (0, None);
         for (at, inst) in code.insts.iter().enumerate() {

@@ -49,7 +49,8 @@ impl Occupancy {
     pub(crate) fn advice(&self) -> Option<String> {
         let Excess { sgprs, vgprs, lds_bytes } = self.to_gain_a_wave?;
         let parts = [(vgprs, "VGPR"), (sgprs, "SGPR"), (lds_bytes, "LDS byte")];
-        let parts: Vec<_> = parts.into_iter().filter(|part| part.0 > 0).map(|(n, noun)| counted(n, noun)).collect();
+        let parts: Vec<_> =
+            parts.into_iter().filter(|part| part.0 > 0).map(|(n, noun)| counted(n, noun)).collect();
         Some(format!("free {}", parts.join(" and ")))
     }
 }
@@ -60,12 +61,22 @@ pub fn of(target: Target, usage: Usage) -> (Occupancy, [Vec<Step>; 2]) {
     let most_sgprs = |waves| Some(target.most_sgprs_for(waves)?.saturating_sub(usage.extra_sgprs));
     let to_gain_a_wave = (waves < target.max_waves()).then(|| Excess {
         sgprs: most_sgprs(waves + 1).map_or(0, |most| usage.sgprs.saturating_sub(most)),
-        vgprs: target.total_vgprs(usage.vgprs, usage.agprs).saturating_sub(target.most_vgprs_for(waves + 1)),
+        vgprs: target
+            .total_vgprs(usage.vgprs, usage.agprs)
+            .saturating_sub(target.most_vgprs_for(waves + 1)),
         lds_bytes: usage.lds_bytes.saturating_sub(usage.most_lds_for(target, waves + 1)),
     });
-    let occupancy =
-        Occupancy { waves, limited_by, max_waves: target.max_waves(), lds_bytes: usage.lds_bytes, to_gain_a_wave };
-    (occupancy, [steps(target, most_sgprs), steps(target, |waves| Some(target.most_vgprs_for(waves)))])
+    let occupancy = Occupancy {
+        waves,
+        limited_by,
+        max_waves: target.max_waves(),
+        lds_bytes: usage.lds_bytes,
+        to_gain_a_wave,
+    };
+    (
+        occupancy,
+        [steps(target, most_sgprs), steps(target, |waves| Some(target.most_vgprs_for(waves)))],
+    )
 }
 
 fn steps(target: Target, most_for: impl Fn(u32) -> Option<u32>) -> Vec<Step> {

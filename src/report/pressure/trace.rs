@@ -68,7 +68,9 @@ impl Trace {
             vgpr,
             agpr,
             loop_depth: 0,
-            source: code.source(at).filter(|source| last_source.replace(source.clone()).as_ref() != Some(source)),
+            source: code
+                .source(at)
+                .filter(|source| last_source.replace(source.clone()).as_ref() != Some(source)),
         };
         let mut rows: Vec<_> = curve.iter().enumerate().map(row).collect();
         let depths = code.loops.depths();
@@ -91,8 +93,10 @@ pub fn lanes(code: &Code, live: &Liveness) -> Vec<Lane> {
         bits(step.writes).for_each(|bit| lanes[bit].writes.push(row));
     }
     bits(held).for_each(|bit| lanes[bit].edges.push(live.steps.len() as u32));
-    let named =
-        |bit: usize| Lane { name: code.target.unit_name(live.bank.unit(bit)), ..std::mem::take(&mut lanes[bit]) };
+    let named = |bit: usize| Lane {
+        name: code.target.unit_name(live.bank.unit(bit)),
+        ..std::mem::take(&mut lanes[bit])
+    };
     bits(live.bank.named).map(named).collect()
 }
 
@@ -127,10 +131,12 @@ pub fn longest_lived(code: &Code, banks: &[Liveness], at: usize, after: bool) ->
 /// Follows the order of the text, so a value that only the next trip of a loop reads is last used
 /// above the line that defines it.
 fn lives_at(live: &Liveness, at: usize, after: bool) -> impl Iterator<Item = (Unit, Life)> {
-    let (set, point) = if after { (live.steps[at].after, at + 1) } else { (live.steps[at].before, at) };
+    let (set, point) =
+        if after { (live.steps[at].after, at + 1) } else { (live.steps[at].before, at) };
     let mut lives = [Life::default(); u128::BITS as usize];
     // A register that is written and not live afterwards has no use to look for.
-    let (mut open, mut unused) = (set, live.steps.get(point).map_or(0, |next| set & next.before & !live.at_end));
+    let (mut open, mut unused) =
+        (set, live.steps.get(point).map_or(0, |next| set & next.before & !live.at_end));
     for (at, step) in live.steps[..point].iter().enumerate().rev() {
         bits(unused & step.reads).for_each(|bit| lives[bit].last_used = Some(at));
         bits(open & step.writes).for_each(|bit| lives[bit].defined = Some(at));

@@ -27,8 +27,11 @@ fn check(line: &str) -> Option<Check<'_>> {
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
     let kinds = ["NEXT", "LABEL", "DAG", "NOT", "SAME", "EMPTY"];
     let counted = name.split_once("-COUNT-").map(|(prefix, _)| (prefix, "COUNT"));
-    let (prefix, kind) =
-        name.rsplit_once('-').filter(|(_, kind)| kinds.contains(kind)).or(counted).unwrap_or((name, ""));
+    let (prefix, kind) = name
+        .rsplit_once('-')
+        .filter(|(_, kind)| kinds.contains(kind))
+        .or(counted)
+        .unwrap_or((name, ""));
     let text = text.trim().trim_start_matches("{{^}}").trim_end_matches("{{$}}").trim();
     is_name.then_some(Check { prefix, kind, text })
 }
@@ -48,16 +51,30 @@ struct Run {
 
 impl Run {
     fn new(command: &str) -> Run {
-        let words: Vec<_> = command.split([' ', '\t', '=', '"', '\'']).filter(|word| !word.is_empty()).collect();
+        let words: Vec<_> =
+            command.split([' ', '\t', '=', '"', '\'']).filter(|word| !word.is_empty()).collect();
         let values = |flags: &[&str]| {
-            let is_flag = |word: &str| word.starts_with('-') && flags.contains(&word.trim_start_matches('-'));
-            words.windows(2).filter(|pair| is_flag(pair[0])).map(|pair| pair[1].to_owned()).collect::<Vec<_>>()
+            let is_flag =
+                |word: &str| word.starts_with('-') && flags.contains(&word.trim_start_matches('-'));
+            words
+                .windows(2)
+                .filter(|pair| is_flag(pair[0]))
+                .map(|pair| pair[1].to_owned())
+                .collect::<Vec<_>>()
         };
         let prefixes = values(&["check-prefix", "check-prefixes"]).join(",");
-        let os = values(&["mtriple", "triple"]).pop().and_then(|it| Some(it.split('-').nth(2)?.to_owned()));
+        let os = values(&["mtriple", "triple"])
+            .pop()
+            .and_then(|it| Some(it.split('-').nth(2)?.to_owned()));
         Run {
-            prefixes: if prefixes.is_empty() { "CHECK" } else { &prefixes }.split(',').map(str::to_owned).collect(),
-            triple: format!("amdgcn-amd-{}", os.filter(|os| !os.is_empty()).as_deref().unwrap_or("unknown")),
+            prefixes: if prefixes.is_empty() { "CHECK" } else { &prefixes }
+                .split(',')
+                .map(str::to_owned)
+                .collect(),
+            triple: format!(
+                "amdgcn-amd-{}",
+                os.filter(|os| !os.is_empty()).as_deref().unwrap_or("unknown")
+            ),
             processor: values(&["mcpu"]).pop(),
             features: values(&["mattr"]).join(","),
         }
@@ -73,7 +90,10 @@ fn runs<'t>(lines: impl Lines<'t>) -> Vec<Run> {
     for run in lines.filter_map(|line| check(line.text)).filter(|check| check.prefix == "RUN") {
         command.extend([run.text.trim_end_matches('\\'), " "]);
         if !run.text.ends_with('\\') {
-            runs.extend((command.contains("FileCheck") && !command.contains("r600")).then(|| Run::new(&command)));
+            runs.extend(
+                (command.contains("FileCheck") && !command.contains("r600"))
+                    .then(|| Run::new(&command)),
+            );
             command.clear();
         }
     }
@@ -83,7 +103,9 @@ fn runs<'t>(lines: impl Lines<'t>) -> Vec<Run> {
 /// `None` if the text is not a test, or has code of its own and no prefix was asked for.
 pub fn read<'t>(lines: impl Lines<'t>, options: &Options) -> Result<Option<Plain>, Error> {
     let is_code = |text: &str| {
-        mnemonic(text).or_else(|| mnemonic(text.split_once(':')?.1.trim()).filter(|_| check(text).is_none())).is_some()
+        mnemonic(text)
+            .or_else(|| mnemonic(text.split_once(':')?.1.trim()).filter(|_| check(text).is_none()))
+            .is_some()
     };
     if options.prefix.is_none()
         && lines.clone().any(|line| !line.text.starts_with([';', '#', '/']) && is_code(line.text))
@@ -91,14 +113,18 @@ pub fn read<'t>(lines: impl Lines<'t>, options: &Options) -> Result<Option<Plain
         return Ok(None);
     }
     let runs = runs(lines.clone());
-    let is_used =
-        |prefix: &str| runs.is_empty() && prefix == prefix.to_uppercase() || runs.iter().any(|run| run.uses(prefix));
+    let is_used = |prefix: &str| {
+        runs.is_empty() && prefix == prefix.to_uppercase()
+            || runs.iter().any(|run| run.uses(prefix))
+    };
     let mut prefixes = IndexSet::new();
     for line in lines.clone().filter(|line| has_code(line.text)) {
         prefixes.extend(check(line.text).map(|check| check.prefix));
     }
     if prefixes.len().max(runs.len()) > MAX_PREFIXES {
-        return Err(Error::new(format!("the test is over the limit of {MAX_PREFIXES} prefixes or RUN lines")));
+        return Err(Error::new(format!(
+            "the test is over the limit of {MAX_PREFIXES} prefixes or RUN lines"
+        )));
     }
     let mut prefixes: Vec<&str> = prefixes.into_iter().filter(|prefix| is_used(prefix)).collect();
     if prefixes.is_empty() {
@@ -108,7 +134,9 @@ pub fn read<'t>(lines: impl Lines<'t>, options: &Options) -> Result<Option<Plain
         let all = prefixes.join(", ");
         prefixes.retain(|&prefix| prefix == wanted);
         if prefixes.is_empty() {
-            return Err(Error::new(format!("no check line with the prefix {wanted} has code: there are {all}")));
+            return Err(Error::new(format!(
+                "no check line with the prefix {wanted} has code: there are {all}"
+            )));
         }
     }
     let mut plain = Plain::default();
@@ -149,7 +177,9 @@ fn rows<'t>(lines: impl Lines<'t>, prefix: &str, runs: &[&Run]) -> Rows<'t> {
             elsewhere = None;
         } else if other != prefix {
             elsewhere = name.map(|_| other).or(elsewhere);
-            if (is_shared || runs.is_empty() && mnemonic(text).is_some()) && elsewhere != Some(other) {
+            if (is_shared || runs.is_empty() && mnemonic(text).is_some())
+                && elsewhere != Some(other)
+            {
                 gap(&mut rows, line.number);
             }
         } else if matches!(kind, "NEXT" | "EMPTY")
@@ -175,19 +205,31 @@ fn rows<'t>(lines: impl Lines<'t>, prefix: &str, runs: &[&Run]) -> Rows<'t> {
 }
 
 /// The target as a directive names it, and the wave size if a run settles it.
-fn target(prefix: &str, runs: &[&Run], options: &Options) -> Result<(String, Target, Option<u8>), Error> {
+fn target(
+    prefix: &str,
+    runs: &[&Run],
+    options: &Options,
+) -> Result<(String, Target, Option<u8>), Error> {
     let run = runs.iter().find(|run| run.processor.is_some()).or(runs.first());
-    let processor = run.and_then(|run| run.processor.clone()).or(options.mcpu.clone()).or_else(|| processor_in(prefix));
+    let processor = run
+        .and_then(|run| run.processor.clone())
+        .or(options.mcpu.clone())
+        .or_else(|| processor_in(prefix));
     // With no -mcpu, llc compiles for the oldest processor that the OS runs on.
-    let oldest = run.map(|run| if run.triple.ends_with("hsa") { "gfx700" } else { "gfx600" }.to_owned());
+    let oldest =
+        run.map(|run| if run.triple.ends_with("hsa") { "gfx700" } else { "gfx600" }.to_owned());
     let Some(processor) = processor.or(oldest) else {
-        return Err(Error::new(format!("nothing names the processor of the prefix {prefix}: give --mcpu")));
+        return Err(Error::new(format!(
+            "nothing names the processor of the prefix {prefix}: give --mcpu"
+        )));
     };
-    let has = |feature: &str| run.is_some_and(|run| run.features.split(',').any(|it| it == feature));
+    let has =
+        |feature: &str| run.is_some_and(|run| run.features.split(',').any(|it| it == feature));
     let triple = run.map_or("amdgcn-amd-amdhsa", |run| &run.triple);
     let target = of_id(&format!("{triple}--{processor}"), None)?;
-    let features =
-        processor.find(':').map_or(if has("-xnack") && target.xnack { ":xnack-" } else { "" }, |at| &processor[at..]);
+    let features = processor
+        .find(':')
+        .map_or(if has("-xnack") && target.xnack { ":xnack-" } else { "" }, |at| &processor[at..]);
     let lanes = run.map(|_| if has("+wavefrontsize64") { 64 } else { target.lanes });
     Ok((format!("{triple}--{}{features}", target.name), target, lanes))
 }
@@ -211,8 +253,11 @@ fn processor_in(prefix: &str) -> Option<String> {
         ("gfx12", "gfx1200"),
     ];
     prefix.to_ascii_lowercase().split(['-', '_']).find_map(|word| {
-        let exact = [word.len(), 7, 6].into_iter().find_map(|length| Target::named(word.get(..length)?));
-        let family = FAMILIES.iter().find(|(name, _)| word == *name || name.len() > 2 && word.starts_with(name));
+        let exact =
+            [word.len(), 7, 6].into_iter().find_map(|length| Target::named(word.get(..length)?));
+        let family = FAMILIES
+            .iter()
+            .find(|(name, _)| word == *name || name.len() > 2 && word.starts_with(name));
         exact.map(|target| target.name).or(family.map(|family| family.1)).map(str::to_owned)
     })
 }

@@ -4,22 +4,35 @@ use super::{Lines, Plain, code, mnemonic, symbol};
 
 /// The name, if the line is a label such as `void mix<1>(unsigned int):`.
 fn signature(text: &str) -> Option<&str> {
-    let name = text.ends_with(':').then_some(text).or(text.contains("):").then(|| code(text)))?.strip_suffix(':')?;
-    let has_parameters = name.match_indices('(').any(|(at, _)| at > 0 && !name[..at].ends_with(' '));
+    let name = text
+        .ends_with(':')
+        .then_some(text)
+        .or(text.contains("):").then(|| code(text)))?
+        .strip_suffix(':')?;
+    let has_parameters =
+        name.match_indices('(').any(|(at, _)| at > 0 && !name[..at].ends_with(' '));
     (has_parameters && !name.starts_with([';', '#', '/', '"', '.', '*', '\''])).then_some(name)
 }
 
 pub fn read<'t>(lines: impl Lines<'t>) -> Option<Plain> {
     let filled = lines.clone().filter(|line| !line.text.is_empty());
-    let opens_code = |text: &str| mnemonic(text).is_some() || text.starts_with(".L") || text.starts_with("; %bb");
-    filled.clone().zip(filled.skip(1)).find(|(line, next)| signature(line.text).is_some() && opens_code(next.text))?;
+    let opens_code = |text: &str| {
+        mnemonic(text).is_some() || text.starts_with(".L") || text.starts_with("; %bb")
+    };
+    filled
+        .clone()
+        .zip(filled.skip(1))
+        .find(|(line, next)| signature(line.text).is_some() && opens_code(next.text))?;
     let reason = "its names are demangled and do not assemble: use the compiler's own output";
     let mut plain = Plain { read_only: Some(reason.to_owned()), ..Plain::default() };
     for line in lines {
         match (signature(line.text), symbol_operand(line.text)) {
             (Some(name), _) => plain.open_function(line.number, name),
-            (_, Some([before, name, after])) => plain.push(line.number, ["\t", before, " ", &symbol(name), after]),
-            _ => plain.push(line.number, [if line.text.ends_with(':') { "" } else { "\t" }, line.text]),
+            (_, Some([before, name, after])) => {
+                plain.push(line.number, ["\t", before, " ", &symbol(name), after])
+            }
+            _ => plain
+                .push(line.number, [if line.text.ends_with(':') { "" } else { "\t" }, line.text]),
         }
     }
     Some(plain)

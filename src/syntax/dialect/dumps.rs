@@ -8,7 +8,11 @@ use crate::syntax::parts::Header;
 fn opening<'t>(line: &'t str, previous: &'t str) -> Option<&'t str> {
     let part = line.strip_prefix("Shader ").and_then(|rest| rest.strip_suffix(" disassembly:"));
     let block = line.strip_prefix("shader ").filter(|name| !name.trim().contains(' '));
-    let title = if previous.to_lowercase().contains("shader") { previous.trim_end_matches(':') } else { "main" };
+    let title = if previous.to_lowercase().contains("shader") {
+        previous.trim_end_matches(':')
+    } else {
+        "main"
+    };
     part.or(block.map(str::trim)).or((line == "disasm:").then_some(title))
 }
 
@@ -42,15 +46,20 @@ pub fn read<'t>(lines: impl Lines<'t>) -> Option<Plain> {
 }
 
 fn write(name: &str, line: u32, shader: &[Line], plain: &mut Plain) {
-    let lanes = shader.iter().find_map(|line| line.text.strip_prefix("wave_size(")?.strip_suffix(')')?.parse().ok());
-    let own_name = shader.first().and_then(|line| label(line.text)).filter(|name| !name.contains("BB"));
+    let lanes = shader
+        .iter()
+        .find_map(|line| line.text.strip_prefix("wave_size(")?.strip_suffix(')')?.parse().ok());
+    let own_name =
+        shader.first().and_then(|line| label(line.text)).filter(|name| !name.contains("BB"));
     let name = own_name.unwrap_or(name);
     plain.open_part(line, Header { prefix: None, lanes });
     plain.open_function(line, name);
     for line in &shader[own_name.iter().len()..] {
         // With LLVM, Mesa's branches say `.LBB0_2` where its labels say `BB0_2`.
         match (branch(line.text), label(line.text)) {
-            (Some((start, target)), _) => plain.push(line.number, ["\t", start, target.trim_start_matches(".L")]),
+            (Some((start, target)), _) => {
+                plain.push(line.number, ["\t", start, target.trim_start_matches(".L")])
+            }
             (_, Some(name)) => plain.push(line.number, [name.trim_start_matches(".L"), ":"]),
             _ if mnemonic(line.text).is_some() => plain.push(line.number, ["\t", line.text]),
             _ => {}

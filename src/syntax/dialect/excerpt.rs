@@ -48,7 +48,12 @@ impl<'t> Rows<'t> {
             }
             Some(name) => Row::Label(name),
             None if mnemonic(text).is_some() => Row::Instruction(text),
-            None if word.starts_with('.') && !word.contains(':') && data_size(word, operands).is_none() => return,
+            None if word.starts_with('.')
+                && !word.contains(':')
+                && data_size(word, operands).is_none() =>
+            {
+                return;
+            }
             None => Row::Unknown(text),
         };
         self.rows.push((row, line));
@@ -65,10 +70,13 @@ impl<'t> Rows<'t> {
         for (index, &rows) in functions.iter().enumerate() {
             let (name, line) = match *rows.iter().find(|row| row.0 != GAP).unwrap_or(&rows[0]) {
                 (Row::Function(name), line) => (unquoted(name).to_owned(), line),
-                (_, line) => (if index == 0 { NAMELESS.to_owned() } else { format!("(line {line})") }, line),
+                (_, line) => {
+                    (if index == 0 { NAMELESS.to_owned() } else { format!("(line {line})") }, line)
+                }
             };
-            let is_bare =
-                name == NAMELESS && functions.len() == 1 && !rows.iter().any(|row| matches!(row.0, Row::Label(_)));
+            let is_bare = name == NAMELESS
+                && functions.len() == 1
+                && !rows.iter().any(|row| matches!(row.0, Row::Label(_)));
             if !is_bare {
                 plain.open_function(line, &name);
             }
@@ -103,20 +111,28 @@ impl<'t> Rows<'t> {
         }
         starts.push(self.rows.len());
         let has_code = |row: &(Row, u32)| matches!(row.0, Row::Instruction(_));
-        starts.windows(2).map(|pair| &self.rows[pair[0]..pair[1]]).filter(|rows| rows.iter().any(has_code)).collect()
+        starts
+            .windows(2)
+            .map(|pair| &self.rows[pair[0]..pair[1]])
+            .filter(|rows| rows.iter().any(has_code))
+            .collect()
     }
 }
 
 /// An unseen branch may land on any label, and a seen one may go to unseen code, so unknown code
 /// stands in both places too.
 fn write_code(rows: &[(Row, u32)], plain: &mut Plain) {
-    let labels: FxHashSet<_> = rows.iter().map(|row| row.0).filter(|row| matches!(row, Row::Label(_))).collect();
+    let labels: FxHashSet<_> =
+        rows.iter().map(|row| row.0).filter(|row| matches!(row, Row::Label(_))).collect();
     let has_gaps = rows.iter().any(|row| matches!(row.0, Row::Unknown(_)));
     let (mut is_running, mut is_unknown) = (false, false);
     for &(row, line) in rows {
         let mut unknown = |text: &str, plain: &mut Plain| {
             if !std::mem::replace(&mut is_unknown, true) || !text.is_empty() {
-                plain.push(line, ["\t", UNKNOWN, " ", if text.is_empty() { "lines left out" } else { text }]);
+                plain.push(
+                    line,
+                    ["\t", UNKNOWN, " ", if text.is_empty() { "lines left out" } else { text }],
+                );
             }
         };
         match row {
@@ -143,12 +159,15 @@ fn write_code(rows: &[(Row, u32)], plain: &mut Plain) {
 
 /// Reads numbered lines of plain assembly.
 pub fn read(lines: &[Line], options: &Options, plain: &mut Plain) -> Result<(), Error> {
-    let targets: FxHashSet<_> = lines.iter().filter_map(|line| Some(branch(line.text)?.1)).collect();
-    let is_function = |name: &&str| !name.starts_with('.') && !name.starts_with("BB") && !targets.contains(name);
+    let targets: FxHashSet<_> =
+        lines.iter().filter_map(|line| Some(branch(line.text)?.1)).collect();
+    let is_function =
+        |name: &&str| !name.starts_with('.') && !name.starts_with("BB") && !targets.contains(name);
     let mut rows = Rows::default();
     for line in lines {
         let function = label(line.text).filter(is_function);
-        let runs_on = matches!(rows.rows.last(), Some((Row::Instruction(text), _)) if !is_last(text));
+        let runs_on =
+            matches!(rows.rows.last(), Some((Row::Instruction(text), _)) if !is_last(text));
         if line.follows_gap || function.is_some() && runs_on {
             rows.rows.push((GAP, line.number));
         }
@@ -157,9 +176,13 @@ pub fn read(lines: &[Line], options: &Options, plain: &mut Plain) -> Result<(), 
             None => rows.add(line.text, line.number),
         }
     }
-    let stated =
-        lines.iter().find_map(|line| line.text.strip_prefix(".amdgcn_target")).map(|it| unquoted(code(it).trim()));
-    let id = stated.map(str::to_owned).or(options.mcpu.as_ref().map(|mcpu| format!("amdgcn-amd-amdhsa--{mcpu}")));
+    let stated = lines
+        .iter()
+        .find_map(|line| line.text.strip_prefix(".amdgcn_target"))
+        .map(|it| unquoted(code(it).trim()));
+    let id = stated
+        .map(str::to_owned)
+        .or(options.mcpu.as_ref().map(|mcpu| format!("amdgcn-amd-amdhsa--{mcpu}")));
     let target = id.as_deref().map(|id| of_id(id, None).map(|target| (id, target))).transpose()?;
     rows.write(Header::default(), target, plain);
     Ok(())

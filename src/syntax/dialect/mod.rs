@@ -57,7 +57,10 @@ impl Plain {
 
 /// A name as the assembler would take it.
 fn symbol(name: &str) -> String {
-    match name.bytes().all(is_name_byte) && !name.starts_with(|c: char| c.is_ascii_digit()) && !name.is_empty() {
+    match name.bytes().all(is_name_byte)
+        && !name.starts_with(|c: char| c.is_ascii_digit())
+        && !name.is_empty()
+    {
         true => name.to_owned(),
         false => format!("\"{}\"", name.replace(['"', '\\'], "'")),
     }
@@ -69,7 +72,11 @@ pub fn normalize(text: &str, options: &Options) -> Result<Option<Plain>, Error> 
     if text.starts_with(DERIVED) {
         return Ok(None);
     }
-    let lines = text.lines().zip(1..).map(|(text, number)| Line { text: text.trim(), number, follows_gap: false });
+    let lines = text.lines().zip(1..).map(|(text, number)| Line {
+        text: text.trim(),
+        number,
+        follows_gap: false,
+    });
     // Compilers name the target before any code, so their output is not looked at any further.
     let mut opening = lines.clone().take_while(|line| mnemonic(line.text).is_none());
     if options.prefix.is_none() && opening.any(|line| line.text.starts_with(".amdgcn_target")) {
@@ -81,7 +88,10 @@ pub fn normalize(text: &str, options: &Options) -> Result<Option<Plain>, Error> 
     }
     let mut plain = Plain::default();
     match numbered.is_whole {
-        true => numbered.lines.iter().for_each(|line| plain.push(line.number, [numbered::indented(text, line.text)])),
+        true => numbered
+            .lines
+            .iter()
+            .for_each(|line| plain.push(line.number, [numbered::indented(text, line.text)])),
         false => excerpt::read(&numbered.lines, options, &mut plain)?,
     }
     Ok(Some(plain))
@@ -95,16 +105,21 @@ fn read<'t>(lines: impl Lines<'t>, options: &Options) -> Result<Option<Plain>, E
         return Ok(Some(plain));
     }
     if let Some(prefix) = &options.prefix {
-        return Err(Error::new(format!("--prefix {prefix} was given, but the file has no check lines with code")));
+        return Err(Error::new(format!(
+            "--prefix {prefix} was given, but the file has no check lines with code"
+        )));
     }
-    Ok(objdump::read(lines.clone()).or_else(|| dumps::read(lines.clone())).or_else(|| demangled::read(lines)))
+    Ok(objdump::read(lines.clone())
+        .or_else(|| dumps::read(lines.clone()))
+        .or_else(|| demangled::read(lines)))
 }
 
 /// The mnemonic in lower case, if the text starts with one.
 fn mnemonic(text: &str) -> Option<String> {
     let (word, rest) = text.split_at(name_length(text.as_bytes()));
     let word = word.to_ascii_lowercase();
-    (is_mnemonic(&word) && !rest.trim_start().starts_with([':', '=', '(']) && !word.contains('.')).then_some(word)
+    (is_mnemonic(&word) && !rest.trim_start().starts_with([':', '=', '(']) && !word.contains('.'))
+        .then_some(word)
 }
 
 /// Whether code never runs on past this instruction.
@@ -120,7 +135,9 @@ fn code(text: &str) -> &str {
 
 /// The name, if the text is a label and nothing else.
 fn label(text: &str) -> Option<&str> {
-    code(text).strip_suffix(':').filter(|name| !name.is_empty() && name_length(name.as_bytes()) == name.len())
+    code(text)
+        .strip_suffix(':')
+        .filter(|name| !name.is_empty() && name_length(name.as_bytes()) == name.len())
 }
 
 /// The text of a branch up to its target, and its target.

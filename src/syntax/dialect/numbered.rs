@@ -21,7 +21,8 @@ pub fn strip<'t>(lines: impl Lines<'t>) -> Option<Numbered<'t>> {
         }
         let Some((file, number, text)) = split(line.text) else { continue };
 
-        let follows_gap = previous.map_or(number > 1, |(was_in, was)| (was_in, was + 1) != (file, number));
+        let follows_gap =
+            previous.map_or(number > 1, |(was_in, was)| (was_in, was + 1) != (file, number));
         numbered.is_whole &= !follows_gap;
         has_code |= mnemonic(text).is_some() || checks::has_code(text);
         previous = Some((file, number));
@@ -29,20 +30,29 @@ pub fn strip<'t>(lines: impl Lines<'t>) -> Option<Numbered<'t>> {
     }
     // In `1: s_branch 1b` the number is a label, unless the lines have such labels besides.
     let texts = || numbered.lines.iter().map(|line| line.text);
-    let goes_to_number =
-        texts().filter_map(branch).any(|(_, target)| target.strip_suffix(['b', 'f']).is_some_and(is_digits));
-    let has_labels = texts().any(|text| text.split_once(':').is_some_and(|(label, _)| is_digits(label)));
+    let goes_to_number = texts()
+        .filter_map(branch)
+        .any(|(_, target)| target.strip_suffix(['b', 'f']).is_some_and(is_digits));
+    let has_labels =
+        texts().any(|text| text.split_once(':').is_some_and(|(label, _)| is_digits(label)));
     (has_code && (has_labels || !goes_to_number)).then_some(numbered)
 }
 
 /// The file's name if one is given, the number, and the line itself.
 fn split(text: &str) -> Option<(&str, u64, &str)> {
     // OpenGrok puts the first match of a file in a table row, and the kind of symbol after each.
-    let text = text.strip_prefix('|').and_then(|row| row.splitn(3, '|').nth(2)).unwrap_or(text).trim_start();
-    let after_name =
-        text.match_indices([':', '-']).map(|(at, _)| at + 1).take_while(|&at| !text[..at].contains([' ', '\t']));
+    let text = text
+        .strip_prefix('|')
+        .and_then(|row| row.splitn(3, '|').nth(2))
+        .unwrap_or(text)
+        .trim_start();
+    let after_name = text
+        .match_indices([':', '-'])
+        .map(|(at, _)| at + 1)
+        .take_while(|&at| !text[..at].contains([' ', '\t']));
     let (file, number, rest) = std::iter::once(0).chain(after_name.take(32)).find_map(|start| {
-        let (digits, rest) = text[start..].split_at(text[start..].bytes().take_while(u8::is_ascii_digit).count());
+        let (digits, rest) =
+            text[start..].split_at(text[start..].bytes().take_while(u8::is_ascii_digit).count());
         let file = &text[..start.saturating_sub(1)];
         let rest = match rest.strip_prefix([':', '-']) {
             Some(rest) if start == 0 || file.contains('.') => rest,
@@ -55,13 +65,15 @@ fn split(text: &str) -> Option<(&str, u64, &str)> {
     let is_annotated = |&(code, kind): &(&str, &str)| {
         mnemonic(code.trim()).is_some() && kind.bytes().all(|it| it.is_ascii_alphabetic())
     };
-    let annotated = rest.rsplit_once("() ").filter(is_annotated).and_then(|(code, _)| code.rsplit_once(' '));
+    let annotated =
+        rest.rsplit_once("() ").filter(is_annotated).and_then(|(code, _)| code.rsplit_once(' '));
     Some((file, number, annotated.map_or(rest, |(code, _)| code).trim()))
 }
 
 /// What is left of a line of `text`, with the blanks that it had between the number and itself.
 pub fn indented<'t>(text: &'t str, rest: &str) -> &'t str {
     let range = range_in(text, rest);
-    let start = text[..range.start].trim_end_matches([' ', '\t']).len().max(line_start(text, range.start));
+    let start =
+        text[..range.start].trim_end_matches([' ', '\t']).len().max(line_start(text, range.start));
     &text[start..range.end]
 }

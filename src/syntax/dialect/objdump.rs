@@ -24,16 +24,19 @@ fn is_padding(text: &str) -> bool {
 
 pub fn read<'t>(lines: impl Lines<'t>) -> Option<Plain> {
     let first = lines.clone().find(|line| heading(line.text).is_some())?;
-    let is_code = |text: &str| mnemonic(text).is_some() || text == "..." || text.starts_with(".long");
+    let is_code =
+        |text: &str| mnemonic(text).is_some() || text == "..." || text.starts_with(".long");
     lines.clone().find(|line| mnemonic(line.text).is_some())?;
-    let targets: FxHashSet<_> = lines.clone().filter_map(|line| Some(branch(line.text)?.1)).collect();
+    let targets: FxHashSet<_> =
+        lines.clone().filter_map(|line| Some(branch(line.text)?.1)).collect();
     let metadata = lines.clone().skip_while(|line| line.text != ".amdgpu_metadata");
-    let lines: Vec<_> = lines.filter(|line| heading(line.text).is_some() || is_code(line.text)).collect();
-    let is_inner =
-        |name: &str| targets.contains(name) || name.strip_prefix('L').is_some_and(|it| it.parse::<u32>().is_ok());
+    let lines: Vec<_> =
+        lines.filter(|line| heading(line.text).is_some() || is_code(line.text)).collect();
+    let is_inner = |name: &str| {
+        targets.contains(name) || name.strip_prefix('L').is_some_and(|it| it.parse::<u32>().is_ok())
+    };
 
-    let reason =
-        "it is disassembly, with the distances to other code and data fixed in it: use the compiler's own output";
+    let reason = "it is disassembly, with the distances to other code and data fixed in it: use the compiler's own output";
     let plain = Plain { read_only: Some(reason.to_owned()), ..Plain::default() };
     let mut writer = Writer { plain, names: FxHashMap::default(), symbols: 0 };
     writer.plain.open_part(first.number, Header::default());
@@ -43,7 +46,8 @@ pub fn read<'t>(lines: impl Lines<'t>) -> Option<Plain> {
             None => writer.symbol(NAMELESS, symbol[0].number, symbol),
         }
     }
-    // The command line appends the metadata of a code object: a list of kernels, with nothing nested.
+    // The command line appends the metadata of a code object: a list of kernels, with nothing
+    // nested.
     for line in metadata {
         let indent = if line.text.starts_with('.') && line.text.contains(": ") { "  " } else { "" };
         writer.plain.push(line.number, [indent, line.text]);
@@ -77,7 +81,9 @@ impl Writer {
         let spanned = spanned(&landings);
         self.symbols += 1;
         let symbols = self.symbols;
-        let label = |index: usize| format!(".L{symbols}_{:x}", address(lines[index].text).unwrap_or(index as u64));
+        let label = |index: usize| {
+            format!(".L{symbols}_{:x}", address(lines[index].text).unwrap_or(index as u64))
+        };
 
         let mut name = self.open(symbol, line);
         let (mut has_stopped, mut is_padded) = (false, false);
@@ -95,7 +101,9 @@ impl Writer {
                 name = self.open(&format!("({:#x})", address(line.text).unwrap_or(0)), line.number);
             }
             match branch(line.text).zip(landings[index]) {
-                Some(((start, _), landing)) => self.plain.push(line.number, ["\t", start, &label(landing)]),
+                Some(((start, _), landing)) => {
+                    self.plain.push(line.number, ["\t", start, &label(landing)])
+                }
                 None if line.text == "..." => self.plain.push(line.number, ["\t.long 0"]),
                 None => self.plain.push(line.number, ["\t", code(line.text)]),
             }
@@ -108,7 +116,8 @@ impl Writer {
 /// For each line that is a branch, the index of the line that it goes to.
 fn landings(lines: &[Line]) -> Vec<Option<usize>> {
     let indexed = || lines.iter().enumerate();
-    let by_name: FxHashMap<_, _> = indexed().filter_map(|(index, line)| Some((heading(line.text)?, index))).collect();
+    let by_name: FxHashMap<_, _> =
+        indexed().filter_map(|(index, line)| Some((heading(line.text)?, index))).collect();
     let by_address: FxHashMap<_, _> =
         indexed().filter_map(|(index, line)| Some((address(line.text)?, index))).collect();
     let landing = |line: &Line| {

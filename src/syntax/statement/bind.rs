@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::operands::{Kind, Token, Written};
 use super::{Stop, uniform};
 use crate::isa::{
-    Access, Format, Generation, Inst, Marks, Mods, Number, Opcode, Operand, Quirks, Reg, Slot, Suffix, Takes, Target,
-    Texts, Type, Unit, Value,
+    Access, Format, Generation, Inst, Marks, Mods, Number, Opcode, Operand, Quirks, Reg, Slot,
+    Suffix, Takes, Target, Texts, Type, Unit, Value,
 };
 
 /// The first form that has room for the tokens from `start` on. Adds those that it implies.
@@ -83,7 +83,8 @@ fn admits(op: &Opcode, slot: &Slot, token: &Token, target: Target) -> bool {
         Kind::Listed(_) => false,
         Kind::Null => takes(Takes::SCALAR),
         Kind::Source(source) => {
-            slot.access == Access::Read && (takes(Takes::SCALAR) || source == crate::isa::Source::LdsDirect)
+            slot.access == Access::Read
+                && (takes(Takes::SCALAR) || source == crate::isa::Source::LdsDirect)
         }
         Kind::Number(_) | Kind::Text(_) => takes(Takes::CONSTANT | Takes::FIELD),
         Kind::Off => takes(Takes::OFF),
@@ -93,10 +94,14 @@ fn admits(op: &Opcode, slot: &Slot, token: &Token, target: Target) -> bool {
 
 fn admits_mods(op: &Opcode, slot: &Slot, token: &Token, target: Target) -> bool {
     let is_vgpr = matches!(token.kind, Kind::Reg(reg) if !reg.is_scalar() && reg.count == 1);
-    let has_sign_bits =
-        matches!(op.format, Format::Vop3 | Format::Vop3p | Format::Sdwa | Format::Dpp | Format::Interp | Format::Vopd);
-    (!token.mods.intersects(Mods::LOW | Mods::HIGH) || is_vgpr && target.generation >= Generation::Gfx11)
-        && (!token.mods.intersects(Mods::NEG | Mods::ABS | Mods::SEXT) || has_sign_bits && slot.access == Access::Read)
+    let has_sign_bits = matches!(
+        op.format,
+        Format::Vop3 | Format::Vop3p | Format::Sdwa | Format::Dpp | Format::Interp | Format::Vopd
+    );
+    (!token.mods.intersects(Mods::LOW | Mods::HIGH)
+        || is_vgpr && target.generation >= Generation::Gfx11)
+        && (!token.mods.intersects(Mods::NEG | Mods::ABS | Mods::SEXT)
+            || has_sign_bits && slot.access == Access::Read)
 }
 
 /// Why no form fits, if the text is surely at fault.
@@ -106,20 +111,33 @@ pub fn explain(forms: &[Opcode], tokens: &[Token], end: usize, target: Target) -
     if tokens.len() < fewest {
         let (name, found) = (Suffix::split(forms[0].mnemonic).0, tokens.len());
         let plural = if fewest == 1 { "" } else { "s" };
-        return Some(Stop::fault(end, format!("`{name}` needs {fewest} operand{plural}, but has {found}")));
+        return Some(Stop::fault(
+            end,
+            format!("`{name}` needs {fewest} operand{plural}, but has {found}"),
+        ));
     }
-    let mut masks = forms.iter().filter(|op| op.slots.len() == tokens.len()).flat_map(|op| op.slots.iter().zip(tokens));
+    let mut masks = forms
+        .iter()
+        .filter(|op| op.slots.len() == tokens.len())
+        .flat_map(|op| op.slots.iter().zip(tokens));
     masks.find_map(|(slot, token)| match token.kind {
         Kind::Reg(reg) if slot.ty == Type::Mask && reg.is_scalar() && reg.count != slot.units => {
-            let (name, bits, lanes) = (target.reg_name(reg), 32 * u32::from(reg.count), target.lanes);
-            let message = format!("the lane mask `{name}` has {bits} bits, but the wave size is {lanes}");
+            let (name, bits, lanes) =
+                (target.reg_name(reg), 32 * u32::from(reg.count), target.lanes);
+            let message =
+                format!("the lane mask `{name}` has {bits} bits, but the wave size is {lanes}");
             Some(Stop::fault(token.offset as usize, message))
         }
         _ => None,
     })
 }
 
-pub fn instruction(op: &'static Opcode, written: &Written, target: Target, vgpr_msb: u8) -> Result<Inst, Stop> {
+pub fn instruction(
+    op: &'static Opcode,
+    written: &Written,
+    target: Target,
+    vgpr_msb: u8,
+) -> Result<Inst, Stop> {
     let mut inst = Inst::bare(op);
     let mut texts = Vec::new();
     let mut place = 0;
@@ -131,20 +149,32 @@ pub fn instruction(op: &'static Opcode, written: &Written, target: Target, vgpr_
             Value::Text(texts.len() as u8 - 1)
         };
         let value = match token.kind {
-            Kind::Reg(reg) | Kind::Listed(reg) if reg.count == 1 && vgpr_msb == 0 => Value::Reg(reg),
-            Kind::Reg(reg) | Kind::Listed(reg) => Value::Reg(placed(reg, op, slot, token, target, vgpr_msb)?),
+            Kind::Reg(reg) | Kind::Listed(reg) if reg.count == 1 && vgpr_msb == 0 => {
+                Value::Reg(reg)
+            }
+            Kind::Reg(reg) | Kind::Listed(reg) => {
+                Value::Reg(placed(reg, op, slot, token, target, vgpr_msb)?)
+            }
             Kind::Null => Value::Null,
             Kind::Source(source) => Value::Source(source),
-            Kind::Number(number) => slot.bits_of(number, target).map_or_else(|| keep(number.spell()), Value::constant),
+            Kind::Number(number) => {
+                slot.bits_of(number, target).map_or_else(|| keep(number.spell()), Value::constant)
+            }
             Kind::Off => keep("off".into()),
             // The target of an export, or an attribute.
-            Kind::Text(text) if slot.ty == Type::Field && !op.name.starts_with("s_") => keep(text.to_lowercase()),
+            Kind::Text(text) if slot.ty == Type::Field && !op.name.starts_with("s_") => {
+                keep(text.to_lowercase())
+            }
             Kind::Text(text) => keep(uniform::operand(text)),
         };
         let access = match (slot.access, token.kind) {
-            (Access::Write, _) if token.mods.intersects(Mods::LOW | Mods::HIGH) => Access::ReadWrite,
+            (Access::Write, _) if token.mods.intersects(Mods::LOW | Mods::HIGH) => {
+                Access::ReadWrite
+            }
             // Of its addresses, a ray query gives back only the origin and the direction.
-            (_, Kind::Reg(reg) | Kind::Listed(reg)) if op.format == Format::Image && place == 2 && reg.count != 3 => {
+            (_, Kind::Reg(reg) | Kind::Listed(reg))
+                if op.format == Format::Image && place == 2 && reg.count != 3 =>
+            {
                 Access::Read
             }
             (access, _) => access,
@@ -152,7 +182,10 @@ pub fn instruction(op: &'static Opcode, written: &Written, target: Target, vgpr_
         inst.operands.push(Operand { value, access, ty: slot.ty, mods: token.mods });
     }
     if !texts.is_empty() || !written.modifiers.is_empty() {
-        inst.texts = Some(Arc::new(Texts { operands: texts, modifiers: uniform::modifiers(written.modifiers).into() }));
+        inst.texts = Some(Arc::new(Texts {
+            operands: texts,
+            modifiers: uniform::modifiers(written.modifiers).into(),
+        }));
     }
     if keeps_old_value(&inst) {
         inst.operands[0].access = Access::ReadWrite;
@@ -166,8 +199,17 @@ pub fn instruction(op: &'static Opcode, written: &Written, target: Target, vgpr_
 }
 
 /// The register in its bank, once it is known to be aligned.
-fn placed(reg: Reg, op: &Opcode, slot: &Slot, token: &Token, target: Target, vgpr_msb: u8) -> Result<Reg, Stop> {
-    let fault = |problem| Stop::fault(token.offset as usize, format!("`{}` {problem}", target.reg_name(reg)));
+fn placed(
+    reg: Reg,
+    op: &Opcode,
+    slot: &Slot,
+    token: &Token,
+    target: Target,
+    vgpr_msb: u8,
+) -> Result<Reg, Stop> {
+    let fault = |problem| {
+        Stop::fault(token.offset as usize, format!("`{}` {problem}", target.reg_name(reg)))
+    };
     let alignment = target.alignment(reg);
     // The loads that transpose 6-bit values take any three VGPRs.
     if !(reg.first.0.is_multiple_of(alignment) || reg.count == 3 && op.name.contains("_tr")) {
@@ -178,13 +220,17 @@ fn placed(reg: Reg, op: &Opcode, slot: &Slot, token: &Token, target: Target, vgp
     }
     let bank = u16::from(vgpr_msb) >> (2 * slot.bank_field) & 3;
     let banked = Reg::new(Unit(reg.first.0 + 256 * bank), reg.count);
-    target.has_units(banked).then_some(banked).ok_or_else(|| fault(format!("is out of range in bank {bank}")))
+    target
+        .has_units(banked)
+        .then_some(banked)
+        .ok_or_else(|| fault(format!("is out of range in bank {bank}")))
 }
 
 /// Whether the modifiers make the first operand both read and written.
 fn keeps_old_value(inst: &Inst) -> bool {
     let has = |word| inst.has_modifier(word);
-    let is_vector_result = || inst.operands[0].is_written() && inst.slot(0).takes_any(Takes::VECTOR);
+    let is_vector_result =
+        || inst.operands[0].is_written() && inst.slot(0).takes_any(Takes::VECTOR);
     match inst.op.format {
         _ if inst.operands.is_empty() => false,
         _ if inst.op.quirks.contains(Quirks::RETURNS_IN_PLACE) => {
@@ -192,9 +238,14 @@ fn keeps_old_value(inst: &Inst) -> bool {
         }
         Format::Sdwa => {
             let whole = has("dst_sel:DWORD") || !inst.modifiers().contains("dst_sel");
-            is_vector_result() && !whole && !has("dst_unused:UNUSED_PAD") && !has("dst_unused:UNUSED_SEXT")
+            is_vector_result()
+                && !whole
+                && !has("dst_unused:UNUSED_PAD")
+                && !has("dst_unused:UNUSED_SEXT")
         }
-        Format::Buffer | Format::Image => is_vector_result() && ["tfe", "lwe", "d16", "lds"].into_iter().any(has),
+        Format::Buffer | Format::Image => {
+            is_vector_result() && ["tfe", "lwe", "d16", "lds"].into_iter().any(has)
+        }
         _ => false,
     }
 }
@@ -213,10 +264,14 @@ fn size_without_literal(inst: &Inst, target: Target) -> u8 {
     }
 }
 
-/// The short dual issue has no sign bits, starts with no integer operation, and has one even and one odd result.
+/// The short dual issue has no sign bits, starts with no integer operation, and has one even and
+/// one odd result.
 fn needs_long_pair(inst: &Inst) -> bool {
     let Some([(x, _), (_, second)]) = inst.halves() else { return false };
     let parity = |index: usize| inst.operands[index].reg().map(|reg| reg.first.0 % 2);
-    let starts_with_integer = !x.name.contains("_f32") && !matches!(x.name, "v_mov_b32" | "v_cndmask_b32");
-    starts_with_integer || parity(0) == parity(second.start) || inst.operands.iter().any(|one| !one.mods.is_empty())
+    let starts_with_integer =
+        !x.name.contains("_f32") && !matches!(x.name, "v_mov_b32" | "v_cndmask_b32");
+    starts_with_integer
+        || parity(0) == parity(second.start)
+        || inst.operands.iter().any(|one| !one.mods.is_empty())
 }

@@ -13,7 +13,8 @@ pub fn is_word_byte(byte: u8) -> bool {
         let mut table = [true; 256];
         let mut byte = 0u8;
         while byte < 128 {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$');
+            table[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$');
             byte += 1;
         }
         table
@@ -57,7 +58,8 @@ impl<'a> Cursor<'a> {
 
     #[cold]
     fn skip_comment(&mut self) {
-        self.at = self.text[self.at + 2..].find("*/").map_or(self.text.len(), |end| self.at + end + 4);
+        self.at =
+            self.text[self.at + 2..].find("*/").map_or(self.text.len(), |end| self.at + end + 4);
     }
 
     /// Passes spaces, and then `token` if it comes next, in any case.
@@ -66,7 +68,8 @@ impl<'a> Cursor<'a> {
         self.skip_space();
         let next = self.text.as_bytes().get(self.at..self.at + token.len());
         let found = next.is_some_and(|next| {
-            next == token.as_bytes() || token.len() > 1 && next.eq_ignore_ascii_case(token.as_bytes())
+            next == token.as_bytes()
+                || token.len() > 1 && next.eq_ignore_ascii_case(token.as_bytes())
         });
         self.at += if found { token.len() } else { 0 };
         found

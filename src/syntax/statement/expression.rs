@@ -32,10 +32,13 @@ pub fn evaluate(text: &str) -> Option<Number> {
 }
 
 fn float(text: &str) -> Option<f64> {
-    let (sign, digits) = text.strip_prefix('-').map_or((1.0, text), |digits| (-1.0, digits.trim_start()));
-    let is_float =
-        digits.starts_with(|first: char| first.is_ascii_digit() || first == '.') && digits.contains(['.', 'e', 'E']);
-    is_float.then(|| digits.parse().ok().filter(|value: &f64| value.is_finite()))?.map(|value| sign * value)
+    let (sign, digits) =
+        text.strip_prefix('-').map_or((1.0, text), |digits| (-1.0, digits.trim_start()));
+    let is_float = digits.starts_with(|first: char| first.is_ascii_digit() || first == '.')
+        && digits.contains(['.', 'e', 'E']);
+    is_float
+        .then(|| digits.parse().ok().filter(|value: &f64| value.is_finite()))?
+        .map(|value| sign * value)
 }
 
 /// Reads as long an integer expression as there is, and the spaces after it.
@@ -50,7 +53,9 @@ fn binary(cursor: &mut Cursor, lowest: u8, depth: u8) -> Option<i64> {
         if matches!(cursor.peek(), 0 | b':' | b']' | b')') {
             return Some(value);
         }
-        let next = OPERATORS.iter().find(|operator| operator.1 >= lowest && cursor.rest().starts_with(operator.0));
+        let next = OPERATORS
+            .iter()
+            .find(|operator| operator.1 >= lowest && cursor.rest().starts_with(operator.0));
         let Some(&(sign, precedence, apply)) = next else { return Some(value) };
         cursor.at += sign.len();
         value = apply(value, binary(cursor, precedence + 1, depth)?)?;

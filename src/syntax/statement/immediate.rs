@@ -31,8 +31,11 @@ const fn counters(vm: u32, exp: u32, lgkm: u32) -> [Field; 3] {
     [Field("vmcnt", vm, &[]), Field("expcnt", exp, &[]), Field("lgkmcnt", lgkm, &[])]
 }
 
-const DELAY: [Field; 3] =
-    [Field("instid0", 0xf, PRODUCERS), Field("instskip", 0x70, SKIPS), Field("instid1", 0x780, PRODUCERS)];
+const DELAY: [Field; 3] = [
+    Field("instid0", 0xf, PRODUCERS),
+    Field("instskip", 0x70, SKIPS),
+    Field("instid1", 0x780, PRODUCERS),
+];
 
 /// gfx10.1 lacks the last.
 const DEPENDENCIES: [Field; 7] = [
@@ -65,7 +68,8 @@ impl Field {
     }
 
     fn put(&self, bits: u32, value: u32) -> u32 {
-        let field = if self.1 == SPLIT { value | value << 10 } else { value << self.1.trailing_zeros() };
+        let field =
+            if self.1 == SPLIT { value | value << 10 } else { value << self.1.trailing_zeros() };
         bits & !self.1 | field & self.1
     }
 
@@ -76,9 +80,16 @@ impl Field {
 }
 
 /// Reads all that follows the mnemonic of a SOPP instruction.
-pub fn read<'a>(text: &'a str, offset: usize, op: &Opcode, target: Target) -> Result<Kind<'a>, Stop> {
+pub fn read<'a>(
+    text: &'a str,
+    offset: usize,
+    op: &Opcode,
+    target: Target,
+) -> Result<Kind<'a>, Stop> {
     let encoded = encode(text, op, target);
-    match encoded.map_or_else(|| classify(text, offset), |bits| Ok(Kind::Number(Number::Int(bits.into()))))? {
+    match encoded
+        .map_or_else(|| classify(text, offset), |bits| Ok(Kind::Number(Number::Int(bits.into()))))?
+    {
         Kind::Number(Number::Int(bits)) if (-0x8000..=0xffff).contains(&bits) => {
             Ok(Kind::Number(Number::Int(bits & 0xffff)))
         }
@@ -101,17 +112,24 @@ pub fn encode(text: &str, op: &Opcode, target: Target) -> Option<u32> {
     let mut bits = fields.iter().map(Field::default).sum();
     while !cursor.is_done() {
         let word = cursor.word();
-        let (name, saturates) = word.strip_suffix("_sat").map_or((word, false), |name| (name, true));
-        let field = fields.iter().find(|field| field.0.eq_ignore_ascii_case(name)).filter(|_| cursor.eat("("))?;
+        let (name, saturates) =
+            word.strip_suffix("_sat").map_or((word, false), |name| (name, true));
+        let field = fields
+            .iter()
+            .find(|field| field.0.eq_ignore_ascii_case(name))
+            .filter(|_| cursor.eat("("))?;
         cursor.skip_space();
-        let value = if field.2.is_empty() {
-            u32::try_from(expression::integer(&mut cursor)?).ok()?
-        } else {
-            let word = cursor.word();
-            // Most names differ only at their end.
-            let last = word.bytes().last().map(|byte| byte.to_ascii_uppercase());
-            field.2.iter().position(|name| name.bytes().last() == last && name.eq_ignore_ascii_case(word))? as u32
-        };
+        let value =
+            if field.2.is_empty() {
+                u32::try_from(expression::integer(&mut cursor)?).ok()?
+            } else {
+                let word = cursor.word();
+                // Most names differ only at their end.
+                let last = word.bytes().last().map(|byte| byte.to_ascii_uppercase());
+                field.2.iter().position(|name| {
+                    name.bytes().last() == last && name.eq_ignore_ascii_case(word)
+                })? as u32
+            };
         let most = field.get(!0);
         if value > most && !saturates || !cursor.eat(")") {
             return None;
@@ -129,7 +147,11 @@ pub fn spell(bits: u32, op: &Opcode, target: Target) -> String {
     let fields = fields(op, target);
     let named = fields.iter().filter(|field| bits & field.1 != field.default()).map(|field| {
         let value = field.get(bits);
-        format!("{}({})", field.0, field.2.get(value as usize).map_or(value.to_string(), |name| name.to_string()))
+        format!(
+            "{}({})",
+            field.0,
+            field.2.get(value as usize).map_or(value.to_string(), |name| name.to_string())
+        )
     });
     let text = named.collect::<Vec<_>>().join(if op.name == "s_delay_alu" { " | " } else { " " });
     match op.name {

@@ -55,9 +55,10 @@ pub fn read<'a>(
         return Ok(());
     }
     if format == Format::Sopp {
-        written
-            .tokens
-            .push(Token::new(immediate::read(cursor.rest().trim_end(), cursor.at, &forms[0], target)?, cursor.at));
+        written.tokens.push(Token::new(
+            immediate::read(cursor.rest().trim_end(), cursor.at, &forms[0], target)?,
+            cursor.at,
+        ));
         cursor.at = cursor.text.len();
         return Ok(());
     }
@@ -72,7 +73,11 @@ pub fn read<'a>(
         let comma = cursor.eat(",");
         cursor.skip_space();
         if cursor.is_done() {
-            return if comma { Err(Stop::fault(cursor.at, "expected an operand after `,`".into())) } else { Ok(()) };
+            return if comma {
+                Err(Stop::fault(cursor.at, "expected an operand after `,`".into()))
+            } else {
+                Ok(())
+            };
         }
         if written.tokens.len() > MAX_OPERANDS {
             return Err(Stop::Unknown);
@@ -105,7 +110,10 @@ fn read_other<'a>(
     let is_address = op.format == Format::Image && written.tokens.len() == 1;
     if is_address && cursor.peek() == b'[' && target.generation >= Generation::Gfx101 {
         for (place, reg) in register::list(cursor, target)?.into_iter().enumerate() {
-            written.tokens.push(Token::new(if place == 0 { Kind::Reg(reg) } else { Kind::Listed(reg) }, offset));
+            written.tokens.push(Token::new(
+                if place == 0 { Kind::Reg(reg) } else { Kind::Listed(reg) },
+                offset,
+            ));
         }
         return Ok(true);
     }
@@ -124,7 +132,8 @@ fn read_other<'a>(
 
 /// Whether `name:value` comes next, or a flag that may follow a comma or stand alone.
 fn is_modifier(mut cursor: Cursor, format: Format, operands: usize) -> bool {
-    const FLAGS: [&str; 10] = ["glc", "slc", "dlc", "gds", "lds", "offen", "idxen", "addr64", "clamp", "nv"];
+    const FLAGS: [&str; 10] =
+        ["glc", "slc", "dlc", "gds", "lds", "offen", "idxen", "addr64", "clamp", "nv"];
     if !cursor.peek().is_ascii_alphabetic() {
         return false;
     }
@@ -132,17 +141,24 @@ fn is_modifier(mut cursor: Cursor, format: Format, operands: usize) -> bool {
     // Two flags are spelled like registers.
     match format {
         Format::Image if operands > 2 && word.eq_ignore_ascii_case("a16") => return true,
-        Format::Image | Format::Flat | Format::Buffer if operands > 0 && word.eq_ignore_ascii_case("scc") => {
+        Format::Image | Format::Flat | Format::Buffer
+            if operands > 0 && word.eq_ignore_ascii_case("scc") =>
+        {
             return true;
         }
         _ => {}
     }
     cursor.peek() != b'['
-        && (cursor.eat(":") && cursor.peek() != b':' || FLAGS.iter().any(|flag| flag.eq_ignore_ascii_case(word)))
+        && (cursor.eat(":") && cursor.peek() != b':'
+            || FLAGS.iter().any(|flag| flag.eq_ignore_ascii_case(word)))
 }
 
 /// Reads a value with any `-`, `|..|`, `neg(..)`, `abs(..)` or `sext(..)` around it.
-fn decorated<'a>(cursor: &mut Cursor<'a>, target: Target, takes_rest: bool) -> Result<Token<'a>, Stop> {
+fn decorated<'a>(
+    cursor: &mut Cursor<'a>,
+    target: Target,
+    takes_rest: bool,
+) -> Result<Token<'a>, Stop> {
     let offset = cursor.at;
     let mut mods = Mods::empty();
     let mut closers = SmallVec::<[&str; 2]>::new();
@@ -173,11 +189,16 @@ fn decorated<'a>(cursor: &mut Cursor<'a>, target: Target, takes_rest: bool) -> R
         None => constant(cursor, takes_rest, closers.last() == Some(&"|"))?,
     };
     if matches!(kind, Kind::Reg(_)) && cursor.peek() == b'.' {
-        mods |=
-            if cursor.eat(".l") { Mods::LOW } else { cursor.eat(".h").then_some(Mods::HIGH).ok_or(Stop::Unknown)? };
+        mods |= if cursor.eat(".l") {
+            Mods::LOW
+        } else {
+            cursor.eat(".h").then_some(Mods::HIGH).ok_or(Stop::Unknown)?
+        };
     }
     match closers.iter().rev().find(|closer| !cursor.eat(closer)) {
-        Some(closer) if cursor.is_done() => Err(Stop::fault(cursor.at, format!("expected `{closer}`"))),
+        Some(closer) if cursor.is_done() => {
+            Err(Stop::fault(cursor.at, format!("expected `{closer}`")))
+        }
         Some(_) => Err(Stop::Unknown),
         None => Ok(Token { kind, mods, offset: offset as u32 }),
     }
@@ -186,12 +207,20 @@ fn decorated<'a>(cursor: &mut Cursor<'a>, target: Target, takes_rest: bool) -> R
 /// Whether the `-` that comes next flips a sign bit. Before a number or a symbol it is arithmetic.
 fn is_negated_operand(mut cursor: Cursor, target: Target) -> bool {
     cursor.at += 1;
-    cursor.eat("|") || cursor.eat_call("abs") || !matches!(register::read(&mut cursor, target, Range::Bank), Ok(None))
+    cursor.eat("|")
+        || cursor.eat_call("abs")
+        || !matches!(register::read(&mut cursor, target, Range::Bank), Ok(None))
 }
 
-fn constant<'a>(cursor: &mut Cursor<'a>, takes_rest: bool, in_bars: bool) -> Result<Kind<'a>, Stop> {
+fn constant<'a>(
+    cursor: &mut Cursor<'a>,
+    takes_rest: bool,
+    in_bars: bool,
+) -> Result<Kind<'a>, Stop> {
     let mut ahead = *cursor;
-    if let Some(value) = expression::literal(&mut ahead).filter(|_| matches!(ahead.peek(), 0 | b',')) {
+    if let Some(value) =
+        expression::literal(&mut ahead).filter(|_| matches!(ahead.peek(), 0 | b','))
+    {
         *cursor = ahead;
         return Ok(Kind::Number(Number::Int(value)));
     }

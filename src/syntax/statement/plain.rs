@@ -4,7 +4,8 @@
 use super::cursor::Cursor;
 use super::{expression, immediate, register};
 use crate::isa::{
-    Class, Format, Inst, Mods, Number, Opcode, Operand, Reg, Slot, Suffix, Table, Takes, Target, Unit, Value,
+    Class, Format, Inst, Mods, Number, Opcode, Operand, Reg, Slot, Suffix, Table, Takes, Target,
+    Unit, Value,
 };
 
 #[inline]
@@ -13,7 +14,8 @@ pub fn parse(text: &str, target: Target) -> Option<Inst> {
     let at = memchr::memchr(b' ', text.as_bytes()).filter(|_| text.starts_with(['v', 's']))?;
     let (stem, suffix) = Suffix::split(&text[..at]);
     let op = Table::of(target).spelled(stem).iter().find(|op| op.suffix == suffix)?;
-    let is_arithmetic = matches!(op.format, Format::Sop | Format::Sopk | Format::Vop | Format::Vop3);
+    let is_arithmetic =
+        matches!(op.format, Format::Sop | Format::Sopk | Format::Vop | Format::Vop3);
     if op.format == Format::Sopp && op.slots.len() == 1 {
         return immediate(op, &text[at + 1..], target);
     }

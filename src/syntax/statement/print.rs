@@ -12,7 +12,9 @@ pub fn print_inst(inst: &Inst, target: Target) -> String {
         return inst.modifiers().into();
     }
     let text = match inst.halves() {
-        Some(halves) => halves.map(|(op, operands)| statement(inst, op, operands, target)).join(" :: "),
+        Some(halves) => {
+            halves.map(|(op, operands)| statement(inst, op, operands, target)).join(" :: ")
+        }
         None => statement(inst, inst.op, 0..inst.operands.len(), target),
     };
     if inst.modifiers().is_empty() { text } else { format!("{text} {}", inst.modifiers()) }
@@ -26,7 +28,9 @@ fn statement(inst: &Inst, op: &Opcode, operands: Range<usize>, target: Target) -
     }
     match parts.as_slice() {
         [] => op.mnemonic.into(),
-        [place, data @ ..] if op.format == Format::Export => format!("{} {place} {}", op.mnemonic, data.join(", ")),
+        [place, data @ ..] if op.format == Format::Export => {
+            format!("{} {place} {}", op.mnemonic, data.join(", "))
+        }
         _ => [op.mnemonic, " ", &parts.join(", ")].concat(),
     }
 }
@@ -37,7 +41,9 @@ fn operand(inst: &Inst, index: usize, target: Target) -> String {
     let mut text = match operand.value {
         Value::Reg(reg) => register(reg, operand.mods, target),
         Value::Null => "null".into(),
-        Value::Source(source) => SOURCES.iter().filter(|known| known.1 == source).map(|known| known.0).collect(),
+        Value::Source(source) => {
+            SOURCES.iter().filter(|known| known.1 == source).map(|known| known.0).collect()
+        }
         Value::Text(text) => inst.text(text).into(),
         Value::Const([bits, _]) if operand.ty == Type::Field => field(bits, inst.op, target),
         Value::Const(_) => inst.slot(index).spell(operand.value.bits().unwrap_or_default(), target),
@@ -57,11 +63,17 @@ fn operand(inst: &Inst, index: usize, target: Target) -> String {
 
 /// A VGPR beyond the first bank has its number within the bank, and the whole of it in a comment.
 fn register(reg: Reg, mods: Mods, target: Target) -> String {
-    let half = [(Mods::LOW, ".l"), (Mods::HIGH, ".h")].iter().find(|half| mods.contains(half.0)).map_or("", |h| h.1);
+    let half = [(Mods::LOW, ".l"), (Mods::HIGH, ".h")]
+        .iter()
+        .find(|half| mods.contains(half.0))
+        .map_or("", |h| h.1);
     let name = target.reg_name(reg) + half;
     match reg.first.0.checked_sub(Unit::V0.0) {
         Some(number @ 256..) if reg.first < Unit::A0 => {
-            format!("{}{half} /*{name}*/", target.reg_name(Reg::new(Unit(Unit::V0.0 + number % 256), reg.count)))
+            format!(
+                "{}{half} /*{name}*/",
+                target.reg_name(Reg::new(Unit(Unit::V0.0 + number % 256), reg.count))
+            )
         }
         _ => name,
     }

@@ -123,7 +123,9 @@ fn unlisted(cursor: &mut Cursor, target: Target, range: Range) -> Result<Option<
         let number = number.parse().unwrap_or(i64::MAX);
         (number, number)
     };
-    let fault = |problem| Err(Stop::fault(start, format!("`{}` {problem}", &cursor.text[start..cursor.at])));
+    let fault = |problem| {
+        Err(Stop::fault(start, format!("`{}` {problem}", &cursor.text[start..cursor.at])))
+    };
     if first < 0 || last >= limit.into() || first > 255 && range == Range::Bank {
         return fault(format!("is out of range on {}", target.name));
     }
@@ -145,7 +147,11 @@ fn bounds(cursor: &mut Cursor) -> Result<(i64, i64), Stop> {
 
 /// What lies between closed brackets may be a symbol, which only the assembler can resolve.
 fn unclosed(cursor: &Cursor) -> Stop {
-    if cursor.rest().contains(']') { Stop::Unknown } else { Stop::fault(cursor.text.len(), "expected `]`".into()) }
+    if cursor.rest().contains(']') {
+        Stop::Unknown
+    } else {
+        Stop::fault(cursor.text.len(), "expected `]`".into())
+    }
 }
 
 fn special(word: &str, start: usize, target: Target) -> Result<Option<Named>, Stop> {

@@ -6,7 +6,8 @@ use super::{implied_lanes, parse_any, parse_inst, parse_reg, plain, print_inst};
 use crate::isa::{Class, Inst, Marks, Table, Target, UnitSet, Value};
 
 fn target(name: &str) -> Target {
-    let (name, lanes) = name.split_once('/').map_or((name, None), |(name, lanes)| (name, lanes.parse().ok()));
+    let (name, lanes) =
+        name.split_once('/').map_or((name, None), |(name, lanes)| (name, lanes.parse().ok()));
     let target = Target::named(name).unwrap();
     Target { lanes: lanes.unwrap_or(target.lanes), ..target }
 }
@@ -33,20 +34,31 @@ fn value(text: &str, target: Target) -> Value {
 
 #[test]
 fn every_spelling_reads_as_the_usual_one() {
-    for (target, [written, usual]) in rows(include_str!("../../../testdata/statements/spellings.txt")) {
+    for (target, [written, usual]) in
+        rows(include_str!("../../../testdata/statements/spellings.txt"))
+    {
         let (inst, same) = (parse(written, target), parse(usual, target));
         assert_ne!(inst.class(), Class::Unknown, "{written}");
         assert_eq!(print_inst(&inst, target), usual);
-        assert_eq!((&inst.operands, &inst.texts, inst.size), (&same.operands, &same.texts, same.size), "{written}");
+        assert_eq!(
+            (&inst.operands, &inst.texts, inst.size),
+            (&same.operands, &same.texts, same.size),
+            "{written}"
+        );
     }
 }
 
 #[test]
 fn scalar_roles_include_what_the_text_does_not_show() {
-    for (target, [text, reads, writes]) in rows(include_str!("../../../testdata/statements/roles.txt")) {
+    for (target, [text, reads, writes]) in
+        rows(include_str!("../../../testdata/statements/roles.txt"))
+    {
         let inst = parse(text, target);
         let units = |names: &str| {
-            names.split_whitespace().flat_map(|name| parse_reg(name, target).unwrap().units()).collect::<UnitSet>()
+            names
+                .split_whitespace()
+                .flat_map(|name| parse_reg(name, target).unwrap().units())
+                .collect::<UnitSet>()
         };
         assert_eq!((inst.reads, inst.writes), (units(reads), units(writes)), "{text}");
     }
@@ -54,7 +66,9 @@ fn scalar_roles_include_what_the_text_does_not_show() {
 
 #[test]
 fn constants_are_what_the_hardware_sees() {
-    for (target, [text, bits, size]) in rows(include_str!("../../../testdata/statements/constants.txt")) {
+    for (target, [text, bits, size]) in
+        rows(include_str!("../../../testdata/statements/constants.txt"))
+    {
         let inst = parse(text, target);
         let constant = inst.operands.iter().find(|operand| operand.reg().is_none()).unwrap();
         let seen = constant.value.bits().map_or("text".into(), |bits| format!("{bits:#x}"));
@@ -64,7 +78,8 @@ fn constants_are_what_the_hardware_sees() {
 
 #[test]
 fn bad_statements_are_faults_and_strange_ones_unknown() {
-    for (target, [text, expected]) in rows(include_str!("../../../testdata/statements/faults.txt")) {
+    for (target, [text, expected]) in rows(include_str!("../../../testdata/statements/faults.txt"))
+    {
         match parse_inst(text, target, 0) {
             Ok(inst) => {
                 assert_eq!(expected, "unknown", "{text}");
@@ -74,21 +89,33 @@ fn bad_statements_are_faults_and_strange_ones_unknown() {
                     "{text}"
                 );
             }
-            Err(fault) => assert_eq!(format!("{}: {}", fault.offset, fault.message), expected, "{text}"),
+            Err(fault) => {
+                assert_eq!(format!("{}: {}", fault.offset, fault.message), expected, "{text}")
+            }
         }
     }
 }
 
 #[test]
 fn an_edit_is_made_only_if_it_is_legal() {
-    for (target, [text, change, expected]) in rows(include_str!("../../../testdata/statements/edits.txt")) {
+    for (target, [text, change, expected]) in
+        rows(include_str!("../../../testdata/statements/edits.txt"))
+    {
         let (index, new) = change.split_once('=').unwrap();
         let inst = Inst { origin: 7, line: 9, ..parse(text, target) };
         let edited = inst.with(target, &[(index.parse().unwrap(), value(new, target))]);
-        assert_eq!(edited.as_ref().map_or("refused".into(), |inst| print_inst(inst, target)), expected, "{text}");
+        assert_eq!(
+            edited.as_ref().map_or("refused".into(), |inst| print_inst(inst, target)),
+            expected,
+            "{text}"
+        );
         if let Some(inst) = edited {
             let same = parse(expected, target);
-            assert_eq!((inst.reads, inst.writes, inst.size), (same.reads, same.writes, same.size), "{expected}");
+            assert_eq!(
+                (inst.reads, inst.writes, inst.size),
+                (same.reads, same.writes, same.size),
+                "{expected}"
+            );
             assert_eq!((inst.origin, inst.line, inst.marks), (7, 9, Marks::EDITED));
         }
     }
@@ -141,7 +168,8 @@ fn a_lane_mask_implies_the_wave_size() {
 #[test]
 fn a_dual_issue_has_two_halves_and_a_vgpr_its_bank() {
     let target = target("gfx1250");
-    let text = "v_dual_mov_b32 v0 /*v768*/, s2 :: v_dual_add_nc_u32 v1 /*v769*/, v2 /*v258*/, v3 /*v515*/";
+    let text =
+        "v_dual_mov_b32 v0 /*v768*/, s2 :: v_dual_add_nc_u32 v1 /*v769*/, v2 /*v258*/, v3 /*v515*/";
     let inst = parse_inst(text, target, 0b11_00_10_01).unwrap();
     assert_eq!(inst.op.name, "v_mov_b32::v_add_u32");
     assert_eq!(
@@ -194,9 +222,14 @@ fn damage_causes_no_panic_and_the_short_cut_agrees_with_the_general_parser() {
         for _ in 0..400 {
             let start = random.usize(..written.len());
             let end = written.len().min(start + [0, 1, 3, 99][random.usize(..4)]);
-            let text = [&written[..start], pieces[random.usize(..pieces.len())], &written[end..]].concat();
+            let text =
+                [&written[..start], pieces[random.usize(..pieces.len())], &written[end..]].concat();
             if let Some(quick) = plain::parse(&text, target) {
-                assert_eq!(format!("{:?}", Ok::<_, ()>(quick)), format!("{:?}", parse_any(&text, target, 0)), "{text}");
+                assert_eq!(
+                    format!("{:?}", Ok::<_, ()>(quick)),
+                    format!("{:?}", parse_any(&text, target, 0)),
+                    "{text}"
+                );
             }
             if let Ok(inst) = parse_inst(&text, target, random.u8(..2) * 0xff) {
                 known += usize::from(inst.class() != Class::Unknown && inst.is_legal(target));

@@ -3,7 +3,8 @@
 use super::cursor::{Cursor, is_word_byte};
 
 /// Modifiers whose value is a name in capitals. Any other name in a value is a symbol.
-const NAMED_VALUES: [&str; 8] = ["dst_sel", "dst_unused", "src0_sel", "src1_sel", "th", "scope", "dim", "format"];
+const NAMED_VALUES: [&str; 8] =
+    ["dst_sel", "dst_unused", "src0_sel", "src1_sel", "th", "scope", "dim", "format"];
 
 /// Operands whose arguments are such names.
 const FUNCTIONS: [&str; 3] = ["hwreg", "sendmsg", "gpr_idx"];
@@ -19,7 +20,8 @@ pub fn modifiers(text: &str) -> String {
     while !cursor.is_done() {
         let word = cursor.word();
         let last = out.bytes().last().unwrap_or(b' ');
-        let starts_modifier = depth == 0 && (is_word_byte(last) || matches!(last, b' ' | b')' | b']'));
+        let starts_modifier =
+            depth == 0 && (is_word_byte(last) || matches!(last, b' ' | b')' | b']'));
         if word.is_empty() {
             let sign = cursor.peek();
             cursor.at += 1;
@@ -69,7 +71,11 @@ pub fn operand(text: &str) -> String {
         cursor.skip_space();
     }
     let name = out.find('(').unwrap_or(0);
-    if FUNCTIONS.iter().chain(&["lit", "lit64"]).any(|function| function.eq_ignore_ascii_case(&out[..name])) {
+    if FUNCTIONS
+        .iter()
+        .chain(&["lit", "lit64"])
+        .any(|function| function.eq_ignore_ascii_case(&out[..name]))
+    {
         out[..name].make_ascii_lowercase();
         let names_values = FUNCTIONS.contains(&&out[..name]);
         out = out.split_inclusive([',', '(']).map(|part| argument(part, names_values)).collect();
@@ -79,7 +85,9 @@ pub fn operand(text: &str) -> String {
 
 fn argument(part: &str, names_values: bool) -> String {
     let upper = part.to_ascii_uppercase();
-    let is_name = ["HW_REG_", "MSG_", "GS_OP_", "SYSMSG_", "SRC", "DST"].iter().any(|p| upper.trim().starts_with(p));
+    let is_name = ["HW_REG_", "MSG_", "GS_OP_", "SYSMSG_", "SRC", "DST"]
+        .iter()
+        .any(|p| upper.trim().starts_with(p));
     match part.trim().as_bytes().first() {
         Some(b'0'..=b'9') => part.to_ascii_lowercase(),
         _ if names_values && is_name => upper,

@@ -16,17 +16,25 @@ fn bad_input_is_refused_with_its_line() {
         ("s_nop 0\n;;#ASMSTART\ns_nop 0", 2, "cut off"),
         ("s_nop 0 /* and", 1, "cut off"),
         (".rept 2\ns_nop 0", 1, "cut off"),
-        ("# __CLANG_OFFLOAD_BUNDLE____START__ hip-amdgcn-amd-amdhsa--gfx900\ns_nop 0", 1, "cut off"),
+        (
+            "# __CLANG_OFFLOAD_BUNDLE____START__ hip-amdgcn-amd-amdhsa--gfx900\ns_nop 0",
+            1,
+            "cut off",
+        ),
         (".type f,@function\nf: ; @f\n; %bb.0:\ns_nop 0\ns_mov_b32 s0,", 5, ""),
         ("s_nop 0\n.amdgcn_target \"amdgcn-amd-amdhsa--gfx906\"", 2, "contradicts"),
         ("s_nop 0\n.amdgcn_target \"amdgcn-amd-amdhsa--gfx9999\"", 2, "not a known processor"),
     ];
     for (text, line, message) in cases {
-        let error = bodies(text, &mcpu("gfx900")).err().unwrap_or_else(|| panic!("{text} was accepted"));
+        let error =
+            bodies(text, &mcpu("gfx900")).err().unwrap_or_else(|| panic!("{text} was accepted"));
         assert!(error.line == Some(line) && error.message.contains(message), "{text}: {error}");
     }
     assert!(bodies("s_nop 0", &Options::default()).err().unwrap().message.contains("--mcpu"));
-    assert_eq!(bodies("s_nop 0\nf:  s_mov_b32 s200, 0", &mcpu("gfx900")).err().unwrap().column, Some(14));
+    assert_eq!(
+        bodies("s_nop 0\nf:  s_mov_b32 s200, 0", &mcpu("gfx900")).err().unwrap().column,
+        Some(14)
+    );
 }
 
 #[test]
@@ -42,7 +50,11 @@ fn input_past_a_limit_is_refused() {
         (0..300).map(|prefix| format!("; P{prefix}: s_nop 0\n")).collect(),
     ];
     for text in cases {
-        assert!(bodies(&text, &mcpu("gfx900")).err().unwrap().message.contains("over the limit"), "{}", &text[..20]);
+        assert!(
+            bodies(&text, &mcpu("gfx900")).err().unwrap().message.contains("over the limit"),
+            "{}",
+            &text[..20]
+        );
     }
 }
 
@@ -55,7 +67,8 @@ fn damaged_listings_are_read_or_refused() {
             let mut bytes = text.clone().into_bytes();
             for _ in 0..3 {
                 let (at, length) = (random.usize(..bytes.len()), random.usize(..40));
-                let piece: Vec<_> = bytes.iter().copied().skip(random.usize(..bytes.len())).take(length).collect();
+                let piece: Vec<_> =
+                    bytes.iter().copied().skip(random.usize(..bytes.len())).take(length).collect();
                 bytes.splice(at..bytes.len().min(at + random.usize(..40)), piece);
             }
             let damaged = String::from_utf8_lossy(&bytes);

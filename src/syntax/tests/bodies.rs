@@ -13,7 +13,10 @@ fn assert_shape(processor: &str, text: &str, expected: &str) {
 fn only_labels_that_code_goes_to_are_instructions() {
     let text = "f:|.Ltmp0:|s_nop 0|.La: .Ltmp1:|s_cbranch_scc1 .La|s_cbranch_scc0 1f|1: s_branch 1b|1:|.Lend:";
     assert_shape("gfx900", text, "s_nop .La: s_cbranch_scc1>.La s_cbranch_scc0>1 1: s_branch>1");
-    assert_eq!(body("gfx900", text).all_labels, ["f", ".Ltmp0", ".La", ".Ltmp1", "1", "1", ".Lend"]);
+    assert_eq!(
+        body("gfx900", text).all_labels,
+        ["f", ".Ltmp0", ".La", ".Ltmp1", "1", "1", ".Lend"]
+    );
     assert_shape("gfx900", "f:|s_branch g|.globl g|g: s_endpgm", "s_branch");
 }
 
@@ -21,24 +24,45 @@ fn only_labels_that_code_goes_to_are_instructions() {
 fn comments_of_every_kind_are_passed_over() {
     let text = "# 1 \"x\"|s_mov_b32 s0, /* s_nop 0|; */ 1 // c|/* s_nop 0|*/ S_NOP 0 ; /*|.file \"/*;\"|s_endpgm";
     assert_shape("gfx900", text, "s_mov_b32 s_nop s_endpgm");
-    assert_eq!(body("gfx900", text).insts.iter().map(|inst| inst.line).collect::<Vec<_>>(), [2, 5, 7]);
+    assert_eq!(
+        body("gfx900", text).insts.iter().map(|inst| inst.line).collect::<Vec<_>>(),
+        [2, 5, 7]
+    );
 }
 
 #[test]
 fn inline_assembly_and_data_are_unknown_and_padding_is_not_code() {
-    assert_shape("gfx900", "f:|;;#ASMSTART|;;#ASMEND|.long 5|s_endpgm|.fill 4, 4, 0|.Lend:", "? ? s_endpgm");
-    assert_shape("gfx900", ";;#ASMSTART|1: s_nop 0|s_cbranch_scc1 1b|;;#ASMEND|s_endpgm", "? s_endpgm");
+    assert_shape(
+        "gfx900",
+        "f:|;;#ASMSTART|;;#ASMEND|.long 5|s_endpgm|.fill 4, 4, 0|.Lend:",
+        "? ? s_endpgm",
+    );
+    assert_shape(
+        "gfx900",
+        ";;#ASMSTART|1: s_nop 0|s_cbranch_scc1 1b|;;#ASMEND|s_endpgm",
+        "? s_endpgm",
+    );
     assert_shape("gfx900", "s_nop 0|.long 5", "s_nop ?");
-    assert_shape("gfx900", "s_nop 0|.pushsection .data|.long 5|.popsection|s_endpgm", "s_nop s_endpgm");
+    assert_shape(
+        "gfx900",
+        "s_nop 0|.pushsection .data|.long 5|.popsection|s_endpgm",
+        "s_nop s_endpgm",
+    );
     assert_shape("gfx1030", "s_endpgm|s_code_end|s_code_end", "s_endpgm");
-    let text = |code: &str| body("gfx900", &format!(";;#ASMSTART|{code}|;;#ASMEND")).insts[0].modifiers().to_owned();
+    let text = |code: &str| {
+        body("gfx900", &format!(";;#ASMSTART|{code}|;;#ASMEND")).insts[0].modifiers().to_owned()
+    };
     assert_ne!(text("s_setprio 1"), text("s_setprio 2"));
 }
 
 #[test]
 fn an_address_is_frozen_from_its_getpc_to_its_last_add() {
     let text = "s_nop 0|s_getpc_b64 s[4:5]|s_sext_i32_i16 s5, s5|s_add_u32 s4, s4, x@rel32@lo+12|s_mov_b32 s9, 0|s_addc_u32 s5, s5, x@rel32@hi+24|s_mov_b32 s6, s4";
-    assert_shape("gfx1200", text, "s_nop *s_getpc_b64 *s_sext_i32_i16 *s_add_u32 *s_mov_b32 *s_addc_u32 s_mov_b32");
+    assert_shape(
+        "gfx1200",
+        text,
+        "s_nop *s_getpc_b64 *s_sext_i32_i16 *s_add_u32 *s_mov_b32 *s_addc_u32 s_mov_b32",
+    );
     assert_shape(
         "gfx900",
         "s_getpc_b64 s[0:1]|s_add_u32 s0, s2, 4|s_add_u32 s0, s0, 16",
@@ -54,11 +78,18 @@ fn a_long_branch_goes_to_its_label() {
         &format!("f:|s_nop 0|{text}"),
         "s_nop .La: *s_getpc_b64 *s_add_u32 *s_addc_u32 *s_setpc_b64>.La",
     );
-    assert_shape("gfx1250", "s_add_pc_i64 .La-.Lp|.Lp:|s_nop 0|.La:|s_endpgm", "*s_add_pc_i64>.La s_nop .La: s_endpgm");
+    assert_shape(
+        "gfx1250",
+        "s_add_pc_i64 .La-.Lp|.Lp:|s_nop 0|.La:|s_endpgm",
+        "*s_add_pc_i64>.La s_nop .La: s_endpgm",
+    );
     assert!(
         body(
             "gfx900",
-            &format!("f:|s_nop 0|{}", text.replace(".Lp:|", ".Lp: s_nop 0|").replace(".Lp: s_nop 0", "s_nop 0|.Lp:"))
+            &format!(
+                "f:|s_nop 0|{}",
+                text.replace(".Lp:|", ".Lp: s_nop 0|").replace(".Lp: s_nop 0", "s_nop 0|.Lp:")
+            )
         )
         .unsupported
         .is_some()
@@ -68,16 +99,21 @@ fn a_long_branch_goes_to_its_label() {
 #[test]
 fn what_opens_a_function_is_frozen() {
     assert_shape("gfx900", "f:|s_waitcnt 0|s_nop 0|s_waitcnt 0", "*s_waitcnt s_nop s_waitcnt");
-    let entry = "s_mov_b64 s[64:65], 0|v_nop|global_prefetch_b8 v0, s[64:65] scope:SCOPE_SE|s_endpgm";
+    let entry =
+        "s_mov_b64 s[64:65], 0|v_nop|global_prefetch_b8 v0, s[64:65] scope:SCOPE_SE|s_endpgm";
     assert_shape("gfx1250", entry, "*s_mov_b64 *v_nop *global_prefetch_b8 s_endpgm");
 }
 
 #[test]
 fn preloading_arguments_makes_a_second_entry() {
-    let descriptor = "|.rodata|.amdhsa_kernel f|.amdhsa_user_sgpr_kernarg_preload_length 2|.end_amdhsa_kernel";
+    let descriptor =
+        "|.rodata|.amdhsa_kernel f|.amdhsa_user_sgpr_kernarg_preload_length 2|.end_amdhsa_kernel";
     let entered = |text: String| {
         let body = body("gfx942", &text);
-        (shape(&body), body.second_entry.map(|label| body.labels[label.0 as usize].clone()).unwrap())
+        (
+            shape(&body),
+            body.second_entry.map(|label| body.labels[label.0 as usize].clone()).unwrap(),
+        )
     };
     let loads = "f:|s_load_dword s2, s[0:1], 0|s_branch .Lb|.p2align 8|.Ltmp0:|.Lb:|s_endpgm";
     let expected = ("*s_load_dword *s_branch>.Lb .Lb: s_endpgm".to_owned(), ".Lb".to_owned());
@@ -91,10 +127,16 @@ fn preloading_arguments_makes_a_second_entry() {
 
 #[test]
 fn vgprs_have_their_bank_or_are_marked() {
-    let banked = body("gfx1250", "s_set_vgpr_msb 64|v_mov_b32 v1 /*v257*/, v2|s_set_vgpr_msb 0x4000|v_mov_b32 v1, v2");
-    let written = |index: usize| banked.insts[index].operands[0].reg().unwrap().first.0 - crate::isa::Unit::V0.0;
+    let banked = body(
+        "gfx1250",
+        "s_set_vgpr_msb 64|v_mov_b32 v1 /*v257*/, v2|s_set_vgpr_msb 0x4000|v_mov_b32 v1, v2",
+    );
+    let written = |index: usize| {
+        banked.insts[index].operands[0].reg().unwrap().first.0 - crate::isa::Unit::V0.0
+    };
     assert_eq!([written(1), written(3)], [257, 1]);
-    let mode = "s_setreg_b32 hwreg(HW_REG_WAVE_MODE), s0|v_mov_b32 v0, 0|s_set_vgpr_msb 0|v_mov_b32 v0, 0";
+    let mode =
+        "s_setreg_b32 hwreg(HW_REG_WAVE_MODE), s0|v_mov_b32 v0, 0|s_set_vgpr_msb 0|v_mov_b32 v0, 0";
     assert_shape("gfx1250", mode, "s_setreg_b32 ~v_mov_b32 s_set_vgpr_msb v_mov_b32");
     let on = "v_mov_b32 v0, 0|s_set_gpr_idx_on s0, gpr_idx(DST)|v_mov_b32 v0, 0";
     assert_shape(
@@ -112,7 +154,10 @@ fn vgprs_have_their_bank_or_are_marked() {
 #[test]
 fn a_numeric_branch_is_unsupported_but_lands() {
     let body = body("gfx900", "s_cbranch_scc1 2|s_mov_b32 s0, 0x12345|s_nop 0|s_branch 65531");
-    assert_eq!(shape(&body), "(place 0): s_cbranch_scc1>(place 1) s_mov_b32 (place 1): s_nop s_branch>(place 0)");
+    assert_eq!(
+        shape(&body),
+        "(place 0): s_cbranch_scc1>(place 1) s_mov_b32 (place 1): s_nop s_branch>(place 0)"
+    );
     assert!(body.unsupported.unwrap().contains("number"));
 }
 
@@ -142,7 +187,11 @@ fn code_that_may_be_entered_or_measured_unseen_is_unsupported() {
         let found = body("gfx900", text).unsupported.unwrap_or_default();
         assert!(found.contains(reason), "{text}: {found}");
     }
-    assert_shape("gfx900", "s_nop 0|.La:|s_endpgm|.section .debug_info|.quad .La", "s_nop s_endpgm");
+    assert_shape(
+        "gfx900",
+        "s_nop 0|.La:|s_endpgm|.section .debug_info|.quad .La",
+        "s_nop s_endpgm",
+    );
 }
 
 #[test]
@@ -159,9 +208,17 @@ fn the_compilers_long_branches_are_branches() {
         ("llc-22", "gfx1200"),
         ("llc-22", "gfx1250"),
     ] {
-        let text = run(llc, &["-mtriple=amdgcn-amd-amdhsa", "-mcpu", processor, "-amdgpu-s-branch-bits=6"], &source);
+        let text = run(
+            llc,
+            &["-mtriple=amdgcn-amd-amdhsa", "-mcpu", processor, "-amdgpu-s-branch-bits=6"],
+            &source,
+        );
         let body = body(processor, &String::from_utf8(text).unwrap());
         let jumps: Vec<_> = body.insts.iter().filter(|inst| inst.class() == Class::Jump).collect();
-        assert!(matches!(jumps[..], [jump] if jump.label.is_some()) && body.unsupported.is_none(), "{}", shape(&body));
+        assert!(
+            matches!(jumps[..], [jump] if jump.label.is_some()) && body.unsupported.is_none(),
+            "{}",
+            shape(&body)
+        );
     }
 }

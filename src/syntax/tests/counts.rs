@@ -9,8 +9,10 @@ fn rename(text: &str, from: &str, to: &str) -> String {
     let replace = |function: &crate::syntax::Function| {
         let text = listing.text[function.span.clone()].replace(from, to);
         let used = |body: Body| sgprs_used(&body.insts, function.target);
-        let (sgprs_before, sgprs_after) =
-            (used(listing.body(function).unwrap()), used(listing.parse_as(function, &text).unwrap()));
+        let (sgprs_before, sgprs_after) = (
+            used(listing.body(function).unwrap()),
+            used(listing.parse_as(function, &text).unwrap()),
+        );
         Some(Replacement { text, sgprs_before, sgprs_after })
     };
     let result = listing.assemble(&listing.functions.iter().map(replace).collect::<Vec<_>>());
@@ -21,7 +23,10 @@ fn rename(text: &str, from: &str, to: &str) -> String {
 /// The lines that differ, other than instructions.
 fn lowered(text: &str, from: &str, to: &str) -> Vec<String> {
     let result = rename(text, from, to);
-    let changed = result.lines().zip(text.lines()).filter(|(new, old)| new != old && !new.trim().starts_with("s_"));
+    let changed = result
+        .lines()
+        .zip(text.lines())
+        .filter(|(new, old)| new != old && !new.trim().starts_with("s_"));
     changed.map(|(new, _)| new.trim().to_owned()).collect()
 }
 
@@ -66,19 +71,33 @@ fn every_place_falls_with_the_highest_register() {
     ];
     assert_eq!(lowered(KERNEL, "s90", "s59"), expected);
     assert_eq!(lowered(&KERNEL.replace('\n', "\r\n"), "s90", "s59"), expected);
-    assert_eq!(lowered(&KERNEL.replace(".set k.numbered_sgpr, 91", ""), "s90", "s59").len(), expected.len() - 1);
+    assert_eq!(
+        lowered(&KERNEL.replace(".set k.numbered_sgpr, 91", ""), "s90", "s59").len(),
+        expected.len() - 1
+    );
     assert_eq!(lowered(&rename(KERNEL, "s90", "s59"), "s90", "s59"), [""; 0]);
 }
 
 #[test]
 fn padding_preloaded_registers_and_hidden_uses_stay() {
     let padded = KERNEL.replace("free_sgpr 91", "free_sgpr 98");
-    assert_eq!(lowered(&padded, "s90", "s9"), [".set k.numbered_sgpr, 10", "; TotalNumSgprs: 12", ".sgpr_count: 12"]);
+    assert_eq!(
+        lowered(&padded, "s90", "s9"),
+        [".set k.numbered_sgpr, 10", "; TotalNumSgprs: 12", ".sgpr_count: 12"]
+    );
     assert_eq!(lowered(KERNEL, "s90", "s0")[0], ".amdhsa_next_free_sgpr 5");
-    assert_eq!(lowered(&KERNEL.replace("gfx900:xnack-", "gfx802"), "s90", "s9"), [".set k.numbered_sgpr, 10"]);
+    assert_eq!(
+        lowered(&KERNEL.replace("gfx900:xnack-", "gfx802"), "s90", "s9"),
+        [".set k.numbered_sgpr, 10"]
+    );
     assert_eq!(lowered(&KERNEL.replace("amd-amdhsa", "mesa-mesa3d"), "s90", "s9"), [""; 0]);
-    for hidden in [";;#ASMSTART\n;;#ASMEND", "s_movrels_b32 s0, s1", "s_swappc_b64 s[30:31], s[0:1]"] {
-        assert_eq!(lowered(&KERNEL.replace("s_endpgm", &format!("{hidden}\ns_endpgm")), "s90", "s40"), [""; 0]);
+    for hidden in
+        [";;#ASMSTART\n;;#ASMEND", "s_movrels_b32 s0, s1", "s_swappc_b64 s[30:31], s[0:1]"]
+    {
+        assert_eq!(
+            lowered(&KERNEL.replace("s_endpgm", &format!("{hidden}\ns_endpgm")), "s90", "s40"),
+            [""; 0]
+        );
     }
 }
 
@@ -95,10 +114,16 @@ fn caller() -> String {
 #[test]
 fn a_caller_falls_no_further_than_its_callee() {
     let first = lowered(&caller(), "s90", "s40");
-    assert_eq!(first[..2], [".amdhsa_next_free_sgpr 71", ".set k.numbered_sgpr, max(41, .Lf.numbered_sgpr)"]);
+    assert_eq!(
+        first[..2],
+        [".amdhsa_next_free_sgpr 71", ".set k.numbered_sgpr, max(41, .Lf.numbered_sgpr)"]
+    );
     let then = lowered(&rename(&caller(), "s90", "s40"), "s70", "s50");
     assert_eq!(then[0], ".amdhsa_next_free_sgpr 51");
-    assert_eq!(then[then.len() - 2..], [".set .Lf.numbered_sgpr, 51", ".set amdgpu.max_num_sgpr, 51"]);
+    assert_eq!(
+        then[then.len() - 2..],
+        [".set .Lf.numbered_sgpr, 51", ".set amdgpu.max_num_sgpr, 51"]
+    );
     let indirect = caller().replace("91, .Lf.numbered_sgpr", "91, amdgpu.max_num_sgpr");
     assert_eq!(lowered(&indirect, "s70", "s50"), [".set .Lf.numbered_sgpr, 51"]);
 }
@@ -120,11 +145,18 @@ fn the_check_refuses_what_may_not_change() {
         (".p2align 8", "", "outside the code"),
     ];
     for (from, to, reason) in cases {
-        let refusals = compare_surroundings(&read(&before), &read(&before.replace(from, to))).unwrap();
-        assert!(refusals.iter().any(|refusal| refusal.message.contains(reason)), "{to}: {refusals:?}");
+        let refusals =
+            compare_surroundings(&read(&before), &read(&before.replace(from, to))).unwrap();
+        assert!(
+            refusals.iter().any(|refusal| refusal.message.contains(reason)),
+            "{to}: {refusals:?}"
+        );
     }
-    let respaced =
-        before.replace('\t', "  ").replace(", ", ",").replace('\n', " ; note\r\n\r\n").replace("93 ; note", "93");
+    let respaced = before
+        .replace('\t', "  ")
+        .replace(", ", ",")
+        .replace('\n', " ; note\r\n\r\n")
+        .replace("93 ; note", "93");
     let respaced = respaced.replace(": k ; note", ": k").replace(": 73 ; note", ": 73");
     assert_eq!(compare_surroundings(&read(&before), &read(&respaced)).unwrap(), []);
 }
@@ -142,12 +174,18 @@ fn lowered_counts_are_what_the_compiler_declares_and_the_assembler_encodes() {
         ("llc-22", "gfx1100"),
     ] {
         let compile = |register: &str| {
-            let code = format!("call void asm sideeffect \"s_mov_b32 {register}, 0\", \"~{{{register}}}\"()");
+            let code = format!(
+                "call void asm sideeffect \"s_mov_b32 {register}, 0\", \"~{{{register}}}\"()"
+            );
             let source = format!(
                 "define amdgpu_kernel void @k() \"amdgpu-flat-work-group-size\"=\"1,256\" {{\n{code}\nret void }}"
             );
-            let text =
-                String::from_utf8(run(llc, &["-mtriple=amdgcn-amd-amdhsa", "-mcpu", processor], &source)).unwrap();
+            let text = String::from_utf8(run(
+                llc,
+                &["-mtriple=amdgcn-amd-amdhsa", "-mcpu", processor],
+                &source,
+            ))
+            .unwrap();
             text.replace(";;#ASM", "; ")
         };
         let (high, low) = (compile("s95"), compile("s59"));

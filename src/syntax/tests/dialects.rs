@@ -27,20 +27,39 @@ const FOLD: &str = "_ZL4foldjj";
 const MIX: &str = "_Z3mixILi1EEvPjj";
 
 pub fn samples() -> impl Iterator<Item = (String, Options)> {
-    SAMPLES.iter().map(|&(name, processor, ..)| (sample(name), processor.map_or_else(Options::default, mcpu)))
+    SAMPLES
+        .iter()
+        .map(|&(name, processor, ..)| (sample(name), processor.map_or_else(Options::default, mcpu)))
 }
 
 #[test]
 fn every_dialect_is_read_with_its_own_line_numbers() {
     for ((text, options), (name, _, functions, can_be_assembled)) in samples().zip(SAMPLES) {
         let listing = Listing::read(&text, &options).unwrap();
-        assert_eq!((&names(&listing)[..], listing.read_only.is_none()), (functions, can_be_assembled), "{name}");
+        assert_eq!(
+            (&names(&listing)[..], listing.read_only.is_none()),
+            (functions, can_be_assembled),
+            "{name}"
+        );
         let lines: Vec<_> = text.lines().collect();
         for body in bodies(&text, &options).unwrap() {
             assert_eq!(body.unsupported.is_some(), name == "macros.s", "{name}");
-            for inst in body.insts.iter().filter(|inst| matches!(inst.class(), Class::Scalar | Class::CondBranch)) {
-                assert!(lines[inst.line as usize - 1].contains(inst.op.mnemonic), "{name}: {}", inst.line);
-                assert_eq!(inst.label.is_some(), inst.class() == Class::CondBranch, "{name}: {}", inst.line);
+            for inst in body
+                .insts
+                .iter()
+                .filter(|inst| matches!(inst.class(), Class::Scalar | Class::CondBranch))
+            {
+                assert!(
+                    lines[inst.line as usize - 1].contains(inst.op.mnemonic),
+                    "{name}: {}",
+                    inst.line
+                );
+                assert_eq!(
+                    inst.label.is_some(),
+                    inst.class() == Class::CondBranch,
+                    "{name}: {}",
+                    inst.line
+                );
             }
         }
         assert_eq!(meaning(&listing.text, &options), meaning(&text, &options), "{name}");
@@ -50,7 +69,8 @@ fn every_dialect_is_read_with_its_own_line_numbers() {
 #[test]
 fn a_file_as_users_save_it_reads_the_same() {
     for (text, options) in samples() {
-        let numbered: String = text.lines().zip(1..).map(|(line, number)| format!("{number:6}\t{line}\n")).collect();
+        let numbered: String =
+            text.lines().zip(1..).map(|(line, number)| format!("{number:6}\t{line}\n")).collect();
         let variants = [
             format!("\u{feff}{}", text.replace('\n', "\r\n")),
             text.replace('\t', "    ").replace('\n', "  \n\n"),
@@ -134,7 +154,9 @@ fn check_lines_make_a_listing_for_each_prefix() {
 fn a_prefix_names_its_processor_if_nothing_else_does() {
     let processor = |prefix: &str, options: &Options| {
         let text = format!("; {prefix}-NEXT: s_nop 0");
-        Listing::read(&text, options).map(|listing| listing.functions[0].target.name).map_err(|error| error.message)
+        Listing::read(&text, options)
+            .map(|listing| listing.functions[0].target.name)
+            .map_err(|error| error.message)
     };
     let cases = [
         ("SI", "gfx600"),
@@ -159,16 +181,29 @@ fn a_gap_in_the_numbers_is_unknown_code() {
         "| H A D | a.s | 7 s_nop 0 global() label\n8 s_nop 1 global() label\n12 s_not_b32 s0, s0 global() label\n[all...] |",
     ];
     for text in forms {
-        assert_eq!(described(text, &mcpu("gfx900")), ["- gfx900/64 (text): s_nop s_nop ? s_not_b32"], "{text}");
-        assert!(Listing::read(text, &mcpu("gfx900")).unwrap().warnings(&[None])[0].contains("nothing is safe"));
+        assert_eq!(
+            described(text, &mcpu("gfx900")),
+            ["- gfx900/64 (text): s_nop s_nop ? s_not_b32"],
+            "{text}"
+        );
+        assert!(
+            Listing::read(text, &mcpu("gfx900")).unwrap().warnings(&[None])[0]
+                .contains("nothing is safe")
+        );
     }
     let branches = "3 s_nop 0\n4 .La:\n5 s_cbranch_scc1 .La\n6 s_branch .Lb\n9 s_endpgm";
-    let expected = ["- gfx900/64 (text): s_nop .La: ? s_cbranch_scc1>.La ? s_branch", "- gfx900/64 (line 5): s_endpgm"];
+    let expected = [
+        "- gfx900/64 (text): s_nop .La: ? s_cbranch_scc1>.La ? s_branch",
+        "- gfx900/64 (line 5): s_endpgm",
+    ];
     assert_eq!(described(branches, &mcpu("gfx900")), expected);
     let masks = "3 v_cmp_eq_u32 s0, 0, v0\n5 v_cmp_eq_u32 s[0:1], 0, v0";
     assert_eq!(
         described(masks, &mcpu("gfx1100")),
         ["- gfx1100/32 (text): v_cmp_eq_u32 ?", "- gfx1100/64 (line 2): v_cmp_eq_u32"]
     );
-    assert_eq!(described("1: s_nop 0\n2: s_branch 1b", &mcpu("gfx900")), ["- gfx900/64 (text): 1: s_nop s_branch>1"]);
+    assert_eq!(
+        described("1: s_nop 0\n2: s_branch 1b", &mcpu("gfx900")),
+        ["- gfx900/64 (text): 1: s_nop s_branch>1"]
+    );
 }

@@ -27,13 +27,17 @@ fn edit(text: &str, plan: &str) -> String {
 fn a_deleted_instruction_takes_its_line_but_not_a_label() {
     assert_eq!(edit("  s_nop 0 ; a\n; b\n  s_nop 1\n  s_nop 2", "1"), "; b\n  s_nop 1\n");
     assert_eq!(edit("f: s_nop 0 ; a\r\n\ts_nop 1\r\n", "1"), "f:\r\n\ts_nop 1\r\n");
-    assert_eq!(edit("\u{feff}s_nop 0\ns_nop 1 /* a\nb */\ns_nop 2\n", "2"), "\u{feff} /* a\nb */\ns_nop 2\n");
+    assert_eq!(
+        edit("\u{feff}s_nop 0\ns_nop 1 /* a\nb */\ns_nop 2\n", "2"),
+        "\u{feff} /* a\nb */\ns_nop 2\n"
+    );
 }
 
 #[test]
 fn a_replaced_instruction_keeps_its_comment_but_not_its_encoding() {
     assert_eq!(edit("  s_nop 0  ; why\n", "0+"), "  s_nop 7  ; why\n");
-    for encoding in ["; encoding: [0x00,0x00,0x80,0xbf]", "// 000000001600: BF800000", "; bf800000"] {
+    for encoding in ["; encoding: [0x00,0x00,0x80,0xbf]", "// 000000001600: BF800000", "; bf800000"]
+    {
         assert_eq!(edit(&format!("  s_nop 0  {encoding}\r\n"), "0+"), "  s_nop 7\r\n");
     }
 }
@@ -42,9 +46,18 @@ fn a_replaced_instruction_keeps_its_comment_but_not_its_encoding() {
 fn an_inserted_instruction_looks_like_its_neighbours() {
     assert_eq!(edit("  s_nop 0 ; a\r\n", "0+ 0 0+"), "  s_nop 7\r\n  s_nop 0 ; a\r\n  s_nop 7\r\n");
     assert_eq!(edit("; a\r\n  s_nop 0", "0+ 0+"), "; a\r\n  s_nop 7\r\n  s_nop 7");
-    assert_eq!(edit(".La: ; a\n  s_branch .La\n", "0+ 0 0+ 1"), "  s_nop 7\n.La: ; a\n  s_nop 7\n  s_branch .La\n");
-    assert_eq!(edit(".La: s_branch .La\n", "0 0+ 1+ 1"), ".La:\n\ts_nop 7\n\ts_nop 7\n s_branch .La\n");
-    assert_eq!(edit("\t;;#ASMSTART\n\t;;#ASMEND\n", "0+ 0 0+"), "\ts_nop 7\n\t;;#ASMSTART\n\t;;#ASMEND\n\ts_nop 7\n");
+    assert_eq!(
+        edit(".La: ; a\n  s_branch .La\n", "0+ 0 0+ 1"),
+        "  s_nop 7\n.La: ; a\n  s_nop 7\n  s_branch .La\n"
+    );
+    assert_eq!(
+        edit(".La: s_branch .La\n", "0 0+ 1+ 1"),
+        ".La:\n\ts_nop 7\n\ts_nop 7\n s_branch .La\n"
+    );
+    assert_eq!(
+        edit("\t;;#ASMSTART\n\t;;#ASMEND\n", "0+ 0 0+"),
+        "\ts_nop 7\n\t;;#ASMSTART\n\t;;#ASMEND\n\ts_nop 7\n"
+    );
 }
 
 #[test]
@@ -64,7 +77,11 @@ fn what_is_not_edited_comes_out_byte_for_byte() {
 #[test]
 fn a_change_makes_locations_in_scalar_registers_stale() {
     let warnings = |text: &str, is_changed: bool| {
-        let change = is_changed.then(|| Replacement { text: String::new(), sgprs_before: 0, sgprs_after: 0 });
+        let change = is_changed.then(|| Replacement {
+            text: String::new(),
+            sgprs_before: 0,
+            sgprs_after: 0,
+        });
         Listing::read(text, &mcpu("gfx900")).unwrap().warnings(&[change]).len()
     };
     let scalar = "s_nop 0\n;DEBUG_VALUE: f:x <- $sgpr4\n.section .debug_loclists";

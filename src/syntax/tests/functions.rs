@@ -24,14 +24,30 @@ fn a_function_starts_where_it_is_declared_or_nothing_leads() {
 #[test]
 fn the_target_is_read_in_every_spelling() {
     let target = |directive: &str| {
-        let Target { name, os, xnack, .. } = read(&format!("s_endpgm\n{directive}")).functions[0].target;
+        let Target { name, os, xnack, .. } =
+            read(&format!("s_endpgm\n{directive}")).functions[0].target;
         (name, os, xnack)
     };
-    assert_eq!(target(".amdgcn_target \"amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-\""), ("gfx90a", Os::Hsa, false));
-    assert_eq!(target(".amdgcn_target \"amdgpu9.42-amd-amdhsa-unknown-gfx942\""), ("gfx942", Os::Hsa, true));
-    assert_eq!(target(".amdgcn_target \"amdgcn-amd-amdhsa--gfx906+xnack+sram-ecc\""), ("gfx906", Os::Hsa, true));
-    assert_eq!(target(".amd_amdgpu_isa \"amdgcn-mesa-mesa3d--gfx10-3-generic\""), ("gfx10-3-generic", Os::Mesa, false));
-    assert_eq!(target(".amd_amdgpu_isa \"amdgcn-unknown-unknown--gfx700\""), ("gfx700", Os::Unknown, false));
+    assert_eq!(
+        target(".amdgcn_target \"amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-\""),
+        ("gfx90a", Os::Hsa, false)
+    );
+    assert_eq!(
+        target(".amdgcn_target \"amdgpu9.42-amd-amdhsa-unknown-gfx942\""),
+        ("gfx942", Os::Hsa, true)
+    );
+    assert_eq!(
+        target(".amdgcn_target \"amdgcn-amd-amdhsa--gfx906+xnack+sram-ecc\""),
+        ("gfx906", Os::Hsa, true)
+    );
+    assert_eq!(
+        target(".amd_amdgpu_isa \"amdgcn-mesa-mesa3d--gfx10-3-generic\""),
+        ("gfx10-3-generic", Os::Mesa, false)
+    );
+    assert_eq!(
+        target(".amd_amdgpu_isa \"amdgcn-unknown-unknown--gfx700\""),
+        ("gfx700", Os::Unknown, false)
+    );
     assert_eq!(target(".hsa_code_object_isa 9,0,1,\"AMD\",\"AMDGPU\"").0, "gfx900");
     assert_eq!(Listing::read("s_endpgm", &mcpu("gfx900")).unwrap().functions[0].target.os, Os::Hsa);
 }
@@ -41,7 +57,9 @@ fn the_wave_size_is_stated_implied_or_of_no_account() {
     let lanes = |text: &str, flag| {
         let options = Options { wavefront_size: flag, ..mcpu("gfx1030") };
         let listing = Listing::read(text, &options).map_err(|error| error.message)?;
-        Ok::<Vec<u8>, String>(listing.functions.iter().map(|function| function.target.lanes).collect())
+        Ok::<Vec<u8>, String>(
+            listing.functions.iter().map(|function| function.target.lanes).collect(),
+        )
     };
     let both = "f: v_cmp_eq_u32 vcc, 0, v0\ns_endpgm\ng: v_cmp_eq_u32 vcc_lo, 0, v0";
     assert_eq!(lanes(both, None), Ok(vec![64, 32]));
@@ -50,10 +68,16 @@ fn the_wave_size_is_stated_implied_or_of_no_account() {
     assert_eq!(lanes("s_and_saveexec_b64 s[0:1], vcc\nv_mov_b32 v0, s0", None), Ok(vec![64]));
     assert_eq!(lanes("a: s_and_b32 vcc_lo, exec_lo, s0\ns_cbranch_vccz a", None), Ok(vec![32]));
     assert_eq!(lanes("a: s_cbranch_vccz a", Some(64)), Ok(vec![64]));
-    for text in ["a: s_cbranch_vccz a", "s_mov_b32 exec_hi, 0\nv_mov_b32 v0, 0", "v_readlane_b32 s0, v0, 40"] {
+    for text in [
+        "a: s_cbranch_vccz a",
+        "s_mov_b32 exec_hi, 0\nv_mov_b32 v0, 0",
+        "v_readlane_b32 s0, v0, 40",
+    ] {
         assert!(lanes(text, None).unwrap_err().contains("--wavefront-size"), "{text}");
     }
-    assert!(read(&sample("clang-debug.s")).functions.iter().all(|function| function.target.lanes == 64));
+    assert!(
+        read(&sample("clang-debug.s")).functions.iter().all(|function| function.target.lanes == 64)
+    );
 }
 
 #[test]
@@ -61,7 +85,10 @@ fn counts_follow_the_symbols_of_callees() {
     let text = sample("clang-save-temps.s");
     let listing = read(&text);
     let [callee, kernel] = &listing.functions[..] else { panic!() };
-    assert_eq!((callee.kernel, callee.declared.sgprs, callee.declared.vgprs), (false, Some(32), Some(2)));
+    assert_eq!(
+        (callee.kernel, callee.declared.sgprs, callee.declared.vgprs),
+        (false, Some(32), Some(2))
+    );
     let declared = &kernel.declared;
     assert_eq!(
         (kernel.kernel, declared.sgprs, declared.total_sgprs, declared.vgprs),
@@ -77,7 +104,8 @@ fn counts_follow_the_symbols_of_callees() {
 #[test]
 fn expressions_have_the_assemblers_precedence_and_may_not_be_circular() {
     let value = |expression: &str| {
-        let text = format!("f: s_endpgm\n.set f.num_vgpr, {expression}\nlater = 5\n.set loop, loop+1");
+        let text =
+            format!("f: s_endpgm\n.set f.num_vgpr, {expression}\nlater = 5\n.set loop, loop+1");
         Listing::read(&text, &mcpu("gfx900")).unwrap().functions[0].declared.vgprs
     };
     assert_eq!(value("1+2&4"), Some(1));
@@ -88,9 +116,13 @@ fn expressions_have_the_assemblers_precedence_and_may_not_be_circular() {
 
 #[test]
 fn a_long_chain_of_symbols_takes_no_stack() {
-    let chain: String = (0..50_000).map(|link| format!(".set x{link}, 1+x{}\n", link + 1)).collect();
+    let chain: String =
+        (0..50_000).map(|link| format!(".set x{link}, 1+x{}\n", link + 1)).collect();
     let text = format!("f: s_endpgm\n.set f.num_vgpr, x0\n{chain}.set x50000, 0");
-    assert_eq!(Listing::read(&text, &mcpu("gfx900")).unwrap().functions[0].declared.vgprs, Some(50_000));
+    assert_eq!(
+        Listing::read(&text, &mcpu("gfx900")).unwrap().functions[0].declared.vgprs,
+        Some(50_000)
+    );
 }
 
 #[test]
@@ -98,7 +130,9 @@ fn an_instruction_is_located_in_its_source() {
     let text = "f:\n.file 1 \"/src\" \"k.cl\" md5 0x1\ns_nop 0\n.loc 1 7 2\ns_nop 0\n.loc 1 0 0\ns_endpgm\ng: s_endpgm";
     let listing = Listing::read(text, &mcpu("gfx900")).unwrap();
     let find = |index: usize, line| {
-        listing.location(&listing.functions[index], line).map(|it| format!("{}:{}", it.file, it.line))
+        listing
+            .location(&listing.functions[index], line)
+            .map(|it| format!("{}:{}", it.file, it.line))
     };
     assert_eq!([find(0, 3), find(1, 8)], [None, None]);
     assert_eq!([find(0, 5).unwrap(), find(0, 7).unwrap()], ["k.cl:7"; 2]);
@@ -117,7 +151,9 @@ fn a_list_of_registers_takes_ranges() {
 #[ignore = "needs LLVM 14 and 22"]
 fn every_abi_states_its_counts_and_wave_size() {
     let source = |convention: &str| {
-        format!("define {convention} void @f() {{\ncall void asm sideeffect \"\", \"~{{v15}},~{{s39}}\"()\nret void }}")
+        format!(
+            "define {convention} void @f() {{\ncall void asm sideeffect \"\", \"~{{v15}},~{{s39}}\"()\nret void }}"
+        )
     };
     let abis = [
         ("amd-amdhsa", "amdgpu_kernel"),
@@ -128,15 +164,30 @@ fn every_abi_states_its_counts_and_wave_size() {
     for llc in ["llc-14", "llc-22"] {
         for (os, convention) in abis {
             for (processor, lanes) in [("gfx803", 64), ("gfx1030", 32), ("gfx1030", 64)] {
-                let flags =
-                    [&format!("-mtriple=amdgcn-{os}"), "-mcpu", processor, &format!("-mattr=+wavefrontsize{lanes}")];
+                let flags = [
+                    &format!("-mtriple=amdgcn-{os}"),
+                    "-mcpu",
+                    processor,
+                    &format!("-mattr=+wavefrontsize{lanes}"),
+                ];
                 let text = String::from_utf8(run(llc, &flags, &source(convention))).unwrap();
                 let function = &read(&text).functions[0];
-                assert_eq!((function.target.name, function.kernel), (processor, convention == "amdgpu_kernel"));
+                assert_eq!(
+                    (function.target.name, function.kernel),
+                    (processor, convention == "amdgpu_kernel")
+                );
                 // With no OS, nothing states the wave size.
                 if os != "-" || processor == "gfx803" {
-                    assert_eq!((function.target.lanes, function.declared.vgprs), (lanes, Some(16)), "{text}");
-                    assert_eq!(function.declared.sgprs.or(function.declared.total_sgprs), Some(40), "{text}");
+                    assert_eq!(
+                        (function.target.lanes, function.declared.vgprs),
+                        (lanes, Some(16)),
+                        "{text}"
+                    );
+                    assert_eq!(
+                        function.declared.sgprs.or(function.declared.total_sgprs),
+                        Some(40),
+                        "{text}"
+                    );
                 }
             }
         }
@@ -147,15 +198,23 @@ fn every_abi_states_its_counts_and_wave_size() {
 #[ignore = "needs the corpus"]
 fn every_function_of_the_corpus_is_found_and_supported() {
     let home = || format!("{}/.cache/corpus", std::env::var("HOME").unwrap());
-    let files: Vec<_> =
-        glob::glob(&format!("{}/*/*.s", std::env::var("GCNPEEP_CORPUS").unwrap_or_else(|_| home()))).unwrap().collect();
+    let files: Vec<_> = glob::glob(&format!(
+        "{}/*/*.s",
+        std::env::var("GCNPEEP_CORPUS").unwrap_or_else(|_| home())
+    ))
+    .unwrap()
+    .collect();
     assert!(files.len() > 100);
     for path in files.into_iter().map(Result::unwrap) {
         let text = std::fs::read_to_string(&path).unwrap();
         let listing = read(&text);
         assert_eq!(listing.functions.len(), text.matches(",@function").count(), "{path:?}");
-        let stated = text.lines().filter_map(|line| line.strip_prefix("; NumVgprs: ")?.parse::<u32>().ok());
-        assert!(listing.functions.iter().map(|it| it.declared.vgprs.unwrap()).eq(stated), "{path:?}");
+        let stated =
+            text.lines().filter_map(|line| line.strip_prefix("; NumVgprs: ")?.parse::<u32>().ok());
+        assert!(
+            listing.functions.iter().map(|it| it.declared.vgprs.unwrap()).eq(stated),
+            "{path:?}"
+        );
         for function in &listing.functions {
             assert_eq!(listing.body(function).unwrap().unsupported, None, "{path:?}");
         }

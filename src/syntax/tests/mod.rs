@@ -21,7 +21,8 @@ fn read(text: &str) -> Listing<'_> {
 }
 
 fn sample(name: &str) -> String {
-    std::fs::read_to_string(format!("{}/testdata/dialects/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    std::fs::read_to_string(format!("{}/testdata/dialects/{name}", env!("CARGO_MANIFEST_DIR")))
+        .unwrap()
 }
 
 fn names<'l>(listing: &'l Listing) -> Vec<&'l str> {
@@ -43,11 +44,14 @@ fn shape(body: &Body) -> String {
     let word = |inst: &crate::isa::Inst| {
         let label = inst.label.map_or("", |label| &body.labels[label.0 as usize]);
         let marks = [(Marks::FROZEN, "*"), (Marks::INDEXED, "~")];
-        let marks: String = marks.iter().filter(|mark| inst.marks.contains(mark.0)).map(|mark| mark.1).collect();
+        let marks: String =
+            marks.iter().filter(|mark| inst.marks.contains(mark.0)).map(|mark| mark.1).collect();
         match inst.class() {
             Class::Label => format!("{label}:"),
             Class::Unknown => format!("{marks}?"),
-            _ => format!("{marks}{}{}{label}", inst.op.name, if label.is_empty() { "" } else { ">" }),
+            _ => {
+                format!("{marks}{}{}{label}", inst.op.name, if label.is_empty() { "" } else { ">" })
+            }
         }
     };
     body.insts.iter().map(word).collect::<Vec<_>>().join(" ")
@@ -59,15 +63,27 @@ fn meaning(text: &str, options: &Options) -> Vec<String> {
     let mut lines = Vec::new();
     for function in &listing.functions {
         let body = listing.body(function).unwrap();
-        lines.push(format!("{} {:?} {:?} {}", function.name, function.target, function.declared, shape(&body)));
-        let code = body.insts.iter().filter(|inst| !matches!(inst.class(), Class::Label | Class::Unknown));
+        lines.push(format!(
+            "{} {:?} {:?} {}",
+            function.name,
+            function.target,
+            function.declared,
+            shape(&body)
+        ));
+        let code =
+            body.insts.iter().filter(|inst| !matches!(inst.class(), Class::Label | Class::Unknown));
         lines.extend(code.map(|inst| print_inst(inst, function.target)));
     }
     lines
 }
 
 fn run(program: &str, arguments: &[&str], input: &str) -> Vec<u8> {
-    let mut child = Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = Command::new(program)
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{program} refused:\n{input}");

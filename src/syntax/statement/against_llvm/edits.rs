@@ -56,7 +56,8 @@ fn edited(samples: &Samples, tries: usize) -> Vec<Inst> {
             let value = random_value(&mut random, inst.operands[index].value);
             let mut values: Vec<_> = inst.operands.iter().map(|operand| operand.value).collect();
             values[index] = value;
-            let in_first_bank = |value: &Value| value.reg().is_none_or(|reg| reg.first.0 < Unit::V0.0 + 256);
+            let in_first_bank =
+                |value: &Value| value.reg().is_none_or(|reg| reg.first.0 < Unit::V0.0 + 256);
             if random.u8(..8) == 0 && values.iter().all(in_first_bank) {
                 made.extend(Inst::new(target, inst.op.name, &values));
             } else if let Some(changed) = inst.with(target, &[(index, value)]) {
@@ -76,16 +77,22 @@ fn the_assembler_accepts_every_edit() {
         assert!(made.len() > 1000);
         let lines: Vec<_> = made.iter().map(|inst| print_inst(inst, target)).collect();
         let verdicts = assemble(target, &lines);
-        let bits =
-            |inst: &Inst| Vec::from_iter(inst.operands.iter().filter(|one| one.ty != Type::Field).map(|one| one.value));
+        let bits = |inst: &Inst| {
+            Vec::from_iter(
+                inst.operands.iter().filter(|one| one.ty != Type::Field).map(|one| one.value),
+            )
+        };
         made.into_iter().zip(lines).zip(verdicts).filter_map(move |((inst, line), verdict)| {
             let problem = match verdict {
                 None => "refused".into(),
-                Some(theirs) if theirs.bytes.len() != usize::from(inst.size) => format!("{} bytes", theirs.bytes.len()),
+                Some(theirs) if theirs.bytes.len() != usize::from(inst.size) => {
+                    format!("{} bytes", theirs.bytes.len())
+                }
                 Some(_) if inst.op.format == Format::Sopp => return None,
                 Some(theirs) => {
                     let echo = parse_inst(&theirs.text, target, 0).unwrap();
-                    (bits(&echo) != bits(&inst) || echo.op.family != inst.op.family).then_some(theirs.text)?
+                    (bits(&echo) != bits(&inst) || echo.op.family != inst.op.family)
+                        .then_some(theirs.text)?
                 }
             };
             Some(format!("{} {line}: {problem}", target.name))
@@ -97,19 +104,29 @@ fn the_assembler_accepts_every_edit() {
 #[test]
 #[ignore = "needs LLVM 14 and 22"]
 fn padding_and_hints_are_printed_so_that_old_and_new_assemblers_read_their_bits() {
-    for (version, processor) in [(14, "gfx600"), (14, "gfx900"), (14, "gfx1030"), (22, "gfx1100"), (22, "gfx1200")] {
+    for (version, processor) in
+        [(14, "gfx600"), (14, "gfx900"), (14, "gfx1030"), (22, "gfx1100"), (22, "gfx1200")]
+    {
         let target = Target::named(processor).unwrap();
         let mut random = Rng::with_seed(1);
         let names = ["s_nop", "s_clause", "s_waitcnt", "s_waitcnt_depctr", "s_delay_alu"];
         let masks = [0x7, 0x7ff, 0xf7f, 0xffff];
-        let cases = names.iter().flat_map(|name| masks.repeat(20).into_iter().map(move |mask| (name, mask)));
-        let made = cases.filter_map(|(name, mask)| Inst::new(target, name, &[Value::constant(random.u64(..) & mask)]));
+        let cases = names
+            .iter()
+            .flat_map(|name| masks.repeat(20).into_iter().map(move |mask| (name, mask)));
+        let made = cases.filter_map(|(name, mask)| {
+            Inst::new(target, name, &[Value::constant(random.u64(..) & mask)])
+        });
         let made: Vec<_> = made.collect();
         assert!(made.iter().any(|inst| inst.class() == Class::Wait));
         let lines: Vec<_> = made.iter().map(|inst| print_inst(inst, target)).collect();
         for (inst, theirs) in made.iter().zip(assemble_by(llvm_mc(version, target, ""), &lines)) {
             let (theirs, bits) = (theirs.unwrap(), inst.immediate().unwrap());
-            assert_eq!(theirs.bytes[..2], [bits & 255, bits >> 8].map(|byte| format!("{byte:#04x}")), "{theirs:?}");
+            assert_eq!(
+                theirs.bytes[..2],
+                [bits & 255, bits >> 8].map(|byte| format!("{byte:#04x}")),
+                "{theirs:?}"
+            );
         }
     }
 }

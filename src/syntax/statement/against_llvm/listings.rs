@@ -9,16 +9,17 @@ use crate::syntax::statement::{implied_lanes, parse_inst, print_inst};
 fn corpus() -> Vec<PathBuf> {
     let home = || Path::new(&std::env::var("HOME").unwrap()).join(".cache/corpus");
     let root = std::env::var_os("GCNPEEP_CORPUS").map_or_else(home, PathBuf::from);
-    let files: Vec<_> = glob::glob(root.join("*/*.s").to_str().unwrap()).unwrap().map(Result::unwrap).collect();
+    let files: Vec<_> =
+        glob::glob(root.join("*/*.s").to_str().unwrap()).unwrap().map(Result::unwrap).collect();
     assert!(!files.is_empty(), "no corpus in {}", root.display());
     files
 }
 
 fn statements(listing: &str) -> impl Iterator<Item = &str> {
     let lines = listing.lines().filter_map(|line| line.strip_prefix('\t')?.split(';').next());
-    lines
-        .map(str::trim)
-        .filter(|line| line.starts_with(|first: char| first.is_ascii_lowercase()) && !line.contains('='))
+    lines.map(str::trim).filter(|line| {
+        line.starts_with(|first: char| first.is_ascii_lowercase()) && !line.contains('=')
+    })
 }
 
 #[test]
@@ -28,13 +29,19 @@ fn the_corpus_is_known_and_legal_and_prints_back() {
     for path in corpus() {
         let listing = std::fs::read_to_string(&path).unwrap();
         let mut target = Target::named(path.to_str().unwrap().rsplit('.').nth(1).unwrap()).unwrap();
-        target.lanes = statements(&listing).find_map(|text| implied_lanes(text, target)).unwrap_or(target.lanes);
+        target.lanes = statements(&listing)
+            .find_map(|text| implied_lanes(text, target))
+            .unwrap_or(target.lanes);
         let mut vgpr_msb = 0;
         for text in statements(&listing) {
             let inst = match parse_inst(text, target, vgpr_msb) {
                 Ok(inst) if inst.class() != Class::Unknown && inst.is_legal(target) => inst,
                 other => {
-                    faults.push(format!("{}: {text}: {:?}", target.name, other.map(|inst| inst.class())));
+                    faults.push(format!(
+                        "{}: {text}: {:?}",
+                        target.name,
+                        other.map(|inst| inst.class())
+                    ));
                     continue;
                 }
             };
@@ -46,7 +53,8 @@ fn the_corpus_is_known_and_legal_and_prints_back() {
             // The compiler's comments give the full number of each VGPR.
             let same_banks = !text.contains("/*") && !printed.contains("/*") || printed == text;
             if !same_banks
-                || (again.op.family, &again.operands, &again.texts) != (inst.op.family, &inst.operands, &inst.texts)
+                || (again.op.family, &again.operands, &again.texts)
+                    != (inst.op.family, &inst.operands, &inst.texts)
             {
                 faults.push(format!("{}: {text}: printed as {printed}", target.name));
             }
@@ -55,13 +63,22 @@ fn the_corpus_is_known_and_legal_and_prints_back() {
     assert_none(&faults);
 }
 
-/// The processor and the instruction of an excerpt's line, such as `14 ; GFX10-NEXT: s_mov_b32 s2, s4`.
+/// The processor and the instruction of an excerpt's line, such as
+/// `14 ; GFX10-NEXT: s_mov_b32 s2, s4`.
 fn cut_out<'a>(file: &str, line: &'a str) -> Option<(&'static str, &'a str)> {
     let start = line.find(" s_").or(line.find(" v_"))?;
-    let prefixes = [("GFX10", "gfx1010"), ("GFX11", "gfx1100"), ("GFX12", "gfx1200"), ("GFX7", "gfx700")];
-    let prefixes = [&prefixes[..], &[("GFX8", "gfx803"), ("VI-", "gfx803"), ("GFX68", "gfx600"), ("SI-", "gfx600")]];
+    let prefixes =
+        [("GFX10", "gfx1010"), ("GFX11", "gfx1100"), ("GFX12", "gfx1200"), ("GFX7", "gfx700")];
+    let prefixes = [
+        &prefixes[..],
+        &[("GFX8", "gfx803"), ("VI-", "gfx803"), ("GFX68", "gfx600"), ("SI-", "gfx600")],
+    ];
     let context = format!("{file} {}", &line[..start]).to_uppercase();
-    let processor = prefixes.concat().iter().find(|known| context.contains(known.0)).map_or("gfx900", |known| known.1);
+    let processor = prefixes
+        .concat()
+        .iter()
+        .find(|known| context.contains(known.0))
+        .map_or("gfx900", |known| known.1);
     Some((processor, line[start..].trim_end_matches("global() label").trim()))
 }
 

@@ -17,14 +17,19 @@ fn shared(path: &str) -> PathBuf {
 
 /// A processor of each generation, and some in both wave sizes.
 fn targets() -> Vec<Target> {
-    let names =
-        "gfx600 gfx700 gfx803 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1013 gfx1030 gfx1100 gfx1151 gfx1201 gfx1250";
-    let wide = ["gfx1012", "gfx1102", "gfx1200"].map(|name| Target { lanes: 64, ..Target::named(name).unwrap() });
+    let names = "gfx600 gfx700 gfx803 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1013 gfx1030 gfx1100 gfx1151 gfx1201 gfx1250";
+    let wide = ["gfx1012", "gfx1102", "gfx1200"]
+        .map(|name| Target { lanes: 64, ..Target::named(name).unwrap() });
     names.split(' ').map(|name| Target::named(name).unwrap()).chain(wide).collect()
 }
 
 fn assert_none(faults: &[String]) {
-    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(60)].join("\n"));
+    assert!(
+        faults.is_empty(),
+        "{} faults:\n{}",
+        faults.len(),
+        faults[..faults.len().min(60)].join("\n")
+    );
 }
 
 fn features(target: Target) -> String {
@@ -39,7 +44,11 @@ fn run_on(command: &mut Command, lines: &[String]) -> Output {
 
 fn llvm_mc(version: u8, target: Target, features: &str) -> Command {
     let mut command = Command::new(format!("llvm-mc-{version}"));
-    command.args(["-triple=amdgcn", &format!("-mcpu={}", target.name), &format!("-mattr={features}")]);
+    command.args([
+        "-triple=amdgcn",
+        &format!("-mcpu={}", target.name),
+        &format!("-mattr={features}"),
+    ]);
     command
 }
 
@@ -56,9 +65,11 @@ fn assemble(target: Target, lines: &[String]) -> Vec<Option<Assembled>> {
 
 /// For each line, what the assembler made of it, unless it refused.
 fn assemble_by(mut assembler: Command, lines: &[String]) -> Vec<Option<Assembled>> {
-    let labelled: Vec<_> = lines.iter().enumerate().map(|(at, line)| format!("Line{at}: {line}")).collect();
+    let labelled: Vec<_> =
+        lines.iter().enumerate().map(|(at, line)| format!("Line{at}: {line}")).collect();
     let output = run_on(assembler.arg("-show-encoding"), &labelled);
-    let (stdout, stderr) = (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
+    let (stdout, stderr) =
+        (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
     let read = |part: &str| {
         let (text, bytes) = part.split_once(":\n")?.1.split_once("; encoding: [")?;
         Some(Assembled {
@@ -77,11 +88,22 @@ fn assemble_by(mut assembler: Command, lines: &[String]) -> Vec<Option<Assembled
 /// The units that LLVM says each line reads and writes.
 fn roles(target: Target, lines: &[String]) -> Vec<[BTreeSet<Unit>; 2]> {
     let mut referee = Command::new(shared("referee/same-behaviour"));
-    let output = run_on(referee.args(["--mcpu", target.name, "--mattr", &features(target), "--roles"]), lines);
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
-    let rows = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>();
+    let output = run_on(
+        referee.args(["--mcpu", target.name, "--mattr", &features(target), "--roles"]),
+        lines,
+    );
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
+    );
+    let rows =
+        serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>();
     let units = |row: &serde_json::Value, keys: [&str; 2]| {
-        let names = keys.into_iter().flat_map(|key| row[key].as_array().unwrap()).map(|name| name.as_str().unwrap());
+        let names = keys
+            .into_iter()
+            .flat_map(|key| row[key].as_array().unwrap())
+            .map(|name| name.as_str().unwrap());
         let names = names.flat_map(|name| match name {
             "vccz" => target.vcc().units().collect(),
             "execz" => target.exec().units().collect(),
@@ -89,13 +111,18 @@ fn roles(target: Target, lines: &[String]) -> Vec<[BTreeSet<Unit>; 2]> {
         });
         names.collect()
     };
-    let both = |row| [units(&row, ["uses", "implicit_uses"]), units(&row, ["defs", "implicit_defs"])];
+    let both =
+        |row| [units(&row, ["uses", "implicit_uses"]), units(&row, ["defs", "implicit_defs"])];
     rows.map(Result::unwrap).map(both).collect()
 }
 
 fn our_roles(inst: &Inst) -> [BTreeSet<Unit>; 2] {
     [(inst.reads, Access::Write), (inst.writes, Access::Read)].map(|(scalars, other)| {
-        let named = inst.operands.iter().filter(|operand| operand.access != other).filter_map(|operand| operand.reg());
+        let named = inst
+            .operands
+            .iter()
+            .filter(|operand| operand.access != other)
+            .filter_map(|operand| operand.reg());
         named.flat_map(|reg| reg.units()).chain(scalars.iter()).collect()
     })
 }
@@ -104,15 +131,21 @@ fn our_roles(inst: &Inst) -> [BTreeSet<Unit>; 2] {
 fn read_is_corrected(inst: &Inst, unit: Unit, we_read: bool, target: Target) -> bool {
     let name = inst.op.name;
     let kept = |operand: &crate::isa::Operand| {
-        operand.access == Access::ReadWrite && operand.reg().is_some_and(|reg| reg.units().any(|part| part == unit))
+        operand.access == Access::ReadWrite
+            && operand.reg().is_some_and(|reg| reg.units().any(|part| part == unit))
     };
     if !we_read {
         // The lane moves ignore exec, and what a trap handler reads is not the instruction's doing.
         return name == "s_trap"
-            || UnitSet::EXEC.contains(unit) && matches!(name, "v_readlane_b32" | "v_writelane_b32");
+            || UnitSet::EXEC.contains(unit)
+                && matches!(name, "v_readlane_b32" | "v_writelane_b32");
     }
     match unit {
-        Unit::M0 => inst.class() == Class::Effect || inst.op.quirks.contains(Quirks::INDEXES_VECTORS) || is_lds(inst),
+        Unit::M0 => {
+            inst.class() == Class::Effect
+                || inst.op.quirks.contains(Quirks::INDEXES_VECTORS)
+                || is_lds(inst)
+        }
         Unit::EXEC_LO | Unit::EXEC_HI => {
             name.starts_with("s_sendmsg") || inst.op.quirks.contains(Quirks::INDEXES_VECTORS)
         }
@@ -122,17 +155,23 @@ fn read_is_corrected(inst: &Inst, unit: Unit, we_read: bool, target: Target) -> 
 }
 
 fn is_lds(inst: &Inst) -> bool {
-    inst.operands.iter().any(|operand| operand.value == crate::isa::Value::Source(crate::isa::Source::LdsDirect))
+    inst.operands
+        .iter()
+        .any(|operand| operand.value == crate::isa::Value::Source(crate::isa::Source::LdsDirect))
 }
 
 fn roles_differ(inst: &Inst, theirs: &[BTreeSet<Unit>; 2], target: Target) -> Option<String> {
     let ours = our_roles(inst);
     if inst.op.quirks.intersects(Quirks::INDEXES_RESULT | Quirks::INDEXES_SOURCE) {
-        return (!ours[0].is_superset(&theirs[0]) || !ours[1].is_superset(&theirs[1])).then(|| "indexing".into());
+        return (!ours[0].is_superset(&theirs[0]) || !ours[1].is_superset(&theirs[1]))
+            .then(|| "indexing".into());
     }
     let differing = ours[0].symmetric_difference(&theirs[0]);
-    let reads = differing.filter(|&&unit| !read_is_corrected(inst, unit, ours[0].contains(&unit), target));
-    let all = reads.map(|unit| (0, unit)).chain(ours[1].symmetric_difference(&theirs[1]).map(|unit| (1, unit)));
+    let reads =
+        differing.filter(|&&unit| !read_is_corrected(inst, unit, ours[0].contains(&unit), target));
+    let all = reads
+        .map(|unit| (0, unit))
+        .chain(ours[1].symmetric_difference(&theirs[1]).map(|unit| (1, unit)));
     let words = all.map(|(role, unit)| {
         let who = if ours[role].contains(unit) { "we" } else { "they" };
         format!("only {who} {} {}", ["read", "write"][role], target.unit_name(*unit))
@@ -157,7 +196,9 @@ fn compare(target: Target, samples: &[(String, Assembled)]) -> Vec<String> {
             Err(fault) => Some(fault.message),
             Ok(_) if unmodelled.iter().any(|name| line.contains(name)) => None,
             Ok(inst) if inst.class() == Class::Unknown => Some("unknown".into()),
-            Ok(inst) if usize::from(inst.size) != theirs.bytes.len() => Some(format!("not {} bytes", inst.size)),
+            Ok(inst) if usize::from(inst.size) != theirs.bytes.len() => {
+                Some(format!("not {} bytes", inst.size))
+            }
             Ok(inst) => {
                 let printed = print_inst(&inst, target);
                 if printed != line.trim() {
@@ -169,7 +210,9 @@ fn compare(target: Target, samples: &[(String, Assembled)]) -> Vec<String> {
         };
         faults.extend(fault.map(|fault| format!("{} {line}: {fault}", target.name)));
     }
-    for ((printed, verdict), (line, bytes)) in respelled.iter().zip(assemble(target, &respelled)).zip(expected) {
+    for ((printed, verdict), (line, bytes)) in
+        respelled.iter().zip(assemble(target, &respelled)).zip(expected)
+    {
         if verdict.is_none_or(|copy| copy.bytes != *bytes) {
             faults.push(format!("{} {line}: printed as {printed}", target.name));
         }

@@ -6,8 +6,12 @@ use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
-use super::{Assembled, accepted, assemble_by, assert_none, compare, features, llvm_mc, run_on, targets};
-use crate::isa::{Access, Format, Generation, Inst, Marks, Opcode, Reg, Slot, Table, Takes, Target, Type, Unit};
+use super::{
+    Assembled, accepted, assemble_by, assert_none, compare, features, llvm_mc, run_on, targets,
+};
+use crate::isa::{
+    Access, Format, Generation, Inst, Marks, Opcode, Reg, Slot, Table, Takes, Target, Type, Unit,
+};
 use crate::syntax::statement::{parse_inst, print_inst};
 
 /// A different register for each place, and a vector one where there is a choice.
@@ -15,14 +19,22 @@ fn operand(op: &Opcode, place: u16, slot: &Slot, vectors: Unit, target: Target) 
     let units = if slot.units == 0 { 8 } else { slot.units };
     match slot.takes {
         takes if takes.contains(Takes::FIXED_VCC) => target.reg_name(target.vcc()),
-        takes if takes.contains(Takes::VECTOR) => target.reg_name(Reg::new(Unit(vectors.0 + 32 * place), units)),
-        takes if takes.contains(Takes::SCALAR) && op.name.starts_with("s_waitcnt_") => "null".into(),
-        takes if takes.contains(Takes::SCALAR) => target.reg_name(Reg::new(Unit(16 * place), units)),
+        takes if takes.contains(Takes::VECTOR) => {
+            target.reg_name(Reg::new(Unit(vectors.0 + 32 * place), units))
+        }
+        takes if takes.contains(Takes::SCALAR) && op.name.starts_with("s_waitcnt_") => {
+            "null".into()
+        }
+        takes if takes.contains(Takes::SCALAR) => {
+            target.reg_name(Reg::new(Unit(16 * place), units))
+        }
         takes if takes.contains(Takes::M0) => "m0".into(),
         Takes::OFF => "off".into(),
         Takes::FORCED_LITERAL => "0x1234".into(),
         _ if op.format == Format::Export => "mrt0".into(),
-        _ if slot.ty == Type::Field && op.name.starts_with("v_interp_mov") && place == 1 => "p10".into(),
+        _ if slot.ty == Type::Field && op.name.starts_with("v_interp_mov") && place == 1 => {
+            "p10".into()
+        }
         _ if slot.ty == Type::Field && !op.name.starts_with("s_") => "attr0.x".into(),
         _ if op.name == "s_set_vgpr_msb" => "0".into(),
         _ => "1".into(),
@@ -47,18 +59,23 @@ fn modifiers(op: &Opcode) -> &'static [&'static str] {
     }
 }
 
-/// The widths of an image's operands follow from its name and modifiers in ways that only LLVM knows.
+/// The widths of an image's operands follow from its name and modifiers in ways that only LLVM
+/// knows.
 fn images(op: &Opcode, target: Target) -> Vec<String> {
     let list = |widths: &[u8]| {
-        let regs =
-            widths.iter().zip(1..).map(|(&units, n)| target.reg_name(Reg::new(Unit(Unit::V0.0 + 16 * n), units)));
+        let regs = widths
+            .iter()
+            .zip(1..)
+            .map(|(&units, n)| target.reg_name(Reg::new(Unit(Unit::V0.0 + 16 * n), units)));
         format!("[{}]", regs.collect::<Vec<_>>().join(", "))
     };
     let mnemonic = op.mnemonic;
     if op.name.contains("bvh") {
-        let addresses = ["v[16:26]".into(), "v[16:27]".into(), list(&[1, 1, 3, 3, 3]), list(&[2, 1, 3, 3, 3])];
+        let addresses =
+            ["v[16:26]".into(), "v[16:27]".into(), list(&[1, 1, 3, 3, 3]), list(&[2, 1, 3, 3, 3])];
         let plain = addresses.map(|address| format!("{mnemonic} v[0:3], {address}, s[0:3]"));
-        let long = [1, 2].map(|last| format!("{mnemonic} v[0:9], {}, s[0:3]", list(&[2, 2, 3, 3, last])));
+        let long =
+            [1, 2].map(|last| format!("{mnemonic} v[0:9], {}, s[0:3]", list(&[2, 2, 3, 3, last])));
         return [&plain[..], &long[..]].concat();
     }
     let sampler = if op.slots.len() > 3 { ", s[8:11]" } else { "" };
@@ -69,7 +86,9 @@ fn images(op: &Opcode, target: Target) -> Vec<String> {
     };
     let data = match op.name {
         name if name.contains("cmpswap") => ("v[0:1]", 3),
-        name if name.contains("gather") || name.contains("msaa") && target.generation >= Generation::Gfx11 => {
+        name if name.contains("gather")
+            || name.contains("msaa") && target.generation >= Generation::Gfx11 =>
+        {
             ("v[0:3]", 1)
         }
         _ => ("v0", 1),
@@ -80,14 +99,20 @@ fn images(op: &Opcode, target: Target) -> Vec<String> {
         _ => target.reg_name(Reg::new(Unit(Unit::V0.0 + 16), count)),
     });
     addresses
-        .map(|address| format!("{mnemonic} {}, {address}, s[0:7]{sampler} dmask:{} {dim}", data.0, data.1))
+        .map(|address| {
+            format!("{mnemonic} {}, {address}, s[0:7]{sampler} dmask:{} {dim}", data.0, data.1)
+        })
         .collect()
 }
 
 /// Texts of which at least one should be a valid instance of the opcode.
 fn candidates(op: &Opcode, target: Target) -> Vec<String> {
     let operands = |vectors: &dyn Fn(u16) -> Unit| -> Vec<_> {
-        op.slots.iter().zip(0..).map(|(slot, place)| operand(op, place, slot, vectors(place), target)).collect()
+        op.slots
+            .iter()
+            .zip(0..)
+            .map(|(slot, place)| operand(op, place, slot, vectors(place), target))
+            .collect()
     };
     let (mnemonic, plain) = (op.mnemonic, operands(&|_| Unit::V0));
     let texts = match op.format {
@@ -95,10 +120,15 @@ fn candidates(op: &Opcode, target: Target) -> Vec<String> {
         Format::Export => vec![format!("{} {}", plain[0], plain[1..].join(", "))],
         Format::Vopd => {
             let half = format!("{mnemonic} {}", plain.join(", "));
-            return vec![format!("{half} :: v_dual_mov_b32 v7, v3"), format!("v_dual_mov_b32 v7, v3 :: {half}")];
+            return vec![
+                format!("{half} :: v_dual_mov_b32 v7, v3"),
+                format!("v_dual_mov_b32 v7, v3 :: {half}"),
+            ];
         }
         _ if op.name.contains("accvgpr") || op.name.contains("mfma") => {
-            let in_agprs = |places: u8| operands(&|place| if places >> place & 1 == 1 { Unit::A0 } else { Unit::V0 });
+            let in_agprs = |places: u8| {
+                operands(&|place| if places >> place & 1 == 1 { Unit::A0 } else { Unit::V0 })
+            };
             [0, 1, 2, 3, 9].map(|places| in_agprs(places).join(", ")).to_vec()
         }
         _ if op.name == "v_writelane_b32" => vec!["v0, s1, 2".into()],
@@ -107,9 +137,17 @@ fn candidates(op: &Opcode, target: Target) -> Vec<String> {
     // With no modifier to say otherwise, these hold 8-bit values.
     let eight_bits = |text: &String| text.replace("v[32:39], v[64:71]", "v[32:47], v[64:79]");
     let texts = texts.iter().map(|text| {
-        if op.name.starts_with("v_wmma") && op.name.contains("f8f6f4") { eight_bits(text) } else { text.clone() }
+        if op.name.starts_with("v_wmma") && op.name.contains("f8f6f4") {
+            eight_bits(text)
+        } else {
+            text.clone()
+        }
     });
-    texts.flat_map(|text| modifiers(op).iter().map(move |modifiers| format!("{mnemonic} {text} {modifiers}"))).collect()
+    texts
+        .flat_map(|text| {
+            modifiers(op).iter().map(move |modifiers| format!("{mnemonic} {text} {modifiers}"))
+        })
+        .collect()
 }
 
 /// Valid instances of a target's opcodes.
@@ -120,7 +158,8 @@ pub struct Samples {
     missing: Vec<String>,
 }
 
-pub static SAMPLES: LazyLock<Vec<Samples>> = LazyLock::new(|| targets().into_iter().map(samples).collect());
+pub static SAMPLES: LazyLock<Vec<Samples>> =
+    LazyLock::new(|| targets().into_iter().map(samples).collect());
 
 fn samples(target: Target) -> Samples {
     // These need the other mode of the assembler, and the corpus holds them.
@@ -168,22 +207,37 @@ fn what_llvm_14_prints_is_known() {
 #[test]
 #[ignore = "needs LLVM 22"]
 fn every_vgpr_is_in_the_bank_that_llvm_prints() {
-    let Samples { target, valid, .. } = SAMPLES.iter().find(|samples| samples.target.name == "gfx1250").unwrap();
-    let banks =
-        |text: &str| Vec::from_iter(text.split("/*").skip(1).map(|rest| rest.split("*/").next().unwrap().to_owned()));
+    let Samples { target, valid, .. } =
+        SAMPLES.iter().find(|samples| samples.target.name == "gfx1250").unwrap();
+    let banks = |text: &str| {
+        Vec::from_iter(
+            text.split("/*").skip(1).map(|rest| rest.split("*/").next().unwrap().to_owned()),
+        )
+    };
     let mut faults = Vec::new();
     for vgpr_msb in [0b00_11_10_01, 0b11_00_01_10] {
-        let vector = valid.iter().map(|sample| sample.0.clone()).filter(|line| !line.starts_with("s_"));
-        let lines: Vec<_> = [format!("s_set_vgpr_msb {vgpr_msb}")].into_iter().chain(vector).collect();
+        let vector =
+            valid.iter().map(|sample| sample.0.clone()).filter(|line| !line.starts_with("s_"));
+        let lines: Vec<_> =
+            [format!("s_set_vgpr_msb {vgpr_msb}")].into_iter().chain(vector).collect();
         let object = tempfile::NamedTempFile::new().unwrap();
-        run_on(llvm_mc(22, *target, &features(*target)).args(["-filetype=obj", "-o"]).arg(object.path()), &lines);
-        let dump = Command::new("llvm-objdump-22").arg("-d").arg(object.path()).output().unwrap().stdout;
+        run_on(
+            llvm_mc(22, *target, &features(*target))
+                .args(["-filetype=obj", "-o"])
+                .arg(object.path()),
+            &lines,
+        );
+        let dump =
+            Command::new("llvm-objdump-22").arg("-d").arg(object.path()).output().unwrap().stdout;
         let dump = String::from_utf8(dump).unwrap();
-        let printed: Vec<_> = dump.lines().filter_map(|line| Some(line.split_once("// ")?.0.trim())).collect();
+        let printed: Vec<_> =
+            dump.lines().filter_map(|line| Some(line.split_once("// ")?.0.trim())).collect();
         assert_eq!(printed.len(), lines.len());
         for (line, theirs) in lines.iter().zip(printed) {
             let inst = parse_inst(line, *target, vgpr_msb).unwrap();
-            if banks(&print_inst(&inst, *target)) != banks(theirs) && !inst.marks.contains(Marks::INDEXED) {
+            if banks(&print_inst(&inst, *target)) != banks(theirs)
+                && !inst.marks.contains(Marks::INDEXED)
+            {
                 faults.push(format!("{} {}: {}", target.name, theirs, print_inst(&inst, *target)));
             }
         }
@@ -198,21 +252,27 @@ fn disassembled(target: Target, count: usize) -> Vec<(String, Assembled)> {
     let mut line = |_| {
         let mut sparse = || random.u32(..) & random.u32(..) & random.u32(..);
         let (first, second, third) = (sparse(), sparse(), sparse());
-        let words = [first | random.u32(..) & [0xffff_0000, 0xffff_ff00][random.usize(..2)], second, third];
+        let words =
+            [first | random.u32(..) & [0xffff_0000, 0xffff_ff00][random.usize(..2)], second, third];
         words.iter().flat_map(|word| word.to_le_bytes()).map(|byte| format!("{byte:#x} ")).collect()
     };
-    let lines: Vec<String> = (0..count).map(&mut line).map(|bytes: String| format!("[{bytes}]")).collect();
+    let lines: Vec<String> =
+        (0..count).map(&mut line).map(|bytes: String| format!("[{bytes}]")).collect();
     let output = run_on(llvm_mc(22, target, &features(target)).arg("-disassemble"), &lines);
     let text = String::from_utf8(output.stdout).unwrap();
-    let found: BTreeSet<_> =
-        text.lines().map(str::trim).filter(|line| !line.contains("/*") && !line.starts_with('.')).collect();
+    let found: BTreeSet<_> = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.contains("/*") && !line.starts_with('.'))
+        .collect();
     let found: Vec<_> = found
         .into_iter()
         .filter(|line| !line.starts_with("s_set_vgpr_msb") && !line.contains(" compr"))
         .map(String::from)
         .collect();
     // LLVM lets through a dual issue of an instruction that gfx1250 lacks.
-    let exists = |line: &String| target.generation != Generation::Gfx125 || !line.contains("dot2acc");
+    let exists =
+        |line: &String| target.generation != Generation::Gfx125 || !line.contains("dot2acc");
     accepted(target, found.into_iter().filter(exists).collect())
 }
 
