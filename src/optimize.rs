@@ -9,7 +9,7 @@ use crate::edit::{self, Code, Step};
 use crate::ir::Loops;
 use crate::isa::{Class, Flow, Inst, Target};
 use crate::passes::{Input, Layout, PASSES, Pass};
-use crate::syntax::{Body, Function, Listing, Replacement, print_inst, sgprs_used};
+use crate::syntax::{Body, Footprint, Footprints, Function, Listing, lower_counts, print_inst};
 use crate::verify::{Version, prove};
 use crate::{Counts, Error, Optimized, Options, Outcome, Rewrite, Status};
 
@@ -47,13 +47,31 @@ pub fn optimize(text: &str, options: &Options) -> Result<Optimized, Error> {
         .par_iter()
         .map(|function| function_of(&listing, function, &passes, options))
         .collect();
-    let (functions, replacements): (Vec<_>, Vec<_>) =
-        results.into_iter().collect::<Result<_, _>>()?;
-    Ok(Optimized {
-        text: listing.assemble(&replacements),
-        functions,
-        warnings: listing.warnings(&replacements),
-    })
+    let (mut functions, mut replacements, mut footprints) = (Vec::new(), Vec::new(), Vec::new());
+    for result in results {
+        let done = result?;
+        functions.push(done.outcome);
+        replacements.push(done.replacement);
+        footprints.push(done.footprints);
+    }
+    let mut text = listing.assemble(&replacements);
+    let mut warnings = listing.warnings(&replacements);
+    match lower_counts(&listing, &footprints, &text) {
+        Ok(Some(lowered)) => text = lowered,
+        Ok(None) => {}
+        Err(fault) => warnings.push(format!(
+            "the declared register counts stay as they were, as lower ones fail the check: {fault}"
+        )),
+    }
+    Ok(Optimized { text, functions, warnings })
+}
+
+/// What became of one function.
+struct Done {
+    outcome: Outcome,
+    /// The text that takes the place of its span.
+    replacement: Option<String>,
+    footprints: Footprints,
 }
 
 fn function_of(
@@ -61,7 +79,7 @@ fn function_of(
     function: &Function,
     passes: &[&Pass],
     options: &Options,
-) -> Result<(Outcome, Option<Replacement>), Error> {
+) -> Result<Done, Error> {
     let body = listing.body(function)?;
     let contract = Contract::new(function, &body, options)?;
     let before = Counts::of(&body.insts);
@@ -75,18 +93,22 @@ fn function_of(
         removed_in_loops: 0,
         rewrites: vec![],
     };
+    let footprint = Footprint::of(function, &body);
+    let kept = |outcome| Done {
+        outcome,
+        replacement: None,
+        footprints: Footprints { before: footprint, after: footprint },
+    };
     if let Some(reason) = &body.unsupported {
-        return Ok((
-            Outcome { status: Status::Skipped, reason: Some(reason.clone()), ..outcome },
-            None,
-        ));
+        let reason = Some(reason.clone());
+        return Ok(kept(Outcome { status: Status::Skipped, reason, ..outcome }));
     }
 
     let text = {
         let arena = Arena::new();
         let code = rewrite(&arena, &contract, function, &body, passes, &mut outcome.rewrites);
         if outcome.rewrites.is_empty() {
-            return Ok((outcome, None));
+            return Ok(kept(outcome));
         }
         outcome.removed_in_loops = in_loops(&body.insts).saturating_sub(in_loops(&code.insts));
         match crate::hazard::reconcile_delays(
@@ -98,21 +120,26 @@ fn function_of(
             None => listing.emit(function, &body, &code.insts),
         }
     };
-    match proved(listing, function, &contract, &body, text) {
-        Ok((after, replacement)) => {
+    match proved(listing, function, &contract, &body, &text) {
+        Ok(emitted) => {
             outcome.rewrites.sort_by_key(|rewrite| rewrite.line);
-            Ok((Outcome { status: Status::Optimized, after, ..outcome }, Some(replacement)))
+            let after = Counts::of(&emitted.insts);
+            Ok(Done {
+                outcome: Outcome { status: Status::Optimized, after, ..outcome },
+                replacement: Some(text),
+                footprints: Footprints {
+                    before: footprint,
+                    after: Footprint::of(function, &emitted),
+                },
+            })
         }
-        Err(reason) => {
-            let outcome = Outcome {
-                status: Status::Unproved,
-                reason: Some(reason),
-                removed_in_loops: 0,
-                rewrites: vec![],
-                ..outcome
-            };
-            Ok((outcome, None))
-        }
+        Err(Rejection { status, reason }) => Ok(kept(Outcome {
+            status,
+            reason: Some(reason),
+            removed_in_loops: 0,
+            rewrites: vec![],
+            ..outcome
+        })),
     }
 }
 
@@ -156,26 +183,38 @@ fn rewrite<'a>(
     code
 }
 
-/// The size of the new text and its replacement, or why it cannot be used.
+/// Why new code cannot be used.
+struct Rejection {
+    status: Status,
+    reason: String,
+}
+
+/// The code of the new text, once it is proved.
 fn proved(
     listing: &Listing,
     function: &Function,
     contract: &Contract,
     body: &Body,
-    text: String,
-) -> Result<(Counts, Replacement), String> {
+    text: &str,
+) -> Result<Body, Rejection> {
+    let unproved = |reason| Rejection { status: Status::Unproved, reason };
     let emitted = listing
-        .parse_as(function, &text)
-        .map_err(|error| format!("the result does not parse: {}", error.message))?;
-    prove(contract, Version { function, body }, Version { function, body: &emitted })
-        .map_err(|refusal| format!("line {}: {}", refusal.line_before, refusal.message))?;
+        .parse_as(function, text)
+        .map_err(|error| unproved(format!("the result does not parse: {}", error.message)))?;
+    match prove(contract, Version { function, body }, Version { function, body: &emitted }) {
+        Ok(()) => {}
+        Err(refusal) if refusal.out_of_budget => {
+            return Err(Rejection { status: Status::Unchanged, reason: refusal.message });
+        }
+        Err(refusal) => {
+            return Err(unproved(format!("line {}: {}", refusal.line_before, refusal.message)));
+        }
+    }
     let (before, after) = (Counts::of(&body.insts), Counts::of(&emitted.insts));
     if after.instructions > before.instructions || after.bytes > before.bytes {
-        return Err("the result is larger".to_owned());
+        return Err(unproved("the result is larger".to_owned()));
     }
-    let [sgprs_before, sgprs_after] =
-        [body, &emitted].map(|body| sgprs_used(&body.insts, function.target));
-    Ok((after, Replacement { text, sgprs_before, sgprs_after }))
+    Ok(emitted)
 }
 
 fn unknown_code(body: &Body, target: Target) -> Option<String> {

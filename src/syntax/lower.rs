@@ -8,11 +8,12 @@ use std::ops::Range;
 
 use memchr::memmem;
 
+use super::counts::{Counted, compare_counts};
 use super::expression::{Definition, Symbols, number};
 use super::lexer::{line_end, range_in, words};
 use super::outline::{Outline, outlines};
-use super::{Body, Function, Listing, Replacement, splice};
-use crate::isa::{Class, Generation, Inst, Os, Usage, Value};
+use super::{Footprint, Function, Listing, splice};
+use crate::isa::{Generation, Os, Usage};
 
 /// Stands for the callees of an indirect call: the most that any function but a kernel needs.
 pub const MOST_OF_ANY_CALLEE: &str = "amdgpu.max_num_sgpr";
@@ -42,31 +43,6 @@ impl Fall {
     }
 }
 
-/// Whether the code may reach scalar registers that it does not name.
-pub fn hides_registers(body: &Body) -> bool {
-    body.insts
-        .iter()
-        .any(|inst| inst.class() == Class::Unknown || inst.op.name.starts_with("s_movrel"))
-}
-
-/// Whether other code may run in the function's registers. A jump may be a tail call unless it is
-/// the plain return of a function that takes no address.
-pub fn calls(function: &Function, body: &Body) -> bool {
-    let takes_address = body.insts.iter().any(|inst| inst.op.name == "s_getpc_b64");
-    let is_return = |inst: &Inst| {
-        let from = inst.operands.first().map(|operand| operand.value);
-        !function.kernel
-            && !takes_address
-            && matches!(from, Some(Value::Reg(pair)) if pair.first.0 == 30)
-    };
-    body.insts.iter().any(|inst| match inst.class() {
-        Class::Call => true,
-        Class::Jump => inst.label.is_none() && !is_return(inst),
-        Class::Branch | Class::CondBranch => inst.label.is_none(),
-        _ => false,
-    })
-}
-
 /// The function's own share of a resource symbol: all of `12`, or the first of `max(12, callee)`.
 pub fn own_share(expression: &str) -> Option<(&str, u32)> {
     let share = expression
@@ -80,33 +56,89 @@ fn literal(text: &str) -> Option<u32> {
     number(text)?.try_into().ok()
 }
 
-/// `text`, which is the listing with the replacements made, with its counts lowered.
-pub fn lower(listing: &Listing, replacements: &[Option<Replacement>], text: String) -> String {
-    let fell = |new: &&Replacement| new.sgprs_after < new.sgprs_before;
-    let own_fall = |(function, new): (&Function, &Option<Replacement>)| {
-        let new = new.as_ref().filter(fell).filter(|_| function.target.os == Os::Hsa)?;
-        let body =
-            listing.parse_as(function, &new.text).ok().filter(|body| !hides_registers(body))?;
-        Some((Fall { from: new.sgprs_before, to: new.sgprs_after }, calls(function, &body)))
-    };
-    let mut falls: Vec<_> = listing.functions.iter().zip(replacements).map(own_fall).collect();
-    if falls.iter().all(Option::is_none) {
-        return text;
-    }
-    falls.resize(listing.functions.len(), None);
-    let mut editor = Editor { text: &text, edits: Vec::new() };
-    for outline in outlines(&text).unwrap_or_default() {
-        let range = outline.first..outline.first + outline.pieces.len();
-        let functions = listing.functions.get(range.clone()).unwrap_or_default();
-        if !functions.is_empty()
-            && functions.iter().zip(&outline.pieces).all(|(one, other)| one.name == other.name)
-        {
-            editor.lower_part(&outline, functions, &falls[range]);
+/// A function's footprint in the input and in the result.
+#[derive(Clone, Copy)]
+pub struct Footprints {
+    pub before: Footprint,
+    pub after: Footprint,
+}
+
+/// `text`, which is `listing` with new code in its functions, with its counts lowered. `None` if
+/// none can fall.
+///
+/// # Errors
+/// The lowered counts fail the check that `verify` makes of them, which is a bug here.
+pub fn lower_counts(
+    listing: &Listing,
+    footprints: &[Footprints],
+    text: &str,
+) -> Result<Option<String>, String> {
+    let own_fall = |(function, Footprints { before, after }): (&Function, &Footprints)| {
+        let can_fall = function.target.os == Os::Hsa && !after.hides_registers;
+        if !can_fall || after.sgprs >= before.sgprs {
+            return None;
         }
+        Some(OwnFall { fall: Fall { from: before.sgprs, to: after.sgprs }, calls: after.calls })
+    };
+    let falls: Vec<_> = listing.functions.iter().zip(footprints).map(own_fall).collect();
+    if falls.iter().all(Option::is_none) {
+        return Ok(None);
+    }
+
+    let unlowered = outlines(text).map_err(|error| error.message)?;
+    if !has_the_functions_of(listing, &unlowered) {
+        return Err("the result has other functions".to_owned());
+    }
+    let mut editor = Editor { text, edits: Vec::new() };
+    for outline in unlowered.iter().filter(|outline| !outline.pieces.is_empty()) {
+        let range = outline.first..outline.first + outline.pieces.len();
+        editor.lower_part(outline, &listing.functions[range.clone()], &falls[range]);
+    }
+    if editor.edits.is_empty() {
+        return Ok(None);
     }
     editor.edits.sort_by_key(|(range, _)| range.start);
     editor.edits.dedup_by_key(|(range, _)| range.start);
-    splice(&text, editor.edits)
+    let lowered = splice(text, editor.edits);
+    check_lowered(listing, footprints, text, &unlowered, &lowered)?;
+    Ok(Some(lowered))
+}
+
+/// Judges the `lowered` text against `text`, which still has the input's counts.
+pub(super) fn check_lowered(
+    listing: &Listing,
+    footprints: &[Footprints],
+    text: &str,
+    unlowered: &[Outline],
+    lowered: &str,
+) -> Result<(), String> {
+    let outlines = outlines(lowered).map_err(|error| error.message)?;
+    if !has_the_functions_of(listing, &outlines) {
+        return Err("the result has other functions".to_owned());
+    }
+    let (before, after): (Vec<_>, Vec<_>) =
+        footprints.iter().map(|function| (function.before, function.after)).unzip();
+    let functions = &listing.functions;
+    let refusals = compare_counts(
+        &Counted { text, outlines: unlowered, functions, footprints: &before },
+        &Counted { text: lowered, outlines: &outlines, functions, footprints: &after },
+    );
+    match refusals.first() {
+        Some(refusal) => Err(format!("{}: {}", refusal.function, refusal.message)),
+        None => Ok(()),
+    }
+}
+
+fn has_the_functions_of(listing: &Listing, outlines: &[Outline]) -> bool {
+    let names = outlines.iter().flat_map(|outline| &outline.pieces).map(|piece| piece.name);
+    names.eq(listing.functions.iter().map(|function| function.name.as_str()))
+}
+
+/// How far a function's own code fell, whatever its callees need.
+#[derive(Clone, Copy)]
+struct OwnFall {
+    fall: Fall,
+    calls: bool,
 }
 
 struct Editor<'t> {
@@ -117,21 +149,20 @@ struct Editor<'t> {
 impl<'t> Editor<'t> {
     /// Rewrites a figure if it is a plain number and is the old count. Gives whether it was.
     fn lower(&mut self, figure: Option<&str>, fall: Fall) -> bool {
-        let figure = figure.filter(|figure| literal(figure) == Some(fall.from));
-        self.edits.extend(
-            figure
-                .filter(|_| fall.to < fall.from)
-                .map(|it| (range_in(self.text, it), fall.to.to_string())),
-        );
-        figure.is_some()
+        let Some(figure) = figure.filter(|figure| literal(figure) == Some(fall.from)) else {
+            return false;
+        };
+        if fall.to < fall.from {
+            self.edits.push((range_in(self.text, figure), fall.to.to_string()));
+        }
+        true
     }
 
-    /// `falls` has the fall of each function's own code, and whether it calls.
     fn lower_part(
         &mut self,
         outline: &Outline<'t>,
         functions: &[Function],
-        falls: &[Option<(Fall, bool)>],
+        falls: &[Option<OwnFall>],
     ) {
         let expression = |index: usize| outline.sources[index].fields.get("numbered_sgpr");
         let floor = |index: usize, fall: Fall| Fall {
@@ -146,9 +177,12 @@ impl<'t> Editor<'t> {
             else {
                 continue;
             };
-            let fall = falls[index]
-                .filter(|&(fall, calls)| fall.from == from && !(calls && share == whole));
-            let fall = fall.map_or(Fall { from, to: from }, |(fall, _)| floor(index, fall));
+            let fall = match falls[index] {
+                // The symbol of a caller that does not name its callees may count them in.
+                Some(own) if own.calls && share == whole => Fall { from, to: from },
+                Some(own) if own.fall.from == from => floor(index, own.fall),
+                _ => Fall { from, to: from },
+            };
             if fall.to < fall.from {
                 self.lower(Some(share), fall);
                 rewritten.push((whole.as_ptr(), whole.replacen(share, &fall.to.to_string(), 1)));
@@ -178,7 +212,7 @@ impl<'t> Editor<'t> {
                 Some(it) => {
                     before.count(it).zip(after.count(now(it))).map(|(from, to)| Fall { from, to })
                 }
-                None => falls[index].filter(|&(_, calls)| !calls).map(|(fall, _)| fall),
+                None => falls[index].filter(|own| !own.calls).map(|own| own.fall),
             };
             // These two processors always declare the same number, to avoid a hardware fault.
             let is_fixed = function.kernel && matches!(target.name, "gfx802" | "gfx805");
@@ -220,7 +254,10 @@ impl<'t> Editor<'t> {
             Some(total) => self.lower(fields.get(BLOCKS), total.in_blocks()),
             None => self.lower(fields.get(".amdhsa_next_free_sgpr"), fall),
         };
-        let figure = comment("NumSGPRsForWavesPerEU").filter(|_| allocated);
+        if !allocated {
+            return;
+        }
+        let figure = comment("NumSGPRsForWavesPerEU");
         let Some(total) = figure.and_then(literal).and_then(|total| fall.with_extras(total)) else {
             return;
         };

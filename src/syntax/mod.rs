@@ -1,12 +1,14 @@
 //! Text to functions and instructions, and edits back to text.
 
 mod body;
+mod counts;
 mod cut;
 mod debug;
 mod declared;
 mod dialect;
 mod emit;
 mod expression;
+mod footprint;
 mod freeze;
 mod lexer;
 mod limits;
@@ -33,7 +35,9 @@ use crate::{Error, Options};
 
 pub use debug::Location;
 pub use declared::Declared;
+pub use footprint::Footprint;
 pub use limits::MAX_FILE_BYTES;
+pub use lower::{Footprints, lower_counts};
 pub use statement::{parse_inst, print_inst};
 pub use surroundings::compare_surroundings;
 
@@ -70,15 +74,6 @@ pub struct Function {
     obstacle: Option<cut::Obstacle>,
     is_derived: bool,
     is_read_only: bool,
-}
-
-/// New code for one function.
-pub struct Replacement {
-    /// What [`Listing::emit`] gave.
-    pub text: String,
-    /// [`sgprs_used`] of the code as it was, and as it is now.
-    pub sgprs_before: u32,
-    pub sgprs_after: u32,
 }
 
 /// Whether it stands for lines that an excerpt leaves out.
@@ -202,16 +197,15 @@ impl<'a> Listing<'a> {
     }
 
     /// The whole listing, given for each function the text that replaces its span, if any.
-    /// Declared register counts fall with the code's.
-    pub fn assemble(&self, replacements: &[Option<Replacement>]) -> String {
+    pub fn assemble(&self, replacements: &[Option<String>]) -> String {
         let changes = self.functions.iter().zip(replacements);
-        let changes = changes
-            .filter_map(|(function, new)| Some((function.span.clone(), &new.as_ref()?.text)));
-        lower::lower(self, replacements, splice(&self.text, changes))
+        let changes =
+            changes.filter_map(|(function, new)| Some((function.span.clone(), new.as_ref()?)));
+        splice(&self.text, changes)
     }
 
     /// What a user should know once these replacements are made.
-    pub fn warnings(&self, replacements: &[Option<Replacement>]) -> Vec<String> {
+    pub fn warnings(&self, replacements: &[Option<String>]) -> Vec<String> {
         let mut warnings = Vec::new();
         let is_changed = replacements.iter().any(Option::is_some);
         if !is_changed

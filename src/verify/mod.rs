@@ -35,10 +35,12 @@ pub struct Refusal {
     pub line_after: u32,
     /// What shows there.
     pub message: String,
+    /// The proof stopped at a limit on its work, which says nothing against the function.
+    pub(crate) out_of_budget: bool,
 }
 
 impl Refusal {
-    fn difference(lines: [u32; 2], message: impl Into<String>) -> Refusal {
+    pub(crate) fn difference(lines: [u32; 2], message: impl Into<String>) -> Refusal {
         let [line_before, line_after] = lines;
         Refusal {
             function: String::new(),
@@ -46,11 +48,17 @@ impl Refusal {
             line_before,
             line_after,
             message: message.into(),
+            out_of_budget: false,
         }
     }
 
     fn doubt(lines: [u32; 2], message: impl Into<String>) -> Refusal {
         Refusal { differs: false, ..Refusal::difference(lines, message) }
+    }
+
+    fn out_of_budget(lines: [u32; 2], purpose: &str) -> Refusal {
+        let message = format!("the proof ran out of its budget for {purpose}");
+        Refusal { out_of_budget: true, ..Refusal::doubt(lines, message) }
     }
 }
 

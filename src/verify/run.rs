@@ -24,7 +24,7 @@ const MAX_LANES: usize = 16_384;
 pub fn check(contract: &Contract, pairing: &Pairing) -> Result<(), Refusal> {
     let lines = pairing.versions.map(|version| version.function.line);
     if pairing.lanes.len() > MAX_LANES {
-        return Err(Refusal::doubt(lines, format!("more than {MAX_LANES} lanes hold spills")));
+        return Err(Refusal::out_of_budget(lines, "lanes that hold spills"));
     }
     unreachable_code_stays(pairing)?;
     let slots = Slots::new(pairing);
@@ -44,10 +44,7 @@ fn settle(contract: &Contract, pairing: &Pairing, slots: &Slots, first: u8) -> R
             return run.verdict();
         }
     }
-    Err(Refusal::doubt(
-        pairing.versions.map(|version| version.function.line),
-        "its loops are too intricate",
-    ))
+    Err(Refusal::out_of_budget(pairing.versions.map(|version| version.function.line), "loops"))
 }
 
 /// Code that no path reaches is never run here, so nothing is known of a change to it.

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::programs::{Generator, Machine};
 use super::*;
 use crate::isa::{Class, Format, Marks, Reg, Unit, Value};
-use crate::syntax::{Function, Replacement};
+use crate::syntax::Function;
 
 /// `GCNPEEP_SEEDS` repeats the tests with more seeds, and on the whole corpus.
 fn seeds() -> u64 {
@@ -179,7 +179,7 @@ fn blind_edits_that_the_rules_allow_pass_llvm() {
         let replace = |function| {
             let (text, count) = edit_blindly(&listing, function, &mut rng);
             kept += count;
-            Some(Replacement { text, sgprs_before: 0, sgprs_after: 0 })
+            Some(text)
         };
         let edited = listing.assemble(&listing.functions.iter().map(replace).collect::<Vec<_>>());
         let verdict = referee(&[&text, &edited], &[]);

@@ -1,21 +1,27 @@
 //! Declared counts: lowering them, and checking them.
 
 use super::*;
-use crate::syntax::{Replacement, compare_surroundings, sgprs_used};
+use crate::syntax::lower::check_lowered;
+use crate::syntax::outline::outlines;
+use crate::syntax::{Footprint, Footprints, Function, compare_surroundings, lower_counts};
 
-/// The listing after `from` becomes `to` in its code. The check must accept that.
+/// The listing after `from` becomes `to` in its code, with its counts as they were.
+fn edit_code(listing: &Listing, from: &str, to: &str) -> (String, Vec<Footprints>) {
+    let replace = |function: &Function| {
+        let text = listing.text[function.span.clone()].replace(from, to);
+        let before = Footprint::of(function, &listing.body(function).unwrap());
+        let after = Footprint::of(function, &listing.parse_as(function, &text).unwrap());
+        (Some(text), Footprints { before, after })
+    };
+    let (replacements, footprints): (Vec<_>, _) = listing.functions.iter().map(replace).unzip();
+    (listing.assemble(&replacements), footprints)
+}
+
+/// The same with its counts lowered. The check must accept that.
 fn rename(text: &str, from: &str, to: &str) -> String {
     let listing = read(text);
-    let replace = |function: &crate::syntax::Function| {
-        let text = listing.text[function.span.clone()].replace(from, to);
-        let used = |body: Body| sgprs_used(&body.insts, function.target);
-        let (sgprs_before, sgprs_after) = (
-            used(listing.body(function).unwrap()),
-            used(listing.parse_as(function, &text).unwrap()),
-        );
-        Some(Replacement { text, sgprs_before, sgprs_after })
-    };
-    let result = listing.assemble(&listing.functions.iter().map(replace).collect::<Vec<_>>());
+    let (edited, footprints) = edit_code(&listing, from, to);
+    let result = lower_counts(&listing, &footprints, &edited).unwrap().unwrap_or(edited);
     assert_eq!(compare_surroundings(&listing, &read(&result)).unwrap(), []);
     result
 }
@@ -126,6 +132,29 @@ fn a_caller_falls_no_further_than_its_callee() {
     );
     let indirect = caller().replace("91, .Lf.numbered_sgpr", "91, amdgpu.max_num_sgpr");
     assert_eq!(lowered(&indirect, "s70", "s50"), [".set .Lf.numbered_sgpr, 51"]);
+}
+
+#[test]
+fn counts_that_were_lowered_too_far_are_caught() {
+    let listing = read(KERNEL);
+    let (edited, footprints) = edit_code(&listing, "s90", "s59");
+    let check = |count: &str| {
+        let lowered = edited.replace("free_sgpr 91", count);
+        check_lowered(&listing, &footprints, &edited, &outlines(&edited).unwrap(), &lowered)
+    };
+    assert_eq!(check("free_sgpr 60"), Ok(()));
+    assert!(check("free_sgpr 59").unwrap_err().contains("does not cover the 60"));
+}
+
+#[test]
+fn opt_keeps_the_counts_and_warns_if_lowering_them_fails_the_check() {
+    // The kernel's symbol leaves out its callee, which `s90` happened to cover.
+    let text = caller()
+        .replace("max(91, .Lf.numbered_sgpr)", "max(91, 0)")
+        .replace("s_mov_b32 s90, 0", "s_mov_b32 s90, s90\ns_nop 7");
+    let result = crate::optimize(&text, &Options::default()).unwrap();
+    assert!(!result.text.contains("s90") && result.text.contains("next_free_sgpr 91"));
+    assert!(result.warnings[0].contains("does not cover the 71"), "{:?}", result.warnings);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::isa::Inst;
-use crate::syntax::{Replacement, parse_inst};
+use crate::syntax::parse_inst;
 
 /// `plan` lists the result: `2` keeps instruction 2, and `2+` is a new `s_nop 7` at its origin.
 fn edit(text: &str, plan: &str) -> String {
@@ -20,7 +20,7 @@ fn edit(text: &str, plan: &str) -> String {
     let edited: Vec<_> = plan.split_whitespace().map(step).collect();
     let text = listing.emit(function, &body, &edited.iter().collect::<Vec<_>>());
     assert_eq!(listing.parse_as(function, &text).unwrap().insts.len(), edited.len());
-    listing.assemble(&[Some(Replacement { text, sgprs_before: 0, sgprs_after: 0 })])
+    listing.assemble(&[Some(text)])
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn what_is_not_edited_comes_out_byte_for_byte() {
         let same = |function| {
             let body = listing.body(function).unwrap();
             let text = listing.emit(function, &body, &body.insts.iter().collect::<Vec<_>>());
-            Some(Replacement { text, sgprs_before: 9, sgprs_after: 9 })
+            Some(text)
         };
         assert_eq!(listing.assemble(&listing.functions.iter().map(same).collect::<Vec<_>>()), text);
     }
@@ -77,11 +77,7 @@ fn what_is_not_edited_comes_out_byte_for_byte() {
 #[test]
 fn a_change_makes_locations_in_scalar_registers_stale() {
     let warnings = |text: &str, is_changed: bool| {
-        let change = is_changed.then(|| Replacement {
-            text: String::new(),
-            sgprs_before: 0,
-            sgprs_after: 0,
-        });
+        let change = is_changed.then(String::new);
         Listing::read(text, &mcpu("gfx900")).unwrap().warnings(&[change]).len()
     };
     let scalar = "s_nop 0\n;DEBUG_VALUE: f:x <- $sgpr4\n.section .debug_loclists";
