@@ -7,6 +7,9 @@ mod algebra;
 
 mod analysis;
 
+#[allow(dead_code, unused_imports)]
+mod cfg;
+
 mod contract;
 
 mod edit;

@@ -2,7 +2,6 @@
 
 mod constant;
 mod effects;
-mod flow;
 mod inst;
 mod lane;
 mod legal;
@@ -11,18 +10,22 @@ mod names;
 mod occupancy;
 mod opcode;
 mod reg;
+#[allow(dead_code)]
+mod regset;
 mod slot;
 mod table;
 mod target;
 
 pub use constant::Number;
-pub use flow::{BlockId, Flow};
 pub use inst::{Access, Inst, LabelId, Marks, Mods, Operand, Source, Texts, Type, Value};
 pub use lane::{Lane, LaneMove};
 pub use meaning::{LaneOperation, Logic, Meaning, Operation, Relation, Sign};
 pub use occupancy::{Limit, Usage};
 pub use opcode::{Class, Format, Opcode};
 pub use reg::{Reg, Registers, Unit, UnitSet};
+pub use regset::RegSet;
 pub use slot::{Slot, Takes};
 pub use table::{Quirks, Suffix, Table};
 pub use target::{Generation, Os, Target};
+
+pub use crate::cfg::{BlockId, Flow};

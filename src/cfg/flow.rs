@@ -8,7 +8,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 use rustc_hash::FxHashMap;
 
-use super::{Class, Inst, UnitSet};
+use crate::isa::{Class, Inst, UnitSet};
 
 /// Blocks are numbered in the order of the text. Block 0 is the entry and has no predecessor.
 pub type BlockId = NodeIndex;
