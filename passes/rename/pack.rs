@@ -1,6 +1,6 @@
 //! Moves a kernel's values out of its highest SGPRs, where that lets one more wave run.
 //!
-//! On most processors SGPRs never limit occupancy, and there nothing is renamed.
+//! From gfx10 on SGPRs never limit occupancy, and there nothing is renamed.
 
 use indexmap::IndexSet;
 

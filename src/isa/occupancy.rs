@@ -1,4 +1,7 @@
-//! How many waves of a kernel fit on one SIMD, by LLVM's model of each processor.
+//! How many waves of a kernel fit on one SIMD.
+//!
+//! This is LLVM's model since its pull requests 201342 and 205637, which allocate SGPRs and LDS in
+//! granules. LLVM 22 does neither, so its `; Occupancy` may be higher.
 
 use serde::Serialize;
 
@@ -7,10 +10,11 @@ use super::{Generation, Target};
 /// The work-items in a group where the listing does not say: the most that hardware allows.
 const DEFAULT_WORKGROUP_SIZE: u32 = 1024;
 
-/// The steps of the SGPR limit, as (greatest total, waves), from the most waves to the fewest.
-const SGPR_STEPS_GFX6: &[(u32, u32)] =
-    &[(48, 10), (56, 9), (64, 8), (72, 7), (80, 6), (u32::MAX, 5)];
-const SGPR_STEPS_GFX8: &[(u32, u32)] = &[(80, 10), (88, 9), (100, 8), (u32::MAX, 7)];
+/// What each wave is given for the trap handler, beyond its own SGPRs.
+const TRAP_HANDLER_SGPRS: u32 = 16;
+
+/// A group of several waves takes one of these, whether or not it waits at it.
+const BARRIERS_PER_CU: u32 = 16;
 
 /// What one wave of a kernel takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,21 +47,34 @@ pub enum Limit {
     Sgpr,
     /// The local data share.
     Lds,
+    /// The groups are small, and a compute unit holds only so many.
+    Workgroups,
+}
+
+/// What the groups that run side by side share: a compute unit, or a pair of them.
+struct Host {
+    lds_bytes: u32,
+    simds: u32,
+    barriers: u32,
+}
+
+/// The registers of one kind that a SIMD has, and how many are allocated at a time.
+struct RegisterFile {
+    size: u32,
+    granule: u32,
 }
 
 impl Usage {
     /// Waves per SIMD, and the first of the limits that allows no more.
     pub fn occupancy(&self, target: Target) -> (u32, Limit) {
-        self.limits(target)
-            .into_iter()
-            .min_by_key(|&(waves, _)| waves)
-            .expect("there are four limits")
+        self.limits(target).into_iter().min_by_key(|&(waves, _)| waves).expect("there are limits")
     }
 
     /// The waves that each resource would allow if it were the only one.
-    pub fn limits(&self, target: Target) -> [(u32, Limit); 4] {
+    pub fn limits(&self, target: Target) -> [(u32, Limit); 5] {
         [
             (target.max_waves(), Limit::Hardware),
+            (self.waves_with_barriers(target), Limit::Workgroups),
             (target.waves_with_vgprs(target.total_vgprs(self.vgprs, self.agprs)), Limit::Vgpr),
             (target.waves_with_sgprs(self.sgprs.saturating_add(self.extra_sgprs)), Limit::Sgpr),
             (self.waves_with_lds(target), Limit::Lds),
@@ -74,39 +91,74 @@ impl Usage {
 
     /// The most LDS that a group may have if a SIMD is to hold `waves`, which is at least 2.
     pub fn most_lds_for(&self, target: Target, waves: u32) -> u32 {
-        let (pool, simds) = self.lds_pool(target);
-        pool / ((waves - 1) * simds + 1).div_ceil(self.waves_per_group(target))
+        let host = self.host(target);
+        let groups = ((waves - 1) * host.simds + 1).div_ceil(self.waves_per_group(target));
+        host.lds_bytes / groups / target.lds_granule() * target.lds_granule()
     }
 
-    /// That of the fullest SIMD, where groups do not spread evenly.
     fn waves_with_lds(&self, target: Target) -> u32 {
-        let (pool, simds) = self.lds_pool(target);
-        let groups = pool / self.lds_bytes.max(1);
-        groups
-            .saturating_mul(self.waves_per_group(target))
-            .div_ceil(simds)
-            .clamp(1, target.max_waves())
+        let granules = self.lds_bytes.div_ceil(target.lds_granule());
+        let pool = self.host(target).lds_bytes / target.lds_granule();
+        self.waves_of_groups(target, pool.checked_div(granules).unwrap_or(u32::MAX))
+    }
+
+    fn waves_with_barriers(&self, target: Target) -> u32 {
+        if self.waves_per_group(target) == 1 {
+            return target.max_waves();
+        }
+        self.waves_of_groups(target, self.host(target).barriers)
+    }
+
+    /// Those of the fullest SIMD, where groups do not spread evenly.
+    fn waves_of_groups(&self, target: Target, groups: u32) -> u32 {
+        let waves = groups.saturating_mul(self.waves_per_group(target));
+        waves.div_ceil(self.host(target).simds).clamp(1, target.max_waves())
     }
 
     fn waves_per_group(&self, target: Target) -> u32 {
         self.workgroup_size.unwrap_or(DEFAULT_WORKGROUP_SIZE).div_ceil(target.lanes.into()).max(1)
     }
 
-    /// The bytes of LDS that a group draws on, and the SIMDs that share them.
-    fn lds_pool(&self, target: Target) -> (u32, u32) {
-        let (kib, simds) = match target.generation {
-            Generation::Gfx6 => (32, 4),
-            Generation::Gfx950 => (160, 4),
-            Generation::Gfx125 => (320, 4),
-            generation if generation < Generation::Gfx101 => (64, 4),
-            _ if self.cu_mode => (64, 2),
-            _ => (128, 4),
+    fn host(&self, target: Target) -> Host {
+        let (lds_kib, simds, compute_units) = match target.generation {
+            Generation::Gfx6 => (32, 4, 1),
+            Generation::Gfx950 => (160, 4, 1),
+            Generation::Gfx125 => (320, 4, 1),
+            generation if generation < Generation::Gfx101 => (64, 4, 1),
+            _ if self.cu_mode => (64, 2, 1),
+            _ => (128, 4, 2),
         };
-        (kib * 1024, simds)
+        Host { lds_bytes: lds_kib * 1024, simds, barriers: compute_units * BARRIERS_PER_CU }
     }
 }
 
 impl Target {
+    /// The bytes of LDS that one step of the size in `COMPUTE_PGM_RSRC2` stands for.
+    pub fn lds_block(self) -> u32 {
+        match self.generation {
+            Generation::Gfx6 => 256,
+            Generation::Gfx950 => 1280,
+            Generation::Gfx125 => 2048,
+            _ => 512,
+        }
+    }
+
+    /// The bytes of LDS that are allocated at a time. From gfx10.3 on that is more than a block:
+    /// see `lds_alloc_granularity` in Mesa.
+    fn lds_granule(self) -> u32 {
+        let least = if self.generation >= Generation::Gfx103 { 1024 } else { 0 };
+        self.lds_block().max(least)
+    }
+
+    /// The vector registers that one step of the count in `PGM_RSRC1` stands for.
+    pub fn vgpr_block(self) -> u32 {
+        match self.generation {
+            Generation::Gfx125 => 16,
+            _ if self.lanes == 32 || self.has_unified_vgprs() => 8,
+            _ => 4,
+        }
+    }
+
     /// The wave slots of a SIMD.
     pub fn max_waves(self) -> u32 {
         match self.generation {
@@ -148,49 +200,57 @@ impl Target {
 
     /// The waves that fit with this many SGPRs, extras included.
     pub fn waves_with_sgprs(self, total: u32) -> u32 {
-        let step = self.sgpr_steps().iter().find(|&&(most, _)| total <= most);
-        step.map_or(u32::MAX, |&(_, waves)| waves).min(self.max_waves())
+        let Some(RegisterFile { size, granule }) = self.sgpr_file() else {
+            return self.max_waves();
+        };
+        let per_wave = total.clamp(1, size).next_multiple_of(granule) + TRAP_HANDLER_SGPRS;
+        (size / per_wave).clamp(1, self.max_waves())
     }
 
     /// The waves that fit with this [`Target::total_vgprs`].
     pub fn waves_with_vgprs(self, total: u32) -> u32 {
-        let (file, granule) = self.vgpr_file();
-        (file / granule / total.max(1).div_ceil(granule)).clamp(1, self.max_waves())
+        let RegisterFile { size, granule } = self.vgpr_file();
+        (size / granule / total.max(1).div_ceil(granule)).clamp(1, self.max_waves())
     }
 
     /// The most SGPRs, extras included, that let `waves` fit. `None` if any number does.
     pub fn most_sgprs_for(self, waves: u32) -> Option<u32> {
-        let &(most, _) = self.sgpr_steps().iter().rfind(|&&(_, allowed)| allowed >= waves)?;
-        (most != u32::MAX).then_some(most)
+        let RegisterFile { size, granule } = self.sgpr_file()?;
+        let most = (size / waves.max(1)).saturating_sub(TRAP_HANDLER_SGPRS) / granule * granule;
+        let all = u32::from(self.sgpr_count()) + self.extra_sgprs(true, true, true);
+        (most < all).then_some(most)
     }
 
     /// The greatest [`Target::total_vgprs`] that lets `waves` fit.
     pub fn most_vgprs_for(self, waves: u32) -> u32 {
-        let (file, granule) = self.vgpr_file();
-        file / granule / waves.max(1) * granule
+        let RegisterFile { size, granule } = self.vgpr_file();
+        size / granule / waves.max(1) * granule
     }
 
     /// From gfx10 on, every wave has a full set of SGPRs.
-    fn sgpr_steps(self) -> &'static [(u32, u32)] {
+    fn sgpr_file(self) -> Option<RegisterFile> {
         match self.generation {
-            Generation::Gfx6 | Generation::Gfx7 => SGPR_STEPS_GFX6,
-            generation if generation < Generation::Gfx101 => SGPR_STEPS_GFX8,
-            _ => &[],
+            Generation::Gfx6 | Generation::Gfx7 => Some(RegisterFile { size: 512, granule: 8 }),
+            generation if generation < Generation::Gfx101 => {
+                Some(RegisterFile { size: 800, granule: 16 })
+            }
+            _ => None,
         }
     }
 
-    /// The vector registers of a SIMD, and how many are allocated at a time.
-    fn vgpr_file(self) -> (u32, u32) {
-        let (file, granule) = match self.generation {
-            _ if self.has_unified_vgprs() => return (512, 8),
-            generation if generation < Generation::Gfx101 => return (256, 4),
+    fn vgpr_file(self) -> RegisterFile {
+        let (size, granule) = match self.generation {
+            _ if self.has_unified_vgprs() => return RegisterFile { size: 512, granule: 8 },
+            generation if generation < Generation::Gfx101 => {
+                return RegisterFile { size: 256, granule: 4 };
+            }
             Generation::Gfx101 => (1024, 8),
             Generation::Gfx12 => (1536, 24),
             _ if matches!(self.name, "gfx1100" | "gfx1101" | "gfx1151") => (1536, 24),
             _ => (1024, 16),
         };
         let halves = u32::from(self.mask_units());
-        (file / halves, granule / halves)
+        RegisterFile { size: size / halves, granule: granule / halves }
     }
 }
 
@@ -215,8 +275,45 @@ mod tests {
         };
         assert_eq!(small.occupancy(gfx900), (10, Limit::Hardware));
         assert_eq!(Usage { vgprs: 25, ..small }.occupancy(gfx900), (9, Limit::Vgpr));
-        assert_eq!(Usage { sgprs: 87, ..small }.occupancy(gfx900), (8, Limit::Sgpr));
+        assert_eq!(Usage { sgprs: 87, ..small }.occupancy(gfx900), (7, Limit::Sgpr));
         assert_eq!(Usage { lds_bytes: 20_000, ..small }.occupancy(gfx900), (3, Limit::Lds));
+    }
+
+    #[test]
+    fn sgprs_come_in_granules_and_the_trap_handler_takes_some() {
+        let waves = |target: Target, totals: [u32; 4]| totals.map(|it| target.waves_with_sgprs(it));
+        assert_eq!(
+            waves(target("gfx942", Generation::Gfx942, 64), [80, 92, 100, 106]),
+            [8, 7, 6, 6]
+        );
+        assert_eq!(waves(target("gfx900", Generation::Gfx9, 64), [64, 65, 80, 81]), [10, 8, 8, 7]);
+        assert_eq!(waves(target("gfx700", Generation::Gfx7, 64), [32, 33, 48, 104]), [10, 9, 8, 4]);
+    }
+
+    #[test]
+    fn lds_comes_in_granules() {
+        let waves = |target, lds_bytes| {
+            Usage { lds_bytes, workgroup_size: Some(256), ..Usage::default() }.occupancy(target).0
+        };
+        let gfx942 = target("gfx942", Generation::Gfx942, 64);
+        assert_eq!([waves(gfx942, 21_504), waves(gfx942, 21_800)], [3, 2]);
+        let gfx950 = target("gfx950", Generation::Gfx950, 64);
+        assert_eq!([waves(gfx950, 32_000), waves(gfx950, 32_768)], [5, 4]);
+        let gfx1100 = target("gfx1100", Generation::Gfx11, 32);
+        assert_eq!([waves(gfx1100, 25_600), waves(gfx1100, 26_000)], [10, 8]);
+    }
+
+    #[test]
+    fn only_groups_of_several_waves_run_out_of_barriers() {
+        let of = |target, size| {
+            Usage { workgroup_size: Some(size), ..Usage::default() }.occupancy(target)
+        };
+        let gfx1010 = target("gfx1010", Generation::Gfx101, 32);
+        assert_eq!(of(gfx1010, 32), (20, Limit::Hardware));
+        assert_eq!(of(gfx1010, 64), (16, Limit::Workgroups));
+        assert_eq!(of(gfx1010, 96), (20, Limit::Hardware));
+        assert_eq!(of(target("gfx900", Generation::Gfx9, 64), 128), (8, Limit::Workgroups));
+        assert_eq!(of(target("gfx1250", Generation::Gfx125, 32), 64), (8, Limit::Workgroups));
     }
 
     #[test]
@@ -230,8 +327,8 @@ mod tests {
     fn a_wave_is_gained_only_where_sgprs_alone_are_the_limit() {
         let gfx900 = target("gfx900", Generation::Gfx9, 64);
         let usage = Usage { sgprs: 90, extra_sgprs: 6, vgprs: 24, ..Usage::default() };
-        assert_eq!(usage.sgprs_to_gain_a_wave(gfx900), Some(82));
-        assert_eq!(Usage { vgprs: 32, ..usage }.sgprs_to_gain_a_wave(gfx900), None);
+        assert_eq!(usage.sgprs_to_gain_a_wave(gfx900), Some(74));
+        assert_eq!(Usage { vgprs: 36, ..usage }.sgprs_to_gain_a_wave(gfx900), None);
         assert_eq!(Usage { sgprs: 10, ..usage }.sgprs_to_gain_a_wave(gfx900), None);
         assert_eq!(usage.sgprs_to_gain_a_wave(target("gfx1030", Generation::Gfx103, 32)), None);
     }

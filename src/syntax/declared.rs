@@ -52,6 +52,7 @@ impl Declared {
             vgprs: self.allocated_vgprs.or(self.vgprs).unwrap_or(0),
             lds_bytes: self.lds_bytes.unwrap_or(0),
             workgroup_size: self.workgroup_size,
+            cu_mode: self.wgp_mode == Some(false),
             ..Usage::default()
         }
     }
@@ -283,20 +284,9 @@ impl<'t> Sources<'t> {
             } else if register == VGPR_SPILLS {
                 declared.vgpr_spills = Some(value);
             } else if register == COMPUTE_RSRC1 + 1 {
-                let block = match target.generation {
-                    Generation::Gfx6 => 256,
-                    Generation::Gfx950 => 1280,
-                    Generation::Gfx125 => 2048,
-                    _ => 512,
-                };
-                declared.lds_bytes.get_or_insert((value >> 15 & 0x1ff) * block);
+                declared.lds_bytes.get_or_insert((value >> 15 & 0x1ff) * target.lds_block());
             } else if STAGES.iter().any(|stage| stage.1 == register) {
-                let block = match target.generation {
-                    Generation::Gfx125 => 16,
-                    _ if target.lanes == 32 || target.has_unified_vgprs() => 8,
-                    _ => 4,
-                };
-                declared.vgprs.get_or_insert(((value & 0x3f) + 1) * block);
+                declared.vgprs.get_or_insert(((value & 0x3f) + 1) * target.vgpr_block());
                 if is_rdna && register == COMPUTE_RSRC1 && value != 0 {
                     declared.wgp_mode = Some(value >> 29 & 1 == 1);
                 } else if !is_rdna && declared.sgprs.is_none() {

@@ -273,7 +273,8 @@ impl<'t> Editor<'t> {
         let (declared, target) = (&function.declared, function.target);
         let usage = Usage { extra_sgprs: 0, ..declared.usage(target, total.to) };
         let (was, is) = (target.waves_with_sgprs(total.from), usage.occupancy(target).0);
-        let figure = figure.filter(|figure| literal(figure) == Some(was) && is > was);
+        // LLVM 22 and older state more waves than the SGPRs allow.
+        let figure = figure.filter(|it| literal(it).is_some_and(|it| (was..is).contains(&it)));
         self.edits.extend(figure.map(|figure| (range_in(self.text, figure), is.to_string())));
     }
 }

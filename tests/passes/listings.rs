@@ -114,7 +114,7 @@ fn packing_gains_a_wave_and_happens_only_then() {
     let waves =
         |text: &str| gcnpeep::pressure(text, &Options::default()).unwrap()[0].occupancy.waves;
     let text = scattered("gfx900");
-    assert_eq!([waves(&text), waves(&optimize(&text, &Options::default()).text)], [8, 10]);
+    assert_eq!([waves(&text), waves(&optimize(&text, &Options::default()).text)], [6, 8]);
 
     let mut options = Options::default();
     (options.passes, options.wavefront_size) = (Some(vec!["pack".into()]), Some(32));

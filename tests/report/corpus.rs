@@ -28,9 +28,34 @@ fn corpus() -> Vec<PathBuf> {
     files
 }
 
+/// The `; Occupancy` of one function, less what LLVM 22 overlooks by not rounding SGPRs and LDS.
+fn occupancy_in_whole_granules(function: &str, listing: &str) -> Option<u32> {
+    let number = |text: &str, key: &str| {
+        text.split_once(key)?.1.split_whitespace().next()?.parse::<u32>().ok()
+    };
+    let stated = number(function, "; Occupancy: ")?;
+    let processor = listing.split_once("--gfx")?.1.split(['"', ':']).next()?;
+    let sgprs = number(function, "; NumSGPRsForWavesPerEU: ")?;
+    let by_sgprs = match processor.as_bytes() {
+        [b'6' | b'7', _, _] => 512 / (sgprs.next_multiple_of(8) + 16),
+        [_, _, _] => 800 / (sgprs.next_multiple_of(16) + 16),
+        _ => stated,
+    };
+    let lds = number(function, "; LDSByteSize: ")?;
+    // Of the corpus, only kernels for these come close to a step in LDS.
+    if lds == 0 || !["900", "90a", "942"].contains(&processor) {
+        return Some(stated.min(by_sgprs));
+    }
+    let symbol = format!(" {}.kd\n", function.lines().next()?);
+    let metadata = listing.split_once(&symbol)?.0;
+    let size = number(&metadata[metadata.rfind(".max_flat")?..], "_size: ")?;
+    let by_lds = (65_536 / lds.next_multiple_of(512) * size.div_ceil(64)).div_ceil(4);
+    Some(stated.min(by_sgprs).min(by_lds))
+}
+
 #[test]
 #[ignore = "needs the corpus"]
-fn occupancy_is_llvms_and_allocations_cover_the_peaks() {
+fn occupancy_is_llvms_in_whole_granules_and_allocations_cover_the_peaks() {
     let mut compared = 0;
     for path in corpus() {
         let text = read(&path);
@@ -48,12 +73,7 @@ fn occupancy_is_llvms_and_allocations_cover_the_peaks() {
             );
         }
         for part in text.split("; -- Begin function ").skip(1) {
-            let Some(waves) = part
-                .lines()
-                .find_map(|line| line.strip_prefix("; Occupancy: ")?.parse::<u32>().ok())
-            else {
-                continue;
-            };
+            let Some(waves) = occupancy_in_whole_granules(part, &text) else { continue };
             let function = functions
                 .iter()
                 .find(|function| part.lines().next() == Some(&function.name))

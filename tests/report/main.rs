@@ -3,6 +3,7 @@
 mod commands;
 mod corpus;
 mod differences;
+mod figures;
 mod liveness;
 mod page;
 mod size;

@@ -19,8 +19,7 @@ use super::code::Code;
 use crate::isa::{Class, Inst, Marks, Reg, Unit};
 pub use bank::{Bank, File, bits};
 pub use loops::{LoopId, Loops};
-use paths::Transfer;
-pub use paths::{Paths, Travel};
+pub use paths::{Paths, Transfer, Travel};
 
 /// Where the calling convention puts things, as bits of the first bank of a file.
 const SCALAR_ARGUMENTS: u128 = ((1 << 30) - 1) | 0b11 << 32;

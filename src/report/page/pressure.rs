@@ -55,7 +55,7 @@ fn detail(function: &Pressure) -> Markup {
         .cards {
             (card("Occupancy", html! { (occupancy.waves) small { " of " (occupancy.max_waves) " waves" } }, html! {
                 @match occupancy.advice() {
-                    Some(advice) => { "Limited by " (occupancy.limit()) ": " b { (advice) } " to gain a wave" },
+                    Some(advice) => { "Limited by " (occupancy.limit()) ": " b { (advice) } },
                     None => "The most that the hardware holds",
                 }
             }))

@@ -1,6 +1,6 @@
-//! The registers that a function is given, from what its listing declares.
+//! The registers that a function is given, from what its listing or code object declares.
 
-use crate::isa::{Class, Limit, Os, UnitSet, Usage};
+use crate::isa::{Class, Inst, Limit, Marks, Os, UnitSet, Usage};
 use crate::report::code::Code;
 use crate::report::counted;
 use crate::report::live::File;
@@ -8,52 +8,106 @@ use crate::report::live::File;
 pub struct Allocation {
     /// By file.
     pub counts: [u32; 3],
-    /// What decides the occupancy.
-    pub usage: Usage,
+    /// What hardware gives a wave, which decides the occupancy.
+    pub given: Usage,
+    /// The same without padding.
+    pub needed: Usage,
     pub warnings: Vec<String>,
+}
+
+/// The count of one kind of register.
+#[derive(Clone, Copy)]
+struct Count {
+    given: u32,
+    /// By the code and its callees, and no more than is given.
+    needed: u32,
+}
+
+impl Count {
+    fn new(given: u32, needed: u32) -> Count {
+        Count { given, needed: needed.min(given) }
+    }
 }
 
 impl Allocation {
     /// `used` is, by file, the highest register that the code names, plus one.
     pub fn of(code: &Code, used: [u32; 3]) -> Allocation {
         let (target, declared) = (code.target, &code.function.declared);
+        let [used_sgprs, used_vgprs, used_agprs] = used;
         let extra_sgprs = extra_sgprs(code);
-        let numbered = declared.total_sgprs.map(|total| total.saturating_sub(extra_sgprs));
-        // What the compiler says that the function needs, with its callees.
-        let stated = [numbered.or(declared.sgprs), declared.vgprs, declared.agprs];
-        let needs = [0, 1, 2].map(|file| stated[file].unwrap_or(0).max(used[file]));
-        // The descriptor has the last word, as hardware reads nothing else.
-        let [vgprs, agprs] = match declared.allocated_vgprs {
-            Some(total) => share(code, total, needs),
-            None => [1, 2].map(|file| stated[file].unwrap_or(used[file])),
-        };
-        let given = [declared.sgprs.or(numbered).unwrap_or(used[0]), vgprs, agprs];
+        let sgprs = sgprs(code, used_sgprs, extra_sgprs);
+        let Vectors { vgprs, agprs, total } = Vectors::of(code, used_vgprs, used_agprs);
 
-        let usage = |[sgprs, vgprs, agprs]: [u32; 3]| Usage {
-            sgprs,
-            extra_sgprs,
-            vgprs,
-            agprs,
-            lds_bytes: declared.lds_bytes.unwrap_or(0),
-            workgroup_size: declared.workgroup_size,
-            cu_mode: declared.wgp_mode == Some(false),
-        };
-        let padded = usage(declared.allocated_vgprs.map_or(given, |total| [given[0], total, 0]));
-        let unpadded = [0, 1, 2].map(|file| needs[file].min(given[file]));
-        // Where LDS limits the waves anyway, a compiler pads the descriptor up to that limit.
-        let is_free = usage(unpadded).occupancy(target) == (padded.occupancy(target).0, Limit::Lds);
-        let (counts, usage) = if is_free { (unpadded, usage(unpadded)) } else { (given, padded) };
-        Allocation { counts, usage, warnings: warnings(code, given, used) }
+        let usage =
+            |sgprs, vgprs| Usage { sgprs, extra_sgprs, vgprs, ..declared.usage(target, sgprs) };
+        let given = usage(sgprs.given, total.given);
+        let needed = usage(sgprs.needed, total.needed);
+        // Where the groups limit the waves anyway, a compiler pads the descriptor up to that limit.
+        let (waves, limit) = needed.occupancy(target);
+        let padding_is_free =
+            matches!(limit, Limit::Lds | Limit::Workgroups) && given.occupancy(target).0 == waves;
+        let files = [sgprs, vgprs, agprs];
+        Allocation {
+            counts: files.map(|file| if padding_is_free { file.needed } else { file.given }),
+            given,
+            needed,
+            warnings: warnings(code, files.map(|file| file.given), used),
+        }
     }
 }
 
-/// The VGPRs and AGPRs in a descriptor's total, which does not say exactly how it is shared.
-fn share(code: &Code, total: u32, [_, vgprs, agprs]: [u32; 3]) -> [u32; 2] {
-    match code.function.declared.accum_offset.filter(|_| code.target.has_unified_vgprs()) {
-        Some(offset) if offset < total => [vgprs.min(offset), agprs.min(total - offset)],
-        Some(_) => [total, 0],
-        None if agprs > 0 => [vgprs.min(total), agprs.min(total)],
-        None => [total, 0],
+/// What a function needs, if nothing states it. Code that is not in sight may need all there is.
+fn unstated(code: &Code, used: u32) -> u32 {
+    let hides_registers = |inst: &Inst| {
+        matches!(inst.class(), Class::Call | Class::Unknown) || inst.marks.contains(Marks::INDEXED)
+    };
+    if code.insts.iter().any(hides_registers) { u32::MAX } else { used }
+}
+
+fn sgprs(code: &Code, used: u32, extras: u32) -> Count {
+    let declared = &code.function.declared;
+    let stated = declared.total_sgprs.map(|total| total.saturating_sub(extras));
+    // The descriptor has the last word, as hardware reads nothing else.
+    let given = declared.sgprs.or(stated).unwrap_or(used);
+    Count::new(given, stated.unwrap_or_else(|| unstated(code, used)).max(used))
+}
+
+struct Vectors {
+    vgprs: Count,
+    agprs: Count,
+    /// What counts towards occupancy.
+    total: Count,
+}
+
+impl Vectors {
+    fn of(code: &Code, used_vgprs: u32, used_agprs: u32) -> Vectors {
+        let (target, declared) = (code.target, &code.function.declared);
+        let Some(allocated) = declared.allocated_vgprs else {
+            let vgprs = declared.vgprs.unwrap_or(used_vgprs);
+            let agprs = declared.agprs.unwrap_or(used_agprs);
+            let total = target.total_vgprs(vgprs, agprs);
+            let [vgprs, agprs, total] = [vgprs, agprs, total].map(|it| Count::new(it, it));
+            return Vectors { vgprs, agprs, total };
+        };
+        let vgprs = declared.vgprs.unwrap_or_else(|| unstated(code, used_vgprs)).max(used_vgprs);
+        let agprs = declared.agprs.unwrap_or(0).max(used_agprs);
+        let total = Count::new(allocated, target.total_vgprs(vgprs, agprs));
+
+        // A descriptor does not say exactly how its total is shared.
+        let accum_offset = declared.accum_offset.filter(|_| target.has_unified_vgprs());
+        let (given_vgprs, given_agprs) = match accum_offset {
+            Some(offset) if offset >= allocated => (allocated, 0),
+            // The offset only says where `a0` lies: the registers from there on are VGPRs too.
+            Some(offset) if used_vgprs > offset => (allocated, agprs.min(allocated - offset)),
+            Some(offset) => (vgprs.min(offset), agprs.min(allocated - offset)),
+            None if agprs > 0 => (vgprs.min(allocated), agprs.min(allocated)),
+            None => (allocated, 0),
+        };
+        Vectors {
+            vgprs: Count::new(given_vgprs, vgprs),
+            agprs: Count::new(given_agprs, agprs),
+            total,
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! How many registers each function keeps live, and what that costs it.
 
 mod allocation;
+mod lives;
 mod loops;
 mod occupancy;
 pub mod text;
@@ -18,9 +19,10 @@ use crate::isa::{Class, Target};
 use crate::syntax::Listing;
 use crate::{Counts, Error, Options};
 use allocation::Allocation;
+pub use lives::LiveValue;
 pub use loops::{Loop, Mix};
 pub use occupancy::{Occupancy, Step};
-pub use trace::{Lane, LiveValue, Trace};
+pub use trace::{Lane, Trace};
 
 /// The register pressure of one function.
 #[derive(Clone, Debug, Serialize)]
@@ -151,7 +153,7 @@ impl Pressure {
         }
         let allocation = Allocation::of(code, files.each_ref().map(|file| file.used));
         files.iter_mut().zip(allocation.counts).for_each(|(file, count)| file.allocated = count);
-        let (occupancy, steps) = occupancy::of(code.target, allocation.usage);
+        let (occupancy, steps) = occupancy::of(code.target, &allocation);
         let [sgpr, vgpr, agpr] = files;
         let (function, declared) = (code.function, &code.function.declared);
         let spills = Spills {
@@ -227,7 +229,7 @@ impl RegisterUse {
                 (peak, peak_at) = (before.max(after), Some(at));
             }
         }
-        let values = |at: usize| trace::longest_lived(code, live, at, counts(at).1 == peak);
+        let values = |at: usize| lives::longest_lived(code, live, at, counts(at).1 == peak);
         RegisterUse {
             peak,
             peak_line: peak_at.map(|at| code.insts[at].line),

@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
+use super::allocation::Allocation;
 use crate::isa::{Limit, Target, Usage};
 use crate::report::counted;
 
-/// How many waves of a function fit on one SIMD, by LLVM's model.
+/// How many waves of a function fit on one SIMD.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Occupancy {
@@ -15,7 +16,9 @@ pub struct Occupancy {
     pub limited_by: Limit,
     pub(crate) max_waves: u32,
     pub(crate) lds_bytes: u32,
-    /// `None` where the hardware has no more slots.
+    /// The limit is registers that the descriptor reserves and the code does not need.
+    pub(crate) padded: bool,
+    /// `None` where no saving would help.
     pub(crate) to_gain_a_wave: Option<Excess>,
 }
 
@@ -39,44 +42,72 @@ impl Occupancy {
     pub(crate) fn limit(&self) -> &'static str {
         match self.limited_by {
             Limit::Hardware => "hardware",
+            Limit::Vgpr | Limit::Sgpr if self.padded => "padding",
             Limit::Vgpr => "VGPRs",
             Limit::Sgpr => "SGPRs",
             Limit::Lds => "LDS",
+            Limit::Workgroups => "workgroups",
         }
     }
 
-    /// `free 4 VGPRs and 2 SGPRs`.
+    /// What follows the limit, such as `free 4 VGPRs and 2 SGPRs to gain a wave`.
     pub(crate) fn advice(&self) -> Option<String> {
+        if self.padded {
+            return Some("the descriptor reserves more registers than the code needs".into());
+        }
+        if self.limited_by == Limit::Workgroups {
+            return Some(
+                "a compute unit holds only 16, so larger ones would give more waves".into(),
+            );
+        }
         let Excess { sgprs, vgprs, lds_bytes } = self.to_gain_a_wave?;
         let parts = [(vgprs, "VGPR"), (sgprs, "SGPR"), (lds_bytes, "LDS byte")];
         let parts: Vec<_> =
             parts.into_iter().filter(|part| part.0 > 0).map(|(n, noun)| counted(n, noun)).collect();
-        Some(format!("free {}", parts.join(" and ")))
+        Some(format!("free {} to gain a wave", parts.join(" and ")))
     }
 }
 
 /// The occupancy, and its steps in SGPRs and in vector registers.
-pub fn of(target: Target, usage: Usage) -> (Occupancy, [Vec<Step>; 2]) {
-    let (waves, limited_by) = usage.occupancy(target);
-    let most_sgprs = |waves| Some(target.most_sgprs_for(waves)?.saturating_sub(usage.extra_sgprs));
-    let to_gain_a_wave = (waves < target.max_waves()).then(|| Excess {
-        sgprs: most_sgprs(waves + 1).map_or(0, |most| usage.sgprs.saturating_sub(most)),
-        vgprs: target
-            .total_vgprs(usage.vgprs, usage.agprs)
-            .saturating_sub(target.most_vgprs_for(waves + 1)),
-        lds_bytes: usage.lds_bytes.saturating_sub(usage.most_lds_for(target, waves + 1)),
-    });
+pub fn of(target: Target, allocation: &Allocation) -> (Occupancy, [Vec<Step>; 2]) {
+    let Allocation { given, needed, .. } = allocation;
+    let (waves, limit_as_given) = given.occupancy(target);
+    let (waves_unpadded, limit_unpadded) = needed.occupancy(target);
+    // Padding is there on purpose, as with `amdgpu-waves-per-eu`, and no saving in the code
+    // would take it away.
+    let padded = waves < waves_unpadded;
+    let limited_by = if padded { limit_as_given } else { limit_unpadded };
+    let can_gain = !padded && !matches!(limited_by, Limit::Hardware | Limit::Workgroups);
     let occupancy = Occupancy {
         waves,
         limited_by,
         max_waves: target.max_waves(),
-        lds_bytes: usage.lds_bytes,
-        to_gain_a_wave,
+        lds_bytes: given.lds_bytes,
+        padded,
+        to_gain_a_wave: can_gain.then(|| Excess::over(waves + 1, needed, target)),
     };
+    let most_sgprs = |waves| most_numbered_sgprs(waves, given, target);
     (
         occupancy,
         [steps(target, most_sgprs), steps(target, |waves| Some(target.most_vgprs_for(waves)))],
     )
+}
+
+impl Excess {
+    /// What `usage` has beyond the most that lets `waves` fit.
+    fn over(waves: u32, usage: &Usage, target: Target) -> Excess {
+        let most_sgprs = most_numbered_sgprs(waves, usage, target).unwrap_or(u32::MAX);
+        let vgprs = target.total_vgprs(usage.vgprs, usage.agprs);
+        Excess {
+            sgprs: usage.sgprs.saturating_sub(most_sgprs),
+            vgprs: vgprs.saturating_sub(target.most_vgprs_for(waves)),
+            lds_bytes: usage.lds_bytes.saturating_sub(usage.most_lds_for(target, waves)),
+        }
+    }
+}
+
+fn most_numbered_sgprs(waves: u32, usage: &Usage, target: Target) -> Option<u32> {
+    Some(target.most_sgprs_for(waves)?.saturating_sub(usage.extra_sgprs))
 }
 
 fn steps(target: Target, most_for: impl Fn(u32) -> Option<u32>) -> Vec<Step> {

@@ -75,7 +75,7 @@ fn overview(out: &mut String, pen: Pen, function: &Pressure) {
     pen.write(out, BOLD, format_args!("{} of {} waves", occupancy.waves, occupancy.max_waves));
     if let Some(advice) = occupancy.advice() {
         pen.write(out, PLAIN, format_args!(", limited by {}: ", occupancy.limit()));
-        pen.write(out, NOTE, format_args!("{advice} to gain a wave"));
+        pen.write(out, NOTE, advice);
     }
     out.push('\n');
     if function.unknown_instructions > 0 {
