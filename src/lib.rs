@@ -22,6 +22,8 @@ mod ir;
 
 mod isa;
 
+mod object;
+
 mod optimize;
 
 mod options;

@@ -1,5 +1,9 @@
 //! What a caller can say about a listing.
 
+use std::sync::Arc;
+
+use crate::syntax::ObjectFacts;
+
 /// How to read and treat a listing. Start from `Options::default()` and set what you need.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -19,4 +23,6 @@ pub struct Options {
     pub preview: bool,
     /// A diff hides values that only moved to other registers.
     pub ignore_renames: bool,
+    /// Where the text is the disassembly of a code object, what else that says.
+    pub(crate) object: Option<Arc<ObjectFacts>>,
 }

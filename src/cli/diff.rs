@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::input::{self, Input, READABLE, is_dash};
-use super::view::{Format, ViewFlags};
+use super::load::Loaded;
+use super::view::{self, Format, ViewFlags};
 use super::{Exit, Failure, output};
 use crate::Options;
 use crate::report::diff::stat::{self, Totals};
@@ -59,10 +60,11 @@ type FilePair = [Option<PathBuf>; 2];
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
     let results: Vec<_> = file_pairs(args)?.par_iter().map(|pair| compare(pair, args)).collect();
-    let (compared, failed) = super::view::successes(results);
-    let functions: Vec<_> = compared.into_iter().flatten().collect();
+    let Loaded { results, gaps } = Loaded::joined(results);
+    gaps.print();
+    let functions: Vec<_> = results.into_iter().flatten().collect();
     if functions.is_empty() {
-        if failed {
+        if !gaps.failures.is_empty() {
             return Ok(Exit::Trouble);
         }
         args.view.found_nothing()?;
@@ -91,11 +93,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
             found = true;
         }
     }
-    Ok(match (failed, found) {
-        (true, _) => Exit::Trouble,
-        (_, true) => Exit::Found,
-        _ => Exit::Done,
-    })
+    Ok(view::exit(found, args.fail_on_regression, &gaps))
 }
 
 /// The files of two folders pair by their paths within them. A file pairs with its namesake in a
@@ -129,26 +127,32 @@ fn file_pairs(args: &Args) -> Result<Vec<FilePair>, Failure> {
     Ok(vec![pair.map(Some)])
 }
 
-fn compare(pair: &FilePair, args: &Args) -> Result<Vec<Difference>, Failure> {
+fn compare(pair: &FilePair, args: &Args) -> Loaded<Vec<Difference>> {
     let options =
         |prefix| Options { ignore_renames: args.ignore_renames, ..args.view.options(prefix) };
     let (first, mut second) = (options(args.prefix.first()), options(args.prefix.last()));
     second.mcpu = args.mcpu_b.clone().or(second.mcpu);
     let load = |path: &Option<PathBuf>, options| {
-        path.as_ref().map_or(Ok(vec![]), |it| args.view.read.load(it, options))
+        path.as_ref().map(|path| args.view.read.each(path, options, Ok)).unwrap_or_default()
     };
-    let mut inputs = load(&pair[0], &first)?;
+    let Loaded { results: mut inputs, mut gaps } = load(&pair[0], &first);
     let split = inputs.len();
     // Standard input can be read only once.
     if pair.iter().all(|path| path.as_deref().is_some_and(is_dash)) {
         let again = |it: &Input| Input {
             name: it.name.clone(),
             text: it.text.clone(),
-            options: second.clone(),
+            options: if it.options.object.is_some() { &it.options } else { &second }.clone(),
         };
         inputs.extend(inputs.iter().map(again).collect::<Vec<_>>());
     } else {
-        inputs.extend(load(&pair[1], &second)?);
+        let after = load(&pair[1], &second);
+        inputs.extend(after.results);
+        gaps.add(after.gaps);
+    }
+    // The functions of a file that cannot be read would seem to be added or lost.
+    if !gaps.failures.is_empty() {
+        return Loaded { results: Vec::new(), gaps };
     }
 
     let sources: Vec<_> = inputs
@@ -160,5 +164,8 @@ fn compare(pair: &FilePair, args: &Args) -> Result<Vec<Difference>, Failure> {
         _ => (!args.stat).then_some(args.context as usize),
     };
     let settings = Settings { only: args.view.function.as_ref(), context };
-    diff::compare(&sources, split, &settings).map_err(|error| inputs[error.input].blame(&error))
+    let compared = diff::compare(&sources, split, &settings);
+    let mut loaded = Loaded { results: Vec::new(), gaps };
+    loaded.push(compared.map_err(|error| inputs[error.input].blame(&error)));
+    loaded
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glob::Pattern;
 
-use super::input::ReadFlags;
+use super::load::ReadFlags;
 use super::{Exit, Failure, output};
 use crate::Options;
 use crate::report::selected;

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::flags::TargetFlags;
-use super::{Failure, binary};
+use super::Failure;
 use crate::{Error, Options};
 
 pub const MAX_FILE_BYTES: u64 = crate::syntax::MAX_FILE_BYTES as u64;
@@ -31,9 +30,9 @@ impl Input {
         Input::decode(path, read_bytes(path)?, options)
     }
 
-    fn decode(path: &Path, bytes: Vec<u8>, options: &Options) -> Result<Input, Failure> {
+    pub fn decode(path: &Path, bytes: Vec<u8>, options: &Options) -> Result<Input, Failure> {
         let name = name_of(path);
-        if binary::is_binary(&bytes) {
+        if crate::object::is_binary(&bytes) {
             return Err(Failure::new(format_args!(
                 "{name} is a binary, whose code cannot be moved or assembled again: give the compiler's assembly, or \
                  build with `gcnpeep cc`. `opt --diff`, `pressure`, `diff` and `graph` read code objects"
@@ -53,32 +52,6 @@ impl Input {
     pub fn blame(&self, error: &Error) -> Failure {
         Failure::in_text(&self.name, &self.text, error)
     }
-}
-
-/// The flags of the commands that only read.
-#[derive(clap::Args)]
-pub struct ReadFlags {
-    #[command(flatten)]
-    pub target: TargetFlags,
-    /// The llvm-objdump that reads code objects [default: the newest on the PATH]
-    #[arg(long, value_name = "PROGRAM", visible_alias = "llvm-objdump")]
-    objdump: Option<PathBuf>,
-}
-
-impl ReadFlags {
-    /// The listings in a file.
-    pub fn load(&self, path: &Path, options: &Options) -> Result<Vec<Input>, Failure> {
-        load(path, options, self.objdump.as_deref())
-    }
-}
-
-/// The listings in a file: one for a text, one for each code object in a binary.
-pub fn load(path: &Path, options: &Options, objdump: Option<&Path>) -> Result<Vec<Input>, Failure> {
-    let bytes = read_bytes(path)?;
-    if binary::is_binary(&bytes) {
-        return binary::disassemble(&name_of(path), &bytes, options, objdump);
-    }
-    Ok(vec![Input::decode(path, bytes, options)?])
 }
 
 /// A file that was named, or found in a folder.
@@ -127,11 +100,11 @@ pub fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-fn name_of(path: &Path) -> String {
+pub fn name_of(path: &Path) -> String {
     if is_dash(path) { "<stdin>".into() } else { path.display().to_string() }
 }
 
-fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
     let bytes = if is_dash(path) {
         read_limited(io::stdin().lock(), 0)
     } else {

@@ -1,13 +1,13 @@
 //! The command line: flags, files, processes and exit codes. Nothing else in the crate prints.
 
 mod about;
-mod binary;
 mod cc;
 mod diff;
 mod failure;
 mod flags;
 mod graph;
 mod input;
+mod load;
 mod opt;
 mod output;
 mod pressure;

@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::input::{self, READABLE};
-use super::view::{Format, ViewFlags};
+use super::load::Loaded;
+use super::view::{self, Format, ViewFlags};
 use super::{Exit, Failure, output};
 use crate::report::pressure::{self, Pressure, text};
 use crate::report::{self, page};
@@ -45,11 +46,12 @@ struct Report<'a> {
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
     let files = input::find(&args.paths, READABLE)?;
-    let results: Vec<_> = files.par_iter().map(|file| measure(&file.path, args)).collect();
-    let (measured, failed) = super::view::successes(results);
-    let functions: Vec<_> = measured.into_iter().flatten().collect();
+    let measured: Vec<_> = files.par_iter().map(|file| measure(&file.path, args)).collect();
+    let Loaded { results, gaps } = Loaded::joined(measured);
+    gaps.print();
+    let functions: Vec<_> = results.into_iter().flatten().collect();
     if functions.is_empty() {
-        if failed {
+        if !gaps.failures.is_empty() {
             return Ok(Exit::Trouble);
         }
         args.view.found_nothing()?;
@@ -61,7 +63,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
         Format::Html => page::pressure(&functions),
     })?;
 
-    let mut exit = Exit::Done;
+    let mut is_breached = false;
     for function in &functions {
         let place = format!("{}:{}: {}", function.file, function.line, function.demangled);
         function
@@ -70,24 +72,22 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
             .for_each(|warning| output::note(output::warning(format_args!("{place}: {warning}"))));
         for breach in breaches(function, args) {
             output::note(format_args!("{place}: {breach}"));
-            exit = Exit::Found;
+            is_breached = true;
         }
     }
-    Ok(if failed { Exit::Trouble } else { exit })
+    let has_limits = args.max_sgprs.or(args.max_vgprs).or(args.min_occupancy).is_some();
+    Ok(view::exit(is_breached, has_limits, &gaps))
 }
 
-fn measure(path: &Path, args: &Args) -> Result<Vec<Pressure>, Failure> {
+fn measure(path: &Path, args: &Args) -> Loaded<Vec<Pressure>> {
     let traced = args.annotate || args.view.format == Format::Html;
-    let mut functions = Vec::new();
-    for input in args.view.read.load(path, &args.view.options(args.prefix.as_ref()))? {
+    args.view.read.each(path, &args.view.options(args.prefix.as_ref()), |input| {
         let measured =
             pressure::measure(&input.text, &input.options, args.view.function.as_ref(), traced);
         let measured = measured.map_err(|error| input.blame(&error))?;
-        functions.extend(
-            measured.into_iter().map(|function| Pressure { file: input.name.clone(), ..function }),
-        );
-    }
-    Ok(functions)
+        let named = |function| Pressure { file: input.name.clone(), ..function };
+        Ok(measured.into_iter().map(named).collect())
+    })
 }
 
 fn breaches(function: &Pressure, args: &Args) -> impl Iterator<Item = String> {

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use anstream::{AutoStream, ColorChoice};
 use glob::Pattern;
 
-use super::input::{ReadFlags, is_dash};
-use super::{Failure, output};
+use super::input::is_dash;
+use super::load::{Gaps, ReadFlags};
+use super::{Exit, Failure, output};
 use crate::Options;
-use crate::report::Pen;
+use crate::report::{Pen, counted};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -72,11 +73,18 @@ pub fn stdout_pen() -> Pen {
     Pen { colour: AutoStream::choice(&std::io::stdout()) != ColorChoice::Never }
 }
 
-/// Prints the failures, and says whether there were any.
-pub fn successes<T>(results: Vec<Result<T, Failure>>) -> (Vec<T>, bool) {
-    let count = results.len();
-    let successes: Vec<_> =
-        results.into_iter().filter_map(|it| it.inspect_err(Failure::print).ok()).collect();
-    let failed = successes.len() < count;
-    (successes, failed)
+/// How a command ends. A gate is not passed by code that nobody has looked at.
+pub fn exit(has_found: bool, is_gate: bool, gaps: &Gaps) -> Exit {
+    let is_unchecked = is_gate && !gaps.skipped.is_empty();
+    if is_unchecked {
+        let skipped = counted(gaps.skipped.len(), "skipped code object");
+        output::note(format_args!("{skipped} could not be checked"));
+    }
+    if !gaps.failures.is_empty() {
+        Exit::Trouble
+    } else if has_found || is_unchecked {
+        Exit::Found
+    } else {
+        Exit::Done
+    }
 }

@@ -7,9 +7,10 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::cut::piece_at;
+use super::declared::SGPRS_IN_A_BLOCK;
 use super::expression::Symbols;
 use super::lexer::{count_lines, range_in};
-use super::lower::{BLOCKS, MOST_OF_ANY_CALLEE, SGPRS_IN_A_BLOCK, TOTALS, own_share};
+use super::lower::{BLOCKS, MOST_OF_ANY_CALLEE, TOTALS, own_share};
 use super::outline::Outline;
 use super::{Footprint, Function};
 use crate::Refusal;

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::cut::Piece;
-use super::expression::{Symbols, number};
-use super::metadata::{Fields, Record, records};
+use super::expression::number;
+use super::metadata::{Fields, Metadata, Value};
 use super::scan::Scan;
 use crate::isa::{Generation, Target, Usage};
 
@@ -22,6 +22,8 @@ pub struct Declared {
     /// The descriptor's `.amdhsa_next_free_vgpr`, which takes in AGPRs and deliberate padding.
     pub allocated_vgprs: Option<u32>,
     pub accum_offset: Option<u32>,
+    /// All that the descriptor of a code object keeps of its counts.
+    pub whole_blocks: Option<WholeBlocks>,
     pub scratch_bytes: Option<u32>,
     pub sgpr_spills: Option<u32>,
     pub vgpr_spills: Option<u32>,
@@ -35,6 +37,28 @@ pub struct Declared {
     pub preloaded_sgprs: Option<u32>,
     /// How many of those hold kernel arguments.
     pub preloaded_arguments: u32,
+}
+
+/// What one step of the count of SGPRs in `PGM_RSRC1` stands for.
+pub const SGPRS_IN_A_BLOCK: u32 = 8;
+
+/// The counts in `PGM_RSRC1`, which are rounded up.
+#[derive(Clone, Copy, Debug)]
+pub struct WholeBlocks {
+    /// With the extras. From gfx10 on, every wave has all SGPRs and none are counted.
+    pub sgprs: Option<u32>,
+    /// With AGPRs.
+    pub vgprs: u32,
+}
+
+impl WholeBlocks {
+    pub fn of(rsrc1: u32, target: Target) -> WholeBlocks {
+        let sgprs = ((rsrc1 >> 6 & 0xf) + 1) * SGPRS_IN_A_BLOCK;
+        WholeBlocks {
+            sgprs: (target.generation < Generation::Gfx101).then_some(sgprs),
+            vgprs: ((rsrc1 & 0x3f) + 1) * target.vgpr_block(),
+        }
+    }
 }
 
 impl Declared {
@@ -59,19 +83,26 @@ impl Declared {
 }
 
 /// The places that speak of one function.
-#[derive(Default)]
-pub struct Sources<'t> {
+pub struct Sources<'t, V = &'t str> {
     /// The fields of its `.amdhsa_kernel`, its `.amd_kernel_code_t` and its metadata, and its
     /// resource symbols by their last word. No two of those share a name.
-    pub fields: Fields<'t>,
+    pub fields: Fields<'t, V>,
     pub is_kernel: bool,
     /// Pairs of a hardware register and its value.
-    registers: Vec<(i64, &'t str)>,
+    pub registers: Vec<(i64, V)>,
+    pub whole_blocks: Option<WholeBlocks>,
     /// What PAL's registers say of the wave size.
     pal_lanes: Option<u8>,
 }
 
-const RESOURCE_SYMBOLS: [&str; 6] =
+impl<V> Default for Sources<'_, V> {
+    fn default() -> Self {
+        let (fields, registers) = Default::default();
+        Sources { fields, is_kernel: false, registers, whole_blocks: None, pal_lanes: None }
+    }
+}
+
+pub const RESOURCE_SYMBOLS: [&str; 6] =
     ["numbered_sgpr", "num_vgpr", "num_agpr", "uses_vcc", "uses_flat_scratch", "private_seg_size"];
 
 /// PAL's name for each hardware stage, its `PGM_RSRC1` register, and the register and bit that ask
@@ -90,6 +121,11 @@ const COMPUTE_RSRC1: i64 = 0x2e12;
 const SGPR_SPILLS: i64 = 1;
 const VGPR_SPILLS: i64 = 2;
 
+/// Whether a register is the first that `.AMDGPU.config` sets for a function.
+pub fn starts_config(register: i64) -> bool {
+    STAGES.iter().any(|stage| stage.1 == register)
+}
+
 /// The sources of each piece.
 pub fn sources<'t>(scan: &Scan<'t>, pieces: &[Piece<'t>]) -> Vec<Sources<'t>> {
     let mut named: FxHashMap<&str, Sources> = FxHashMap::default();
@@ -100,7 +136,7 @@ pub fn sources<'t>(scan: &Scan<'t>, pieces: &[Piece<'t>]) -> Vec<Sources<'t>> {
         );
     }
     for text in &scan.metadata {
-        add_metadata(&records(text), &mut named);
+        add_metadata(&Metadata::of_yaml(text), &mut named);
     }
     let mut symbol = String::new();
     let mut all: Vec<_> =
@@ -134,24 +170,21 @@ pub fn sources<'t>(scan: &Scan<'t>, pieces: &[Piece<'t>]) -> Vec<Sources<'t>> {
     all
 }
 
-fn add_metadata<'t>(records: &[Record<'t>], named: &mut FxHashMap<&'t str, Sources<'t>>) {
-    let registers =
-        records.iter().find(|record| record.key == ".registers").map_or(&[][..], |it| &it.fields.0);
-    let registers: FxHashMap<_, _> = registers
-        .iter()
-        .filter_map(|&(key, value)| Some((number(key.split(' ').next()?)?, value)))
-        .collect();
+/// Gives each function the records that speak of it.
+pub fn add_metadata<'t, V: Value<'t>>(
+    Metadata { records, registers }: &Metadata<'t, V>,
+    named: &mut FxHashMap<&'t str, Sources<'t, V>>,
+) {
     for record in records {
         let parent = record.parent.map(|index| &records[index]);
+        let name_in = |fields: &Fields<'t, V>, keys: &[&str]| fields.any(keys)?.name();
         let name = match (record.key, parent.map(|parent| parent.key)) {
-            ("amdhsa.kernels", _) => record
-                .fields
-                .get(".symbol")
-                .and_then(|it| it.strip_suffix(".kd"))
-                .or(record.fields.get(".name")),
-            ("CodeProps", _) => parent.and_then(|parent| parent.fields.get("Name")),
+            ("amdhsa.kernels", _) => name_in(&record.fields, &[".symbol"])
+                .and_then(|symbol| symbol.strip_suffix(".kd"))
+                .or(name_in(&record.fields, &[".name"])),
+            ("CodeProps", _) => parent.and_then(|parent| name_in(&parent.fields, &["Name"])),
             (_, Some(".hardware_stages")) => {
-                record.fields.any(&[".entry_point_symbol", ".entry_point"])
+                name_in(&record.fields, &[".entry_point_symbol", ".entry_point"])
             }
             (name, Some(".shader_functions")) => Some(name),
             _ => None,
@@ -164,7 +197,7 @@ fn add_metadata<'t>(records: &[Record<'t>], named: &mut FxHashMap<&'t str, Sourc
         {
             sources.registers.push((rsrc1, value));
             sources.registers.extend(registers.get(&(rsrc1 + 1)).map(|&value| (rsrc1 + 1, value)));
-            let control = registers.get(&control).and_then(|value| number(value)).unwrap_or(0);
+            let control = registers.get(&control).and_then(|value| value.number()).unwrap_or(0);
             sources.pal_lanes = Some(if control >> bit & 1 == 1 { 32 } else { 64 });
         }
     }
@@ -197,10 +230,10 @@ const SYSTEM_SGPRS: [([&str; 2], u32); 5] = [
     ),
 ];
 
-impl<'t> Sources<'t> {
+impl<'t, V: Value<'t>> Sources<'t, V> {
     /// The wave size, if it is stated.
     pub fn lanes(&self) -> Option<u8> {
-        let value = |names: &[&str]| number(self.fields.any(names)?);
+        let value = |names: &[&str]| self.fields.any(names)?.number();
         let switch =
             value(&[".amdhsa_wavefront_size32", "enable_wavefront_size32"]).map(|on| on != 0);
         let is_32 =
@@ -208,9 +241,10 @@ impl<'t> Sources<'t> {
         is_32.map(|is_32| if is_32 { 32 } else { 64 }).or(self.pal_lanes)
     }
 
-    pub fn declared(&self, symbols: &mut Symbols<'_, 't>, target: Target) -> Declared {
+    /// `evaluate` gives the count that a value stands for.
+    pub fn declared(&self, target: Target, mut evaluate: impl FnMut(V) -> Option<u32>) -> Declared {
         let mut count =
-            |names: &[&str]| names.iter().find_map(|name| symbols.count(self.fields.get(name)?));
+            |names: &[&str]| names.iter().find_map(|name| evaluate(self.fields.get(name)?));
         let has_descriptor = self.fields.get(".amdhsa_next_free_sgpr").is_some();
         let mut reserve = |field: &str, symbol: &str| match self.fields.get(field) {
             None if has_descriptor => Some(true),
@@ -225,6 +259,7 @@ impl<'t> Sources<'t> {
             vgprs: count(&["num_vgpr"]),
             agprs: count(&["num_agpr", ".agpr_count"]),
             allocated_vgprs: count(&[".amdhsa_next_free_vgpr"]),
+            whole_blocks: self.whole_blocks,
             accum_offset: count(&[".amdhsa_accum_offset"]),
             lds_bytes: count(&[
                 ".amdhsa_group_segment_fixed_size",
@@ -245,21 +280,27 @@ impl<'t> Sources<'t> {
             preloaded_arguments: count(&[".amdhsa_user_sgpr_kernarg_preload_length"]).unwrap_or(0),
             preloaded_sgprs: None,
         };
-        let total_vgprs =
-            count(&[".vgpr_count", "workitem_vgpr_count"]).or(declared.allocated_vgprs);
+        let total_vgprs = count(&[".vgpr_count", "workitem_vgpr_count"]);
+        if let Some(WholeBlocks { vgprs, .. }) = self.whole_blocks {
+            // The metadata is more exact, unless the descriptor is padded or the two disagree.
+            let agrees = |total: &u32| {
+                total.max(&1).div_ceil(target.vgpr_block()) == vgprs / target.vgpr_block()
+            };
+            declared.allocated_vgprs = Some(total_vgprs.filter(agrees).unwrap_or(vgprs));
+        }
+        let total_vgprs = total_vgprs.or(declared.allocated_vgprs);
         let below_agprs =
             declared.accum_offset.filter(|_| target.has_unified_vgprs()).unwrap_or(u32::MAX);
         declared.vgprs = declared.vgprs.or(total_vgprs.map(|total| total.min(below_agprs)));
-        declared.preloaded_sgprs = self.is_kernel.then(|| self.preloaded_sgprs(symbols));
-        self.add_registers(&mut declared, symbols, target);
+        declared.preloaded_sgprs = self.is_kernel.then(|| self.preloaded_sgprs(&mut evaluate));
+        self.add_registers(&mut declared, target, evaluate);
         declared
     }
 
-    fn preloaded_sgprs(&self, symbols: &mut Symbols<'_, 't>) -> u32 {
+    fn preloaded_sgprs(&self, mut evaluate: impl FnMut(V) -> Option<u32>) -> u32 {
         // A switch whose value cannot be worked out is taken to be on.
-        let mut count = |names: &[&str]| {
-            self.fields.any(names).map(|it| symbols.count(it).unwrap_or(1).min(128))
-        };
+        let mut count =
+            |names: &[&str]| self.fields.any(names).map(|it| evaluate(it).unwrap_or(1).min(128));
         let implied =
             USER_SGPRS.iter().map(|&(name, size)| count(&[name]).unwrap_or(0) * size).sum();
         let user = count(&[".amdhsa_user_sgpr_count", "user_sgpr_count"]).unwrap_or(0).max(implied);
@@ -273,24 +314,25 @@ impl<'t> Sources<'t> {
     fn add_registers(
         &self,
         declared: &mut Declared,
-        symbols: &mut Symbols<'_, 't>,
         target: Target,
+        mut evaluate: impl FnMut(V) -> Option<u32>,
     ) {
         let is_rdna = target.generation >= Generation::Gfx101;
-        for &(register, text) in &self.registers {
-            let Some(value) = symbols.count(text) else { continue };
+        for &(register, value) in &self.registers {
+            let Some(value) = evaluate(value) else { continue };
             if register == SGPR_SPILLS {
                 declared.sgpr_spills = Some(value);
             } else if register == VGPR_SPILLS {
                 declared.vgpr_spills = Some(value);
             } else if register == COMPUTE_RSRC1 + 1 {
                 declared.lds_bytes.get_or_insert((value >> 15 & 0x1ff) * target.lds_block());
-            } else if STAGES.iter().any(|stage| stage.1 == register) {
-                declared.vgprs.get_or_insert(((value & 0x3f) + 1) * target.vgpr_block());
+            } else if starts_config(register) {
+                let blocks = WholeBlocks::of(value, target);
+                declared.vgprs.get_or_insert(blocks.vgprs);
                 if is_rdna && register == COMPUTE_RSRC1 && value != 0 {
                     declared.wgp_mode = Some(value >> 29 & 1 == 1);
-                } else if !is_rdna && declared.sgprs.is_none() {
-                    declared.total_sgprs.get_or_insert(((value >> 6 & 0xf) + 1) * 8);
+                } else if declared.sgprs.is_none() {
+                    declared.total_sgprs = declared.total_sgprs.or(blocks.sgprs);
                 }
             }
         }

@@ -9,6 +9,7 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::counts::{Counted, compare_counts};
+use super::declared::SGPRS_IN_A_BLOCK;
 use super::expression::{Definition, Symbols, number};
 use super::lexer::{line_end, range_in, words};
 use super::outline::{Outline, outlines};
@@ -20,7 +21,6 @@ pub const MOST_OF_ANY_CALLEE: &str = "amdgpu.max_num_sgpr";
 /// The fields that count `vcc` and the other extras too.
 pub const TOTALS: [&str; 3] = [".sgpr_count", "NumSGPRs", "wavefront_sgpr_count"];
 pub const BLOCKS: &str = "granulated_wavefront_sgpr_count";
-pub const SGPRS_IN_A_BLOCK: u32 = 8;
 const MOST_EXTRAS: u32 = 6;
 
 /// A count as it was and as it is now.

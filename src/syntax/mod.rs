@@ -7,6 +7,7 @@ mod debug;
 mod declared;
 mod dialect;
 mod emit;
+mod encoded;
 mod expression;
 mod footprint;
 mod freeze;
@@ -16,6 +17,7 @@ mod link;
 mod lower;
 mod metadata;
 mod modes;
+mod object_facts;
 mod outline;
 mod parts;
 mod processor;
@@ -34,10 +36,13 @@ use crate::isa::{Class, Inst, LabelId, Registers, Target, Unit, UnitSet};
 use crate::{Error, Options};
 
 pub use debug::Location;
-pub use declared::Declared;
+pub use declared::{Declared, SGPRS_IN_A_BLOCK, WholeBlocks};
+pub use dialect::disassembled_address;
+pub use encoded::Encoded;
 pub use footprint::Footprint;
 pub use limits::MAX_FILE_BYTES;
 pub use lower::{Footprints, lower_counts};
+pub use object_facts::{FunctionSymbol, ObjectFacts};
 pub use statement::{parse_inst, print_inst};
 pub use surroundings::compare_surroundings;
 
@@ -149,7 +154,13 @@ impl<'a> Listing<'a> {
             }
             let target = processor::target(&part, &scan.targets, options)?;
             let header = part.header();
-            let stated: Vec<_> = sources.iter().map(|it| it.lanes().or(header.lanes)).collect();
+            let object = options.object.as_deref();
+            let symbol = |piece: &cut::Piece| object?.function_at(self.input_line(piece.line));
+            let stated = pieces.iter().zip(&sources).map(|(piece, sources)| match object {
+                Some(object) => symbol(piece).and_then(|it| it.lanes).or(object.lanes),
+                None => sources.lanes().or(header.lanes),
+            });
+            let stated: Vec<_> = stated.collect();
             // Prefixes for older processors may stand beside the one that the flag is meant for.
             let flag = options
                 .wavefront_size
@@ -157,14 +168,18 @@ impl<'a> Listing<'a> {
             let lanes = processor::lanes(text, &pieces, &stated, target, flag)?;
             let mut symbols = expression::Symbols::new(&scan.symbols, target);
             for ((piece, sources), lanes) in pieces.into_iter().zip(sources).zip(lanes) {
-                let target = Target { lanes, ..target };
+                let target = Target { lanes, os: object.map_or(target.os, |it| it.os), ..target };
+                let (kernel, declared) = match symbol(&piece) {
+                    Some(symbol) => (symbol.is_kernel, symbol.declared.clone()),
+                    None => (sources.is_kernel, sources.declared(target, |it| symbols.count(it))),
+                };
                 functions.push(Function {
                     name: piece.name.to_owned(),
                     line: self.input_line(piece.line),
                     span: piece.span,
                     target,
-                    kernel: sources.is_kernel,
-                    declared: sources.declared(&mut symbols, target),
+                    kernel,
+                    declared,
                     prefix: header.prefix.map(str::to_owned),
                     first_line: piece.line,
                     section: piece.section.to_owned(),

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use gcnpeep::{Change, Options, diff, pressure};
+use rayon::prelude::*;
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::{read, run};
 
@@ -83,6 +85,61 @@ fn occupancy_is_llvms_in_whole_granules_and_allocations_cover_the_peaks() {
         }
     }
     assert!(compared > 800, "{compared}");
+}
+
+/// What must agree of a function. A code object has no symbols for what an internal function that
+/// is no kernel declares, so there the figures are those of the code alone.
+fn figures(function: &Value, hides_addresses: bool) -> Value {
+    let of_code = ["/name", "/kernel", "/wavefront_size", "/warnings", "/size/scalar_alu"];
+    let of_files = ["sgpr", "vgpr", "agpr"];
+    let mut pointers = Vec::from(of_code.map(String::from));
+    pointers.extend(of_files.iter().flat_map(|it| [format!("/{it}/peak"), format!("/{it}/used")]));
+    if function["kernel"] == true {
+        pointers.extend(of_files.map(|file| format!("/{file}/allocated")));
+        pointers.extend(["/occupancy", "/spills"].map(String::from));
+    }
+    pointers.retain(|pointer| !(hides_addresses && pointer == "/vgpr/peak"));
+    let depths = function["loops"].as_array().unwrap().iter().map(|it| it["depth"].clone());
+    let figure = |pointer: String| (pointer.clone(), function.pointer(&pointer).unwrap().clone());
+    pointers.into_iter().map(figure).chain([("loops".into(), depths.collect())]).collect()
+}
+
+#[test]
+#[ignore = "needs the corpus and LLVM 22"]
+fn each_listing_and_its_code_object_give_the_same_figures() {
+    let measure = |path: &Path| {
+        let report = run(&["pressure", "--format", "json", path.to_str().unwrap()]).json();
+        report["functions"].as_array().unwrap().clone()
+    };
+    let compare = |path: &PathBuf| {
+        let listed = measure(path);
+        let processor = listed[0]["target"].as_str().unwrap();
+        // LLVM has no disassembler for these.
+        if processor.starts_with("gfx6") || processor.starts_with("gfx7") {
+            return Vec::new();
+        }
+        let os = if read(path).contains("amd-amdhsa") { "amd-amdhsa" } else { "mesa-mesa3d" };
+        let object = tempfile::NamedTempFile::new().unwrap();
+        let mut assembler = Command::new("llvm-mc-22");
+        assembler.args([format!("-triple=amdgcn-{os}"), format!("-mcpu={processor}")]);
+        assembler.arg(format!("-mattr=+wavefrontsize{}", listed[0]["wavefront_size"]));
+        assembler.args(["-filetype=obj", "-o"]).args([object.path(), path]);
+        assert!(assembler.status().unwrap().success(), "{}", path.display());
+
+        let assembled = measure(object.path());
+        assert_eq!(listed.len(), assembled.len(), "{}", path.display());
+        let twin = |listed: &Value| assembled.iter().find(|it| it["name"] == listed["name"]);
+        // Before gfx10, the encoding of an image instruction does not say how long its address is.
+        let hides_addresses = !processor.starts_with("gfx1") && read(path).contains("\timage_");
+        let figures = |function: &Value| figures(function, hides_addresses);
+        let pair = |listed: &Value| (path.clone(), figures(listed), twin(listed).map(figures));
+        listed.iter().map(pair).collect()
+    };
+    let pairs: Vec<_> = corpus().par_iter().flat_map(compare).collect();
+    assert!(pairs.len() > 1000, "{}", pairs.len());
+    for (path, listed, assembled) in pairs {
+        assert_eq!(Some(listed), assembled, "{}", path.display());
+    }
 }
 
 /// A line of `same-behaviour --roles`.

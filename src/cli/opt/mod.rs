@@ -10,7 +10,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::flags::{ContractFlags, PassFlags, ReportFlags};
-use super::input::{self, Input};
+use super::input::Input;
+use super::load::load;
 use super::view::stdout_pen;
 use super::{Exit, Failure, output};
 use crate::report::diff::rewrites;
@@ -104,7 +105,7 @@ struct Finished {
 
 fn optimize_file(job: &Job, options: &Options, args: &Args) -> Result<Finished, Failure> {
     let inputs = match job.destination {
-        Destination::Diff => input::load(&job.source, options, args.objdump.as_deref())?,
+        Destination::Diff => load(&job.source, options, args.objdump.as_deref())?,
         _ => vec![Input::read(&job.source, options)?],
     };
     let mut finished = Finished::default();

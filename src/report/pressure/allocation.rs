@@ -4,6 +4,7 @@ use crate::isa::{Class, Inst, Limit, Marks, Os, UnitSet, Usage};
 use crate::report::code::Code;
 use crate::report::counted;
 use crate::report::live::File;
+use crate::syntax::{SGPRS_IN_A_BLOCK, WholeBlocks};
 
 pub struct Allocation {
     /// By file.
@@ -34,8 +35,7 @@ impl Allocation {
     pub fn of(code: &Code, used: [u32; 3]) -> Allocation {
         let (target, declared) = (code.target, &code.function.declared);
         let [used_sgprs, used_vgprs, used_agprs] = used;
-        let extra_sgprs = extra_sgprs(code);
-        let sgprs = sgprs(code, used_sgprs, extra_sgprs);
+        let Scalars { sgprs, extra_sgprs } = Scalars::of(code, used_sgprs);
         let Vectors { vgprs, agprs, total } = Vectors::of(code, used_vgprs, used_agprs);
 
         let usage =
@@ -64,12 +64,74 @@ fn unstated(code: &Code, used: u32) -> u32 {
     if code.insts.iter().any(hides_registers) { u32::MAX } else { used }
 }
 
-fn sgprs(code: &Code, used: u32, extras: u32) -> Count {
-    let declared = &code.function.declared;
-    let stated = declared.total_sgprs.map(|total| total.saturating_sub(extras));
-    // The descriptor has the last word, as hardware reads nothing else.
-    let given = declared.sgprs.or(stated).unwrap_or(used);
-    Count::new(given, stated.unwrap_or_else(|| unstated(code, used)).max(used))
+struct Scalars {
+    sgprs: Count,
+    /// `vcc` and the others that lie above the numbered ones.
+    extra_sgprs: u32,
+}
+
+impl Scalars {
+    fn of(code: &Code, used: u32) -> Scalars {
+        let declared = &code.function.declared;
+        let Extras { certain, likely } = Extras::of(code);
+        // A total does not say how many of it are extras, so no guess may make it seem too small.
+        let extras_in = |total: u32| likely.min(total.saturating_sub(used)).max(certain);
+        let numbered = |total: u32| total.saturating_sub(extras_in(total));
+        let stated = declared.total_sgprs.map(numbered);
+        let needed = stated.unwrap_or_else(|| unstated(code, used)).max(used);
+
+        // The descriptor has the last word, as hardware reads nothing else.
+        let (given, extra_sgprs) = match (declared.whole_blocks, declared.sgprs) {
+            (Some(WholeBlocks { sgprs: Some(rounded), .. }), _) => {
+                // The metadata is more exact, unless the descriptor is padded or the two disagree.
+                // LLVM 14 leaves the extras for xnack out of it.
+                let fits = |&(sgprs, extras): &(u32, u32)| {
+                    let blocks = sgprs.saturating_add(extras).max(1).div_ceil(SGPRS_IN_A_BLOCK);
+                    sgprs >= used && blocks == rounded / SGPRS_IN_A_BLOCK
+                };
+                let mut readings = declared.total_sgprs.into_iter().flat_map(|total| {
+                    [extras_in(total), likely].map(|extras| (numbered(total), extras))
+                });
+                readings.find(fits).unwrap_or((numbered(rounded), extras_in(rounded)))
+            }
+            // This descriptor has no count of SGPRs, so none can be too low.
+            (Some(_), sgprs) => (sgprs.or(stated).unwrap_or(0).max(used), likely),
+            (None, Some(sgprs)) => (sgprs, likely),
+            (None, None) => {
+                (stated.unwrap_or(used), declared.total_sgprs.map_or(likely, extras_in))
+            }
+        };
+        Scalars { sgprs: Count::new(given, needed), extra_sgprs }
+    }
+}
+
+/// How many extra SGPRs a wave is given.
+struct Extras {
+    /// Those that are declared, or that the code writes.
+    certain: u32,
+    /// With those that a compiler would reserve for callees and for xnack.
+    likely: u32,
+}
+
+impl Extras {
+    fn of(code: &Code) -> Extras {
+        let (target, declared) = (code.target, &code.function.declared);
+        let known = || code.insts.iter().filter(|inst| inst.class() != Class::Unknown);
+        let writes = |units: UnitSet| known().any(|inst| units.intersects(inst.writes));
+        let (writes_vcc, writes_scratch) = (writes(UnitSet::VCC), writes(target.flat_scratch()));
+        let extras = |for_callees: bool, for_xnack: bool| {
+            target.extra_sgprs(
+                declared.reserve_vcc.unwrap_or(writes_vcc || for_callees),
+                declared.reserve_flat_scratch.unwrap_or(writes_scratch),
+                declared.reserve_xnack_mask.unwrap_or(for_xnack),
+            )
+        };
+        let calls = known().any(|inst| inst.class() == Class::Call);
+        Extras {
+            certain: extras(false, false),
+            likely: extras(calls, target.xnack && (target.os == Os::Hsa || code.function.kernel)),
+        }
+    }
 }
 
 struct Vectors {
@@ -88,6 +150,11 @@ impl Vectors {
             let total = target.total_vgprs(vgprs, agprs);
             let [vgprs, agprs, total] = [vgprs, agprs, total].map(|it| Count::new(it, it));
             return Vectors { vgprs, agprs, total };
+        };
+        // Metadata that is too low does no harm while the blocks of the descriptor cover the code.
+        let allocated = match declared.whole_blocks {
+            Some(blocks) if allocated < target.total_vgprs(used_vgprs, used_agprs) => blocks.vgprs,
+            _ => allocated,
         };
         let vgprs = declared.vgprs.unwrap_or_else(|| unstated(code, used_vgprs)).max(used_vgprs);
         let agprs = declared.agprs.unwrap_or(0).max(used_agprs);
@@ -109,17 +176,6 @@ impl Vectors {
             total,
         }
     }
-}
-
-fn extra_sgprs(code: &Code) -> u32 {
-    let (target, declared) = (code.target, &code.function.declared);
-    let known = || code.insts.iter().filter(|inst| inst.class() != Class::Unknown);
-    let writes = |units: UnitSet| known().any(|inst| units.intersects(inst.writes));
-    target.extra_sgprs(
-        declared.reserve_vcc.unwrap_or_else(|| writes(UnitSet::VCC)),
-        declared.reserve_flat_scratch.unwrap_or_else(|| writes(target.flat_scratch())),
-        declared.reserve_xnack_mask.unwrap_or(target.xnack && target.os == Os::Hsa),
-    )
 }
 
 fn warnings(code: &Code, given: [u32; 3], used: [u32; 3]) -> Vec<String> {

@@ -135,8 +135,12 @@ pub fn measure(
 ) -> Result<Vec<Pressure>, Error> {
     let listing = Listing::read(text, options)?;
     let functions = code::selected(&listing, only).into_par_iter();
-    let measured: Vec<_> =
-        functions.map(|it| Ok(Pressure::of(&Code::new(&listing, it, options)?, traced))).collect();
+    let measure = |function| {
+        let pressure = Pressure::of(&Code::new(&listing, function, options)?, traced);
+        // Only a diff needs the curve, and a library has too many instructions to keep them all.
+        Ok(Pressure { curve: Vec::new(), ..pressure })
+    };
+    let measured: Vec<_> = functions.map(measure).collect();
     measured.into_iter().collect()
 }
 

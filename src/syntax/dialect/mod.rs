@@ -12,6 +12,7 @@ use super::lexer::{is_name_byte, name_length};
 use super::parts::{DERIVED, Header};
 use super::vocabulary::{is_branch, is_mnemonic, last_operand, stops};
 use crate::{Error, Options};
+pub use objdump::disassembled_address;
 
 /// A line of the input, or what is left of it.
 #[derive(Clone, Copy)]
@@ -82,6 +83,9 @@ pub fn normalize(text: &str, options: &Options) -> Result<Option<Plain>, Error> 
     if options.prefix.is_none() && opening.any(|line| line.text.starts_with(".amdgcn_target")) {
         return Ok(None);
     }
+    if options.object.is_some() {
+        return Ok(Some(objdump::read(lines, options.object.as_deref()).unwrap_or_default()));
+    }
     let Some(numbered) = numbered::strip(lines.clone()) else { return read(lines, options) };
     if let Some(plain) = read(numbered.lines.iter().copied(), options)? {
         return Ok(Some(plain));
@@ -109,7 +113,7 @@ fn read<'t>(lines: impl Lines<'t>, options: &Options) -> Result<Option<Plain>, E
             "--prefix {prefix} was given, but the file has no check lines with code"
         )));
     }
-    Ok(objdump::read(lines.clone())
+    Ok(objdump::read(lines.clone(), None)
         .or_else(|| dumps::read(lines.clone()))
         .or_else(|| demangled::read(lines)))
 }
@@ -130,7 +134,10 @@ fn is_last(text: &str) -> bool {
 /// The text before any comment.
 fn code(text: &str) -> &str {
     let text = text.split(';').next().unwrap_or(text);
-    text.split("//").next().unwrap_or(text).trim_end()
+    // A disassembler may put its comment right after another, as in `v0 /*v256*/// 0100`.
+    let starts_comment = |&at: &usize| text[at..].starts_with("//") && !text[..at].ends_with('*');
+    let end = text.match_indices('/').map(|(at, _)| at).find(starts_comment);
+    text[..end.unwrap_or(text.len())].trim_end()
 }
 
 /// The name, if the text is a label and nothing else.

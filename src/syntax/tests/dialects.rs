@@ -94,6 +94,13 @@ fn disassembly_has_the_same_flow_with_numbers_as_with_labels() {
     assert_eq!(names(&Listing::read(stripped, &mcpu("gfx900")).unwrap()), [".text", "(0x104)"]);
 }
 
+#[test]
+fn the_comment_of_a_disassembler_may_follow_another() {
+    let text =
+        "0100 <k>:\nv_mov_b32 v0 /*v256*/, v1 /*v257*/// 0100: 7E000301\ns_endpgm // 0104: 0";
+    assert_eq!(bodies(text, &mcpu("gfx1250")).unwrap()[0].insts.len(), 2);
+}
+
 const TEST: &str = "\
 ; RUN: llc -mtriple=amdgcn -mcpu=tonga < %s | FileCheck -check-prefixes=GCN,OLD %s
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100 -mattr=+wavefrontsize64 < %s \\
