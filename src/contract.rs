@@ -1,23 +1,24 @@
 //! What the world outside a function sees of its registers: at calls, at exits and at code that we
 //! do not know. The passes preserve this and the verifier checks it; `docs/safety.md` states it.
 
-use crate::isa::{
-    Class, Flow, Format, Inst, LabelId, Os, Reg, Registers, Target, Unit, UnitSet, Value,
-};
+use crate::cfg::{Flow, Returns};
+use crate::isa::{Class, Inst, LabelId, Os, Registers, Target, Unit, UnitSet};
 use crate::syntax::{Body, Function, parse_registers};
 use crate::{Error, Options};
 
-const RETURN_ADDRESS: Reg = Reg::new(Unit(30), 2);
 /// `s32` and `s33`, the stack and frame pointers.
 const STACK: UnitSet = UnitSet(3 << 32);
+/// What a callee may read of the numbered SGPRs: its arguments, its link and the stack.
+const CALLEE_INPUTS: UnitSet = UnitSet::below(34);
 /// A caller counts on these only if the function leaves them alone.
-const SCRATCH: UnitSet = UnitSet(UnitSet::below(30).0 | UnitSet::VCC.0 | UnitSet::M0.0);
+const CALLER_SAVED: UnitSet = UnitSet(UnitSet::below(30).0 | UnitSet::VCC.0 | UnitSet::M0.0);
 const ALL_BUT_SCC: UnitSet = UnitSet(!UnitSet::SCC.0);
 
 pub struct Contract {
     pub target: Target,
     pub kernel: bool,
-    /// What is live at `s_setpc_b64 s[30:31]`.
+    /// The jumps at which only `at_return` is live.
+    returns: Returns,
     at_return: UnitSet,
     /// What is live where the text runs out, if the user said.
     live_out: Option<Registers>,
@@ -28,32 +29,37 @@ impl Contract {
     /// The contract of a function, given its code as the compiler wrote it.
     pub fn new(function: &Function, body: &Body, options: &Options) -> Result<Contract, Error> {
         let target = function.target;
-        let live_out =
-            options.live_out.as_deref().map(|list| parse_registers(list, target)).transpose()?;
-        let may_return =
-            target.os == Os::Hsa && !function.kernel && body.insts.iter().any(is_return);
-        let flow = may_return
-            .then(|| Flow::new(&body.insts))
-            .filter(|flow| keeps_return_address(&body.insts, flow));
-        let at_return =
-            ALL_BUT_SCC - flow.map_or(UnitSet::EMPTY, |flow| changed_at_return(&body.insts, &flow));
+        let live_out = match &options.live_out {
+            Some(list) => Some(parse_registers(list, target)?),
+            None => None,
+        };
+        // On another OS a function may give back results in SGPRs.
+        let has_convention = target.os == Os::Hsa && !function.kernel;
+        let returns = if has_convention { Returns::of(&body.insts, target) } else { Returns::None };
+        let clobbered = match returns {
+            Returns::None => UnitSet::EMPTY,
+            _ => Callee::new(&body.insts, returns, target).clobbered(),
+        };
         Ok(Contract {
             target,
             kernel: function.kernel,
-            at_return,
+            returns,
+            at_return: ALL_BUT_SCC - clobbered,
             live_out,
             second_entry: body.second_entry,
         })
     }
 
-    /// Whether it may read and write any register at all.
+    /// Whether any register at all may be read and written at `inst`.
     pub fn is_barrier(&self, inst: &Inst) -> bool {
         match inst.class() {
-            Class::Unknown | Class::Trap => true,
-            Class::Effect => inst.op.format == Format::Sop && inst.op.name.starts_with("s_movrel"),
+            Class::Scalar | Class::Vector => false,
+            // The trap handler sees everything, and may come back.
+            Class::Trap => true,
+            Class::Call => inst.is_private_call(),
             // Firmware may start here, with the registers that the code above would have loaded.
             Class::Label => inst.label == self.second_entry,
-            _ => false,
+            _ => inst.is_barrier(self.target),
         }
     }
 
@@ -64,11 +70,12 @@ impl Contract {
             _ if self.is_barrier(inst) => UnitSet::ALL,
             Class::Effect | Class::Wait => self.target.exec().set(),
             Class::Call => {
-                (UnitSet::below(34) | (ALL_BUT_SCC - self.target.sgprs() - UnitSet::VCC))
-                    - inst.writes
+                // `m0`, `exec`, `flat_scratch` and the trap handler's registers.
+                let special = ALL_BUT_SCC - self.target.sgprs() - UnitSet::VCC;
+                (CALLEE_INPUTS | special) - inst.writes
             }
-            _ if is_return(inst) => self.at_return,
-            _ if leaves(inst) => ALL_BUT_SCC,
+            _ if self.returns.includes(inst) => self.at_return,
+            _ if inst.leaves() => ALL_BUT_SCC,
             _ => UnitSet::EMPTY,
         }
     }
@@ -77,9 +84,10 @@ impl Contract {
     pub fn may_write(&self, inst: &Inst) -> UnitSet {
         match inst.class() {
             Class::Scalar | Class::Vector => UnitSet::EMPTY,
-            Class::Call => UnitSet::ALL - STACK - UnitSet::EXEC - inst.writes,
+            // A wave starts with the same lanes at either entry.
             Class::Label if self.is_barrier(inst) => UnitSet::ALL - UnitSet::EXEC,
             _ if self.is_barrier(inst) => UnitSet::ALL,
+            Class::Call => UnitSet::ALL - STACK - UnitSet::EXEC - inst.writes,
             _ => UnitSet::EMPTY,
         }
     }
@@ -87,7 +95,7 @@ impl Contract {
     /// Whether every vector register must hold the right value at `inst`. If control comes back,
     /// any may have changed.
     pub fn observes_vectors(&self, inst: &Inst) -> bool {
-        inst.class() == Class::Call || leaves(inst) || self.is_barrier(inst)
+        inst.class() == Class::Call || inst.leaves() || self.is_barrier(inst)
     }
 
     /// The scalar units that are live where the text runs out.
@@ -104,83 +112,104 @@ impl Contract {
     /// A caller may rely on any register that its callee happens not to write. Other code may use
     /// any SGPR up to its highest, as those are allocated anyway.
     pub fn writable<'a>(&self, insts: impl Iterator<Item = &'a Inst>) -> UnitSet {
-        let (mut named, mut written, mut has_caller) = (UnitSet::EMPTY, UnitSet::SCC, false);
+        let mut named = UnitSet::EMPTY;
+        let mut written = UnitSet::SCC;
+        let mut has_caller = false;
         for inst in insts.filter(|inst| !self.is_barrier(inst)) {
             named |= inst.reads | inst.writes;
             written |= inst.writes;
-            has_caller |= leaves(inst);
+            has_caller |= !self.kernel && inst.leaves();
         }
         match (named & self.target.sgprs()).last() {
-            Some(highest) if self.kernel || !has_caller => written | UnitSet::below(highest.0 + 1),
+            Some(highest) if !has_caller => written | UnitSet::below(highest.0 + 1),
             _ => written,
         }
     }
 }
 
-/// Whether control may go from here to another function for good.
-pub fn leaves(inst: &Inst) -> bool {
-    matches!(inst.class(), Class::Branch | Class::CondBranch | Class::Jump) && inst.label.is_none()
+/// A function that returns, looked at for what its callers can rely on.
+struct Callee<'a> {
+    insts: &'a [Inst],
+    flow: Flow,
+    returns: Returns,
+    target: Target,
 }
 
-fn is_return(inst: &Inst) -> bool {
-    inst.class() == Class::Jump
-        && inst.label.is_none()
-        && inst.op.name == "s_setpc_b64"
-        && inst.operands[0].value == Value::Reg(RETURN_ADDRESS)
-}
+impl<'a> Callee<'a> {
+    fn new(insts: &'a [Inst], returns: Returns, target: Target) -> Callee<'a> {
+        Callee { insts, flow: Flow::new(insts), returns, target }
+    }
 
-/// Whether every return finds in `s[30:31]` what it held at the entry, or what was put away in a
-/// vector register. Otherwise a jump through it may be a tail call.
-fn keeps_return_address(insts: &[Inst], flow: &Flow) -> bool {
-    let mut keeps = true;
-    flow.propagate(insts, UnitSet::EMPTY, |inst, replaced| {
-        keeps &= !(is_return(inst) && replaced.intersects(RETURN_ADDRESS.set()));
-        match inst.writes & RETURN_ADDRESS.set() {
-            UnitSet::EMPTY => replaced,
-            restored if inst.op.name == "v_readlane_b32" => replaced - restored,
-            written => replaced | written,
-        }
-    });
-    keeps
-}
+    /// The caller-saved units that it surely changes on some path to a return.
+    fn clobbered(&self) -> UnitSet {
+        let written = CALLER_SAVED
+            & self.at_returns(UnitSet::EMPTY, |inst, written| written | self.must_write(inst));
+        // A unit whose entry value is read may have been saved, and put back later.
+        let may_be_restored = written & self.live_in();
+        let lost: UnitSet = may_be_restored.iter().filter(|&unit| self.loses(unit)).collect();
+        (written - may_be_restored) | lost
+    }
 
-/// The scratch units that surely differ from their entry values at some return, on some path.
-///
-/// One whose entry value is read may have been saved and put back. It counts as changed only if
-/// what it holds at a return owes nothing to that value.
-fn changed_at_return(insts: &[Inst], flow: &Flow) -> UnitSet {
-    let at_returns = |at_entry: UnitSet, step: &mut dyn FnMut(&Inst, UnitSet) -> UnitSet| {
+    fn must_write(&self, inst: &Inst) -> UnitSet {
+        if inst.is_barrier(self.target) { UnitSet::EMPTY } else { inst.writes }
+    }
+
+    /// The units whose entry values an instruction may read.
+    fn live_in(&self) -> UnitSet {
+        let mut read = UnitSet::EMPTY;
+        self.propagate(UnitSet::ALL, |inst, unwritten| {
+            read |= inst.reads & unwritten;
+            unwritten - self.must_write(inst)
+        });
+        read
+    }
+
+    /// Whether at some return `unit` holds a value that owes nothing to its entry value.
+    fn loses(&self, unit: Unit) -> bool {
+        let unrelated = self.at_returns(UnitSet::ALL - UnitSet::of(unit), |inst, unrelated| {
+            if unrelated.covers(inst.reads) && !may_reload(inst) {
+                unrelated | inst.writes
+            } else {
+                unrelated - inst.writes
+            }
+        });
+        unrelated.contains(unit)
+    }
+
+    /// The union of the sets that [`Callee::propagate`] brings to the returns.
+    fn at_returns(&self, at_entry: UnitSet, step: impl Fn(&Inst, UnitSet) -> UnitSet) -> UnitSet {
         let mut found = UnitSet::EMPTY;
-        flow.propagate(insts, at_entry, |inst, set| {
-            found |= if is_return(inst) { set } else { UnitSet::EMPTY };
+        self.propagate(at_entry, |inst, set| {
+            if self.returns.includes(inst) {
+                found |= set;
+            }
             step(inst, set)
         });
         found
-    };
-    let sure =
-        |inst: &Inst| if inst.class() == Class::Unknown { UnitSet::EMPTY } else { inst.writes };
-    let mut saved = UnitSet::EMPTY;
-    at_returns(UnitSet::ALL, &mut |inst, untouched| {
-        saved |= inst.reads & untouched;
-        untouched - sure(inst)
-    });
-    let written = at_returns(UnitSet::EMPTY, &mut |inst, written| written | sure(inst)) & SCRATCH;
-    let is_lost = |&unit: &Unit| {
-        let mut step = |inst: &Inst, unrelated: UnitSet| match inst.writes {
-            UnitSet::EMPTY => unrelated,
-            writes if unrelated.covers(inst.reads) && !may_reload(inst) => unrelated | writes,
-            writes => unrelated - writes,
+    }
+
+    /// Carries a set forward from the entry, uniting it where paths meet. `step` gives the set
+    /// after an instruction from the one before it.
+    fn propagate(&self, at_entry: UnitSet, mut step: impl FnMut(&Inst, UnitSet) -> UnitSet) {
+        let run = |block, set: &mut UnitSet| {
+            for inst in &self.insts[self.flow.range(block)] {
+                *set = step(inst, *set);
+            }
         };
-        at_returns(UnitSet::ALL - UnitSet::of(unit), &mut step).contains(unit)
-    };
-    (written - saved) | (written & saved).iter().filter(is_lost).collect()
+        let unite = |known: &mut UnitSet, arriving: &UnitSet| {
+            let grows = !known.covers(*arriving);
+            *known |= *arriving;
+            grows
+        };
+        self.flow.solve_forward(at_entry, run, unite);
+    }
 }
 
 /// Whether it may bring a value back from a vector register or from memory.
 fn may_reload(inst: &Inst) -> bool {
     match inst.class() {
         Class::Scalar => false,
-        Class::Vector => inst.op.name.starts_with("v_read"),
+        Class::Vector => inst.is_lane_read(),
         _ => true,
     }
 }

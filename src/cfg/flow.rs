@@ -8,7 +8,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 use rustc_hash::FxHashMap;
 
-use crate::isa::{Class, Inst, UnitSet};
+use crate::isa::{Class, Inst};
 
 /// Blocks are numbered in the order of the text. Block 0 is the entry and has no predecessor.
 pub type BlockId = NodeIndex;
@@ -106,30 +106,5 @@ impl Flow {
     /// Whether the edge goes against `order`, as every loop does somewhere.
     pub fn is_back_edge(&self, from: BlockId, to: BlockId) -> bool {
         self.rank(from) >= self.rank(to)
-    }
-
-    /// Carries a set forward from the entry, uniting it where paths meet, until nothing changes.
-    /// `step` gives the set after an instruction from the one before it.
-    pub fn propagate(
-        &self,
-        insts: &[Inst],
-        at_entry: UnitSet,
-        mut step: impl FnMut(&Inst, UnitSet) -> UnitSet,
-    ) {
-        let mut entering = vec![UnitSet::EMPTY; self.len()];
-        entering[0] = at_entry;
-        let mut again = true;
-        while std::mem::take(&mut again) {
-            for &block in &self.order {
-                let leaving = insts[self.range(block)]
-                    .iter()
-                    .fold(entering[block.index()], |set, inst| step(inst, set));
-                for next in self.successors(block) {
-                    again |=
-                        self.is_back_edge(block, next) && !entering[next.index()].covers(leaving);
-                    entering[next.index()] |= leaving;
-                }
-            }
-        }
     }
 }

@@ -4,6 +4,7 @@ mod code;
 mod dominators;
 mod flow;
 mod loops;
+mod returns;
 mod solver;
 #[cfg(test)]
 mod tests;
@@ -12,4 +13,5 @@ pub use code::{Code, CodeEdit, InstId, Place, Position};
 pub use dominators::Dominators;
 pub use flow::{BlockId, Flow};
 pub use loops::{LoopForest, LoopId};
+pub use returns::Returns;
 pub use solver::solve;

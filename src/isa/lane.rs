@@ -24,29 +24,24 @@ pub enum LaneMove {
 
 impl LaneMove {
     pub fn of(inst: &Inst, target: Target) -> Option<LaneMove> {
-        // Nearly every other vector instruction reads `exec`.
-        if inst.class() != Class::Vector
-            || inst.reads.contains(Unit::EXEC_LO) && inst.operands.len() != 3
-        {
-            return None;
-        }
-        let reads = inst.op.name == "v_readlane_b32";
-        if !reads && inst.op.name != "v_writelane_b32"
-            || inst.marks.intersects(Marks::FROZEN | Marks::INDEXED)
-        {
+        // The two are the only vector opcodes that do not read `exec`.
+        let is_lane_move = inst.class() == Class::Vector && !inst.op.reads.contains(Unit::EXEC_LO);
+        if !is_lane_move || inst.marks.intersects(Marks::FROZEN | Marks::INDEXED) {
             return None;
         }
         let [to, from, index] = inst.operands.as_slice() else { return None };
+        // The hardware may take a higher index modulo the wave size.
         let index = index.value.bits().filter(|&index| index < target.lanes.into())? as u8;
-        let lane = |value: Value| {
-            value.reg().filter(|reg| !reg.is_scalar()).map(|reg| Lane { vgpr: reg.first, index })
+        let lane_of = |value: Value| {
+            let vgpr = value.reg().filter(|reg| !reg.is_scalar())?;
+            Some(Lane { vgpr: vgpr.first, index })
         };
-        match from.value {
-            _ if reads => Some(LaneMove::Read { to: to.reg()?.first, from: lane(from.value)? }),
-            Value::Reg(_) | Value::Const(_) => {
-                Some(LaneMove::Write { to: lane(to.value)?, from: from.value })
+        match (lane_of(to.value), from.value) {
+            (None, from) => Some(LaneMove::Read { to: to.reg()?.first, from: lane_of(from)? }),
+            (Some(to), from @ (Value::Reg(_) | Value::Const(_))) => {
+                Some(LaneMove::Write { to, from })
             }
-            _ => None,
+            (Some(_), _) => None,
         }
     }
 
@@ -54,5 +49,12 @@ impl LaneMove {
         match self {
             LaneMove::Read { from: lane, .. } | LaneMove::Write { to: lane, .. } => lane,
         }
+    }
+}
+
+impl Inst {
+    /// Whether it copies some lane of a VGPR, known or not, into a scalar register.
+    pub fn is_lane_read(&self) -> bool {
+        matches!(self.op.name, "v_readlane_b32" | "v_readfirstlane_b32")
     }
 }

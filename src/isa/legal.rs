@@ -1,237 +1,224 @@
-//! Which operands an instruction may have, and making instructions that have only such.
+//! Which operands an instruction may have.
+//!
+//! Each operand must fit its slot, and together they must obey the limits on literals, on the
+//! constant bus and on overlaps. The assembler checks only some of these.
 
 use smallvec::SmallVec;
 
-use super::table::{Quirks, Table};
 use super::{
-    Access, Class, Format, Generation, Inst, Marks, Mods, Opcode, Operand, Reg, Slot, Source,
-    Takes, Target, Type, Unit, UnitSet, Value,
+    Access, Class, Format, Generation, Inst, Operand, Quirks, Reg, Slot, Source, Takes, Target,
+    Type, Unit, UnitSet, Value,
 };
 
+/// Of a matrix instruction's operands, the one that is added to the product.
+const ACCUMULATOR: usize = 3;
+/// Of the operands of `v_lshl_add_u64`, the shift.
+const SHIFT: usize = 2;
+const MAX_SHORT_SHIFT: u64 = 4;
+
+/// An operand that takes a word or two after the instruction.
+struct Literal<'a> {
+    operand: &'a Operand,
+    bytes: u8,
+}
+
 impl Inst {
-    /// The shortest legal instruction of this [`Opcode::name`] with these operands, marked as
-    /// edited. `None` if the target has none, or would not see exactly these constants.
-    ///
-    /// It makes scalar instructions that touch no memory, and plain vector ones. On gfx1250 the
-    /// caller sees to it that `s_set_vgpr_msb` selects the banks of the VGPRs.
-    pub fn new(target: Target, name: &str, values: &[Value]) -> Option<Inst> {
-        let plain = |op: &&Opcode| {
-            matches!(
-                op.format,
-                Format::Sop | Format::Sopk | Format::Sopp | Format::Vop | Format::Vop3
-            ) && op.class != Class::Unknown
-                && op.slots.len() == values.len()
-        };
-        let forms = Table::of(target).named(name).iter().filter(plain);
-        forms.filter_map(|op| Inst::in_form(target, op, values)).min_by_key(|inst| inst.size)
+    /// Whether it can be encoded, and no result overlaps a source that it must lie apart from.
+    pub fn is_legal(&self, target: Target) -> bool {
+        self.is_encodable(target) && self.overwritten_sources(target).next().is_none()
     }
 
-    fn in_form(target: Target, op: &'static Opcode, values: &[Value]) -> Option<Inst> {
-        let mut inst = Inst { size: op.size, marks: Marks::EDITED, ..Inst::bare(op) };
-        for (slot, &value) in op.slots.iter().zip(values) {
-            if !may_introduce(op, slot, value, target)
-                || value.reg().is_some_and(|reg| reg.first >= Unit::A0)
-            {
-                return None;
-            }
-            inst.operands.push(Operand {
-                value,
-                access: slot.access,
-                ty: slot.ty,
-                mods: Mods::empty(),
-            });
-        }
-        inst.settle(target);
-        inst.all_fit_together(target).then_some(inst)
-    }
-
-    /// This instruction with other values in some operands, marked as edited, in the same
-    /// encoding. `None` if that is not legal, or it would not see exactly these constants.
-    pub fn with(&self, target: Target, changes: &[(usize, Value)]) -> Option<Inst> {
-        let allowed = |&(index, value): &(usize, Value)| {
-            self.operands
-                .get(index)
-                .is_some_and(|old| old.value == value || self.may_replace(index, value, target))
-        };
-        if matches!(self.class(), Class::Unknown | Class::Label) || !changes.iter().all(allowed) {
-            return None;
-        }
-        let mut inst = Inst {
-            operands: SmallVec::from_slice(&self.operands),
-            texts: self.texts.clone(),
-            ..*self
-        };
-        inst.size -= self.literal_bytes(target);
-        inst.marks |= Marks::EDITED;
-        for &(index, value) in changes {
-            inst.operands[index].value = value;
-        }
-        inst.settle(target);
-        inst.all_fit_together(target).then_some(inst)
-    }
-
-    /// Whether the encoding lets operand `index` be another register. The `vcc` of an `_e32`
-    /// compare, for one, cannot be.
-    pub fn can_rename(&self, index: usize) -> bool {
-        self.operands[index].reg().is_some_and(|reg| match reg.is_scalar() {
-            true => self.slot(index).takes_any(Takes::SCALAR) && !self.is_indexed(index),
-            false => !self.op.quirks.contains(Quirks::FIXED_VECTORS),
-        })
+    /// The same, but for the overlaps that `old` has too, between the very same registers.
+    /// Compilers leave some, as where the half of a source that is overwritten is undefined.
+    pub fn is_legal_in_place_of(&self, old: &Inst, target: Target) -> bool {
+        self.is_encodable(target) && self.overlaps_only_as(old, target)
     }
 
     /// Whether the operands are each of a kind that the encoding has room for, and fit together.
-    pub fn is_legal(&self, target: Target) -> bool {
+    pub fn is_encodable(&self, target: Target) -> bool {
         self.each_fits(target) && self.all_fit_together(target)
     }
 
-    fn all_fit_together(&self, target: Target) -> bool {
-        self.literals_fit(target) && (self.class() != Class::Vector || self.bus_fits(target))
-    }
-
     fn each_fits(&self, target: Target) -> bool {
-        self.operands.iter().enumerate().all(|(index, operand)| match operand.value {
-            Value::Text(text) => {
-                let slot = self.slot(index);
-                slot.takes_any(Takes::ANY_LITERAL)
-                    || slot.text_literal_bytes(self.text(text), target) == 0
+        self.operands.iter().enumerate().all(|(index, operand)| {
+            let slot = self.slot(index);
+            match operand.value {
+                Value::Text(text) => {
+                    slot.takes_any(Takes::ANY_LITERAL)
+                        || slot.text_literal_bytes(self.text(text), target) == 0
+                }
+                // The loads that transpose 6-bit values take any three VGPRs.
+                Value::Reg(reg) if self.op.quirks.contains(Quirks::UNALIGNED_RESULT) => {
+                    index == 0 && slot.admits(reg) || slot.fits(operand.value, target)
+                }
+                value => slot.fits(value, target),
             }
-            value => fits(self.slot(index), value, target),
         })
     }
 
-    fn may_replace(&self, index: usize, value: Value, target: Target) -> bool {
-        let (old, slot) = (&self.operands[index], self.slot(index));
-        let old_vector = old.reg().filter(|reg| !reg.is_scalar());
-        let keeps_meaning = match value.reg().filter(|reg| !reg.is_scalar()) {
-            // The bank of a VGPR is set elsewhere, and an AGPR shares a bit with its neighbours.
-            Some(new) => match old_vector {
-                Some(old) => (old.first.0 - Unit::V0.0) / 256 == (new.first.0 - Unit::V0.0) / 256,
-                None => new.first < Unit::A0 && target.generation != Generation::Gfx125,
-            },
-            // A packed 64-bit operand is not read from scalar registers as it is from vector ones.
-            None => !(old_vector.is_some() && slot.ty == Type::Narrow && slot.units > 1),
-        };
-        let keeps_width =
-            slot.units != 0 || value.reg().map(|reg| reg.count) == old.reg().map(|reg| reg.count);
-        keeps_meaning
-            && keeps_width
-            && !old.mods.intersects(Mods::LOW | Mods::HIGH)
-            && !self.is_indexed(index)
-            && !matches!(old.value, Value::Text(_) if slot.ty == Type::Field)
-            && may_introduce(self.op, slot, value, target)
+    pub(super) fn all_fit_together(&self, target: Target) -> bool {
+        if !self.literals_fit(target) {
+            return false;
+        }
+        self.class() != Class::Vector
+            || self.bus_fits(target) && self.scalar_result_fits() && self.shift_fits()
     }
 
-    /// All the operands share one literal. A symbol is not shared even with itself.
+    fn literals(&self, target: Target) -> impl Iterator<Item = Literal<'_>> {
+        self.operands.iter().enumerate().filter_map(move |(index, operand)| {
+            if !matches!(operand.value, Value::Const(_) | Value::Text(_)) {
+                return None;
+            }
+            let slot = self.slot(index);
+            if !slot.takes_any(Takes::ANY_LITERAL) {
+                return None;
+            }
+            let bytes = match operand.value {
+                Value::Text(text) => slot.text_literal_bytes(self.text(text), target),
+                constant => slot.literal_bytes(constant.bits()?, target)?,
+            };
+            (bytes > 0).then_some(Literal { operand, bytes })
+        })
+    }
+
+    /// The size of its literal, or 0.
+    pub(super) fn literal_bytes(&self, target: Target) -> u8 {
+        self.literals(target).map(|literal| literal.bytes).max().unwrap_or(0)
+    }
+
+    /// There is room for one literal, which several operands may share.
     fn literals_fit(&self, target: Target) -> bool {
-        let mut literals = self.literals(target);
-        let Some((first, _)) = literals.next() else { return true };
-        let is_number = |text| self.text(text).starts_with(|letter: char| letter.is_ascii_digit());
-        let same = |other: &Operand| match (first.value, other.value) {
-            (Value::Text(a), Value::Text(b)) => self.text(a) == self.text(b) && is_number(a),
+        let mut operands = self.literals(target).map(|literal| literal.operand);
+        let Some(first) = operands.next() else { return true };
+        // The long form of a dual issue, 12 bytes by itself, has room for none.
+        if self.op.format == Format::Vopd && self.size >= 16 {
+            return false;
+        }
+        operands.all(|other| match (first.value, other.value) {
             (Value::Const(a), Value::Const(b)) => a == b && first.ty == other.ty,
+            // A symbol needs a relocation for each use, so it is not shared even with itself.
+            (Value::Text(a), Value::Text(b)) => {
+                self.text(a) == self.text(b)
+                    && self.text(a).starts_with(|letter: char| letter.is_ascii_digit())
+            }
             _ => false,
-        };
-        let long_pair = self.op.format == Format::Vopd && self.size >= 16;
-        !long_pair && literals.all(|(other, _)| same(other))
+        })
     }
 
-    /// A vector instruction has one or two paths for the scalar registers and the literal it reads.
+    /// The constant bus brings a vector instruction its scalar registers and its literal. It has
+    /// one slot until gfx9, and two from gfx10 on.
     fn bus_fits(&self, target: Target) -> bool {
-        let old = target.generation < Generation::Gfx101;
-        let free =
-            self.op.quirks.contains(Quirks::FREE_M0).then_some(Value::Reg(Reg::single(Unit::M0)));
+        let quirks = self.op.quirks;
+        let has_one_slot =
+            target.generation < Generation::Gfx101 || quirks.contains(Quirks::ONE_BUS_SLOT);
+        let mut used = usize::from(self.literals(target).next().is_some())
+            + usize::from(self.op.reads.intersects(UnitSet::VCC))
+            + usize::from(self.op.reads.intersects(UnitSet::M0));
+        // Operands that name the same register share a slot. `s2` and `s[2:3]` do not.
         let mut distinct = SmallVec::<[Value; 8]>::new();
-        let mut used = usize::from(self.literals(target).next().is_some());
-        used += [UnitSet::VCC, UnitSet::M0]
-            .iter()
-            .filter(|&&unit| self.op.reads.intersects(unit))
-            .count();
-        for (index, operand) in
-            self.operands.iter().enumerate().filter(|(_, operand)| operand.is_read())
-        {
-            let on_bus = match operand.value {
-                Value::Reg(reg) => reg.is_scalar() && Some(operand.value) != free,
+        for (index, operand) in self.operands.iter().enumerate() {
+            let is_on_bus = match operand.value {
+                _ if !operand.is_read() => false,
+                Value::Reg(reg) if reg.first == Unit::M0 => !quirks.contains(Quirks::FREE_M0),
+                Value::Reg(reg) => reg.is_scalar(),
                 Value::Source(source) => source != Source::LdsDirect,
                 _ => false,
             };
-            if self.slot(index).takes_any(Takes::FIXED_VCC) {
+            if is_on_bus && self.slot(index).takes_any(Takes::FIXED_VCC) {
                 used += 1;
-            } else if on_bus && !distinct.contains(&operand.value) {
+            } else if is_on_bus && !distinct.contains(&operand.value) {
                 distinct.push(operand.value);
             }
         }
-        used + distinct.len()
-            <= if old || self.op.quirks.contains(Quirks::ONE_BUS_SLOT) { 1 } else { 2 }
+        used + distinct.len() <= if has_one_slot { 1 } else { 2 }
     }
-}
 
-/// Whether the slot has room for the value.
-fn fits(slot: &Slot, value: Value, target: Target) -> bool {
-    match value {
-        Value::Reg(reg) if slot.takes_any(Takes::FIXED_VCC) => reg == target.vcc(),
-        Value::Reg(reg) => {
-            let kind = match reg.first {
-                Unit::M0 => Takes::M0,
-                Unit::EXEC_LO | Unit::EXEC_HI => Takes::EXEC,
-                first if first.is_scalar() => Takes::SCALAR,
-                _ => Takes::VECTOR,
+    pub(super) fn overlaps_only_as(&self, old: &Inst, target: Target) -> bool {
+        let is_as_before = |index: usize| old.operands.get(index) == self.operands.get(index);
+        self.overwritten_sources(target).all(|source| {
+            let mut results = (0..self.operands.len()).filter(|&it| self.operands[it].is_written());
+            old.op.family == self.op.family && is_as_before(source) && results.all(is_as_before)
+        })
+    }
+
+    /// The operands that a result may overwrite before they are read.
+    pub(super) fn overwritten_sources(&self, target: Target) -> impl Iterator<Item = usize> {
+        let early_masks = self.early_mask_results(target);
+        let is_at_risk = self.op.quirks.contains(Quirks::EARLY_CLOBBER) || !early_masks.is_empty();
+        let candidates = if is_at_risk { 0..self.operands.len() } else { 0..0 };
+        candidates.filter(move |&index| {
+            let operand = &self.operands[index];
+            let scalars = match operand.value {
+                Value::Reg(reg) => reg.set(),
+                Value::Source(source) => source.reads(target),
+                _ => UnitSet::EMPTY,
             };
-            let nameable = target.can_name(reg) || kind == Takes::VECTOR && reg.count == 3;
-            slot.takes_any(kind) && (slot.units == reg.count || slot.units == 0) && nameable
-        }
-        Value::Null => slot.takes_any(Takes::SCALAR) && target.has_null(),
-        Value::Source(_) => slot.access == Access::Read,
-        Value::Const(_) => match value.bits().and_then(|bits| slot.literal_bytes(bits, target)) {
-            Some(0) => slot.takes_any(Takes::INLINE | Takes::HALF | Takes::FIELD),
-            Some(_) => slot.takes_any(Takes::ANY_LITERAL),
-            None => false,
-        },
-        Value::Text(_) => false,
+            // A carry-in is safe, as each half of the wave reads only its own word of it.
+            let is_under_mask = operand.ty != Type::Mask && scalars.intersects(early_masks);
+            operand.access == Access::Read && (is_under_mask || self.is_early_clobbered(index))
+        })
+    }
+
+    /// An instruction that runs in several passes may write part of its result before it has read
+    /// all of its sources. A matrix may still accumulate exactly in place.
+    fn is_early_clobbered(&self, index: usize) -> bool {
+        let (Some(result), Some(source)) = (self.operands[0].reg(), self.operands[index].reg())
+        else {
+            return false;
+        };
+        let quirks = self.op.quirks;
+        let is_in_place =
+            quirks.contains(Quirks::MATRIX) && index == ACCUMULATOR && source == result;
+        quirks.contains(Quirks::EARLY_CLOBBER) && source.overlaps(result) && !is_in_place
+    }
+
+    /// RDNA runs 64 lanes as two halves, and the second sees what the first has written of a lane
+    /// mask (the RDNA3 manual, section 7.2.3.2). These are the units of such masks.
+    fn early_mask_results(&self, target: Target) -> UnitSet {
+        let runs_in_halves = target.lanes == 64 && target.generation >= Generation::Gfx101;
+        // A vector instruction with a lane mask for a result has no other scalar result.
+        let writes_mask = self.class() == Class::Vector && self.writes.len() > 1;
+        if runs_in_halves && writes_mask { self.writes } else { UnitSet::EMPTY }
+    }
+
+    /// `vcc` may not be the result of a `v_s_*` instruction (the RDNA4 manual, section 7.10).
+    fn scalar_result_fits(&self) -> bool {
+        !(self.op.quirks.contains(Quirks::PSEUDO_SCALAR) && self.writes.intersects(UnitSet::VCC))
+    }
+
+    /// `v_lshl_add_u64` shifts by 0 to 4 only.
+    fn shift_fits(&self) -> bool {
+        !self.op.quirks.contains(Quirks::SHORT_SHIFT)
+            || self.operands[SHIFT].value.bits().is_none_or(|shift| shift <= MAX_SHORT_SHIFT)
     }
 }
 
-/// Whether every assembler and processor surely agree on the value, which asks more than [`fits`].
-fn may_introduce(op: &Opcode, slot: &Slot, value: Value, target: Target) -> bool {
-    let sure = match value {
-        Value::Reg(reg) if !reg.is_scalar() => {
-            !op.quirks.contains(Quirks::FIXED_VECTORS) && target.can_name(reg)
+impl Slot {
+    /// Whether it has room for the value.
+    pub(super) fn fits(&self, value: Value, target: Target) -> bool {
+        match value {
+            Value::Reg(reg) => self.fits_register(reg, target),
+            Value::Null => self.takes_any(Takes::SCALAR) && target.has_null(),
+            Value::Source(_) => self.access == Access::Read,
+            Value::Const(_) => match value.bits().and_then(|it| self.literal_bytes(it, target)) {
+                Some(0) => self.takes_any(Takes::INLINE | Takes::HALF | Takes::FIELD),
+                Some(_) => self.takes_any(Takes::ANY_LITERAL),
+                None => false,
+            },
+            Value::Text(_) => false,
         }
-        Value::Reg(_) if op.class == Class::Wait => false,
-        Value::Reg(reg) if reg.first.0 < target.sgpr_count() => true,
-        Value::Reg(reg) if reg.count > 16 => false,
-        Value::Reg(reg) => {
-            let ttmps = UnitSet::below(target.ttmps().end) - UnitSet::below(target.ttmps().start);
-            let usable = target.sgprs()
-                | UnitSet::VCC
-                | UnitSet::EXEC
-                | UnitSet::M0
-                | target.flat_scratch()
-                | ttmps;
-            let takes_exec_hi = slot.ty != Type::Mask && op.format != Format::Flat;
-            usable.covers(reg.set()) && (takes_exec_hi || reg.first != Unit::EXEC_HI)
+    }
+
+    fn fits_register(&self, reg: Reg, target: Target) -> bool {
+        if self.takes_any(Takes::FIXED_VCC) {
+            return reg == target.vcc();
         }
-        Value::Null => slot.ty != Type::Registers && slot.access != Access::ReadWrite,
-        Value::Source(source) => {
-            source == Source::Scc && op.class == Class::Scalar && slot.takes_any(Takes::INLINE)
-        }
-        Value::Const([low, high]) => match slot.ty {
-            Type::Field => {
-                op.format == Format::Sopp && low >> 16 == 0 && op.name != "s_set_gpr_idx_mode"
-            }
-            // A literal of 32 bits is extended in a way that depends on the operation.
-            Type::B64 | Type::I64
-                if value.bits().and_then(|bits| slot.literal_bytes(bits, target)) == Some(4) =>
-            {
-                low >> 31 == 0 || op.name == "s_mov_b64"
-            }
-            // Such a half would be written as a number that means something else.
-            Type::F64 if slot.takes_any(Takes::FORCED_LITERAL) => high != 0 && high != u32::MAX,
-            Type::F64 if low == 0 => high == 0 || (65..-16i32 as u32).contains(&high),
-            Type::F64 if high == 0 => low <= 64,
-            Type::F64 if high == u32::MAX => low >= -16i32 as u32,
-            _ => true,
-        },
-        Value::Text(_) => false,
-    };
-    sure && fits(slot, value, target)
+        let kind = match reg.first {
+            Unit::M0 => Takes::M0,
+            Unit::EXEC_LO | Unit::EXEC_HI => Takes::EXEC,
+            first if first.is_scalar() => Takes::SCALAR,
+            _ => Takes::VECTOR,
+        };
+        self.takes_any(kind) && self.has_width_of(reg) && target.can_name(reg)
+    }
 }

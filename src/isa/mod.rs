@@ -2,6 +2,7 @@
 
 mod constant;
 mod effects;
+mod hwreg;
 mod inst;
 mod lane;
 mod legal;
@@ -12,11 +13,13 @@ mod opcode;
 mod reg;
 #[allow(dead_code)]
 mod regset;
+mod rewrite;
 mod slot;
 mod table;
 mod target;
 
 pub use constant::Number;
+pub use hwreg::{HardwareField, HardwareRegister};
 pub use inst::{Access, Inst, LabelId, Marks, Mods, Operand, Source, Texts, Type, Value};
 pub use lane::{Lane, LaneMove};
 pub use meaning::{LaneOperation, Logic, Meaning, Operation, Relation, Sign};

@@ -61,6 +61,11 @@ impl Target {
         (Generation::Gfx908..=Generation::Gfx950).contains(&self.generation)
     }
 
+    /// Whether it has the mode of `s_set_gpr_idx_on`, in which `m0` is added to VGPR numbers.
+    pub fn has_gpr_indexing(self) -> bool {
+        (Generation::Gfx8..=Generation::Gfx950).contains(&self.generation)
+    }
+
     /// The number of which a tuple's first unit must be a multiple.
     pub fn alignment(self, reg: Reg) -> u16 {
         let even_vectors = (Generation::Gfx90a..=Generation::Gfx950).contains(&self.generation)

@@ -42,11 +42,16 @@ pub struct Slot {
     pub takes: Takes,
     /// How many units a register takes here, or 0 if the modifiers decide.
     pub units: u8,
-    /// Which two bits of `s_set_vgpr_msb` extend a VGPR here, from 0 to 3; 4 for none.
+    /// Which two bits of `s_set_vgpr_msb` extend a VGPR here, from 0 to 3.
     pub bank_field: u8,
+    /// A result that may be written before all the sources are read.
+    pub early_clobber: bool,
 }
 
 impl Slot {
+    /// The `bank_field` of a slot that has none: two bits past the setting, which read as 0.
+    pub(super) const NO_BANK_FIELD: u8 = 4;
+
     /// Reads the table's notation, such as `=sme:b32` or `v:r4`.
     pub(super) fn read(word: &str, mask_units: u8) -> Slot {
         let (access, word) = match word.split_at(1) {
@@ -54,6 +59,8 @@ impl Slot {
             ("+", rest) => (Access::ReadWrite, rest),
             _ => (Access::Read, word),
         };
+        let early_clobber = word.starts_with('&');
+        let word = word.trim_start_matches('&');
         let (letters, shape) = match word {
             "off" => ("o", "field"),
             "field" => ("f", "field"),
@@ -75,7 +82,8 @@ impl Slot {
             ty,
             takes: letters.bytes().map(Self::letter).collect(),
             units,
-            bank_field: 4,
+            bank_field: Slot::NO_BANK_FIELD,
+            early_clobber,
         }
     }
 
@@ -108,7 +116,11 @@ impl Slot {
             first if first.is_scalar() => Takes::ANY_SCALAR,
             _ => Takes::VECTOR,
         };
-        self.takes_any(kinds) && (self.units == reg.count || self.units == 0)
+        self.takes_any(kinds) && self.has_width_of(reg)
+    }
+
+    pub(super) fn has_width_of(&self, reg: Reg) -> bool {
+        self.units == reg.count || self.units == 0
     }
 
     pub fn has_64_bits(&self) -> bool {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::cut::Obstacle;
 use super::lexer::{Kind, Lexer, Statement, count_lines, cut_off, line_start, words};
 use super::limits::{is_too_deep, too_deep};
-use super::modes::Modes;
+use super::modes::{mark_indexed, vgpr_msb_after};
 use super::statement::{Fault, parse_inst};
 use super::vocabulary::{self, LabelKey, LabelKeys, Sections};
 use super::{Body, Function};
@@ -49,7 +49,7 @@ pub struct Draft<'t> {
 struct Parser<'t> {
     draft: Draft<'t>,
     keys: LabelKeys<'t>,
-    modes: Modes,
+    vgpr_msb: u8,
     /// How many instructions there are before any trailing padding.
     code_end: usize,
     stops: bool,
@@ -71,13 +71,8 @@ pub fn parse(function: &Function, text: &str) -> Result<Body, Error> {
             Obstacle::Other(reason) => reason.clone(),
         }),
     };
-    let mut parser = Parser {
-        draft,
-        keys: LabelKeys::default(),
-        modes: Modes::default(),
-        code_end: 0,
-        stops: false,
-    };
+    let mut parser =
+        Parser { draft, keys: LabelKeys::default(), vgpr_msb: 0, code_end: 0, stops: false };
     let mut sections = Sections::starting_in(&function.section);
     let mut lexer = Lexer::new(text, 0, function.first_line);
     while let Some(statement) = lexer.next().transpose()? {
@@ -98,8 +93,11 @@ pub fn parse(function: &Function, text: &str) -> Result<Body, Error> {
             Kind::Block | Kind::Assignment => {}
         }
     }
-    parser.modes.finish(&mut parser.draft.insts);
-    Ok(parser.draft.link(parser.code_end))
+    let mut body = parser.draft.link(parser.code_end);
+    if let Err(reason) = mark_indexed(&mut body.insts, function.target) {
+        body.unsupported.get_or_insert_with(|| reason.into());
+    }
+    Ok(body)
 }
 
 fn needs_expanding(target: Target) -> String {
@@ -126,8 +124,8 @@ impl<'t> Parser<'t> {
         self.draft.places.push(place.start as u32..place.end as u32);
     }
 
-    fn push_code(&mut self, mut inst: Inst, place: Range<usize>, line: u32, is_padding: bool) {
-        self.modes.follow(&mut inst, &self.draft.text[place.clone()], self.draft.function.target);
+    fn push_code(&mut self, inst: Inst, place: Range<usize>, line: u32, is_padding: bool) {
+        self.vgpr_msb = vgpr_msb_after(&inst, self.vgpr_msb);
         if !(self.stops && is_padding) {
             self.stops = matches!(inst.class(), Class::End | Class::Jump | Class::Branch);
             self.code_end = self.draft.insts.len() + 1;
@@ -166,7 +164,7 @@ impl<'t> Parser<'t> {
         let has_text = |inst: &Inst| {
             inst.operands.iter().any(|operand| matches!(operand.value, Value::Text(_)))
         };
-        let inst = match parse_inst(&code, target, self.modes.vgpr_msb()) {
+        let inst = match parse_inst(&code, target, self.vgpr_msb) {
             Ok(inst) if inst.class() != Class::Unknown && !has_text(&inst) => inst,
             _ if has_symbolic_register(&code) => {
                 self.draft.refuse(needs_expanding(target));

@@ -1,7 +1,8 @@
 //! What one function's own code asks of its declared register counts.
 
 use super::{Body, Function, sgprs_used};
-use crate::isa::{Class, Inst, Quirks, Unit, UnitSet, Value};
+use crate::cfg::Returns;
+use crate::isa::{Class, Inst, Quirks, Unit, UnitSet};
 
 /// All that lowering and checking the counts need to know of a function, so that its instructions
 /// need not be kept or parsed again.
@@ -46,19 +47,10 @@ impl Footprint {
     }
 }
 
-/// A jump may be a tail call, unless it is the plain return of a function that takes no address.
+/// Whether it makes a call or a tail call.
 fn calls(function: &Function, body: &Body) -> bool {
-    let takes_address = body.insts.iter().any(|inst| inst.op.name == "s_getpc_b64");
-    let is_return = |inst: &Inst| {
-        let from = inst.operands.first().map(|operand| operand.value);
-        !function.kernel
-            && !takes_address
-            && matches!(from, Some(Value::Reg(pair)) if pair.first.0 == 30)
-    };
-    body.insts.iter().any(|inst| match inst.class() {
-        Class::Call => true,
-        Class::Jump => inst.label.is_none() && !is_return(inst),
-        Class::Branch | Class::CondBranch => inst.label.is_none(),
-        _ => false,
-    })
+    let returns =
+        if function.kernel { Returns::None } else { Returns::of(&body.insts, function.target) };
+    let is_tail_call = |inst: &Inst| inst.leaves() && !returns.includes(inst);
+    body.insts.iter().any(|inst| inst.class() == Class::Call || is_tail_call(inst))
 }

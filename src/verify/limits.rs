@@ -30,10 +30,11 @@ pub fn check(contract: &Contract, pairing: &Pairing) -> Result<(), Refusal> {
         }
         let origin = before.insts().get(*origins[at].start() as usize);
         if !super::pairing::identical(origin, Some(inst))
-            && !inst.is_legal(target)
+            && !origin
+                .map_or_else(|| inst.is_legal(target), |old| inst.is_legal_in_place_of(old, target))
             && !is_in(inst, before.insts(), &origins[at])
         {
-            return refuse(at, "the instruction cannot be encoded".into());
+            return refuse(at, "the instruction has operands that are not legal".into());
         }
     }
     if let Some((at, unit)) = early_vector(pairing) {

@@ -1,11 +1,11 @@
 //! Wrong rewrites that testing by example, or LLVM's hazard passes, would let through.
 
-use gcnpeep::{Options, verify};
+use gcnpeep::{Options, Status, optimize, verify};
 
 const STORE: &str = "buffer_store_dword v0, off, s[0:3], s4";
 
 /// `code` has `|` between its lines. `old => new` is a line that the rewrite changes, deletes or
-/// adds.
+/// adds. What tempts such a rewrite must not lead the passes into one either.
 fn is_accepted(cpu: &str, kernel: bool, code: &str) -> bool {
     let (cpu, lanes) =
         cpu.split_once('/').map_or((cpu, None), |(cpu, lanes)| (cpu, lanes.parse().ok()));
@@ -19,12 +19,14 @@ fn is_accepted(cpu: &str, kernel: bool, code: &str) -> bool {
         versions.map(|(old, new)| (format!("{old}\n"), format!("{new}\n"))).unzip();
     let mut options = Options::default();
     options.wavefront_size = lanes;
+    let outcome = optimize(&before, &options).unwrap().functions.remove(0);
+    assert_ne!(outcome.status, Status::Unproved, "{:?}:\n{before}", outcome.reason);
     verify(&before, &after, &options).unwrap().is_empty()
 }
 
 /// The rewrite is refused with `wrong` in the place of its `_`, and accepted with `right`.
 #[track_caller]
-fn hinges(cpu: &str, kernel: bool, code: &str, wrong: &str, right: &str) {
+pub fn hinges(cpu: &str, kernel: bool, code: &str, wrong: &str, right: &str) {
     assert!(
         !is_accepted(cpu, kernel, &code.replace("|_|", &format!("|{wrong}|"))),
         "accepted with {wrong}"

@@ -9,6 +9,7 @@ mod mutants;
 mod programs;
 mod random;
 mod traps;
+mod unseen;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -171,6 +171,19 @@ std::string implicitUnits(const Assembler &assembler, llvm::ArrayRef<llvm::MCPhy
   return llvm::join(names, "");
 }
 
+// Whether the result must lie apart from the sources. Of a matrix opcode only the pseudo says so, whose name has an
+// ending of its own in place of the encoding's.
+bool isEarlyClobber(const Assembler &assembler, const Landmarks &landmarks, unsigned opcode, unsigned operand) {
+  auto says = [&](const llvm::MCInstrDesc *desc) {
+    return desc && desc->getOperandConstraint(operand, llvm::MCOI::EARLY_CLOBBER) >= 0;
+  };
+  StringRef name = assembler.instructions->getName(opcode);
+  if (!containsAny(name, {"V_MFMA", "V_WMMA"}))
+    return says(&assembler.instructions->get(opcode));
+  std::string stem = name.substr(0, std::min(name.rfind("_gfx"), name.rfind("_vi"))).str();
+  return says(landmarks.find(stem)) || says(landmarks.find(stem + "_e64")) || says(landmarks.find(stem + "_threeaddr"));
+}
+
 std::string signature(const Assembler &assembler, const Landmarks &landmarks, const Form &form,
                       const std::vector<std::string> &letters) {
   const llvm::MCInstrDesc &desc = assembler.instructions->get(form.sample.opcode);
@@ -197,7 +210,11 @@ std::string signature(const Assembler &assembler, const Landmarks &landmarks, co
       if (shape == "mask")
         std::erase(takes, 'm'); // so that both wave sizes share a row
       size -= !literal ? 0 : shape == "f64" ? 8 : 4;
-      slots += (!piece.written ? "" : piece.read ? "+" : "=") + takes + ":" + shape;
+      if (piece.written) {
+        slots += piece.read ? "+" : "=";
+        slots += isEarlyClobber(assembler, landmarks, form.sample.opcode, piece.operand) ? "&" : "";
+      }
+      slots += takes + ":" + shape;
     }
   }
   return format + " " + std::to_string(size) + slots + implicitUnits(assembler, desc.implicit_uses(), "<", readsVcc) +

@@ -74,6 +74,9 @@ public:
       maskClasses.emplace(mask.isLookupRegClassByHwMode(), mask.RegClass);
   }
 
+  // The opcode of this name, or null.
+  const llvm::MCInstrDesc *find(StringRef name) const { return numbers.contains(name) ? &desc(name) : nullptr; }
+
   bool isMask(const llvm::MCOperandInfo &operand) const {
     return maskClasses.count({operand.isLookupRegClassByHwMode(), operand.RegClass});
   }

@@ -4,7 +4,8 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::{NAMES, Row, Suffix, name_of, roles};
+use super::class::class;
+use super::{NAMES, Quirks, Row, Suffix, name_of, roles};
 use crate::hazard::Traits;
 use crate::isa::{Class, Format, Meaning, Opcode, Slot, Target, UnitSet};
 
@@ -24,7 +25,7 @@ impl Opcode {
             size: 0,
             reads: UnitSet::EMPTY,
             writes: UnitSet::EMPTY,
-            quirks: roles::Quirks::empty(),
+            quirks: Quirks::empty(),
             halves: None,
         }
     }
@@ -79,7 +80,7 @@ pub(super) fn opcode(row: Row, target: Target) -> Opcode {
     let mut words = row.signature.split(' ');
     let format = format(words.next().unwrap_or_default());
     let size = words.next().and_then(|size| size.parse().ok()).expect("a size follows the format");
-    let bare = Opcode::bare(name, roles::class(name, format), format);
+    let bare = Opcode::bare(name, class(name, format), format);
     let mut op = Opcode { mnemonic: row.mnemonic, suffix, size, ..bare };
     for word in words {
         match word.split_at(1) {

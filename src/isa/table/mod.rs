@@ -1,6 +1,8 @@
 //! The opcodes of one processor in one wave size, read from the embedded table on first use.
 
 mod build;
+mod class;
+mod quirks;
 mod roles;
 
 use std::cell::Cell;
@@ -11,7 +13,7 @@ use smallvec::SmallVec;
 
 use super::{Format, Generation, Opcode, Target};
 
-pub use roles::Quirks;
+pub use quirks::Quirks;
 
 const SOURCES: [&str; 2] = [include_str!("generated.txt"), include_str!("by_hand.txt")];
 
@@ -74,6 +76,14 @@ static NAMES: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
     let lists = SOURCES.iter().filter_map(|source| Some(source.rsplit_once("\nnames\n")?.1));
     lists.flat_map(str::split_ascii_whitespace).filter_map(|entry| entry.split_once('=')).collect()
 });
+
+fn starts(name: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| name.starts_with(prefix))
+}
+
+fn holds(name: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| name.contains(part))
+}
 
 /// The [`Opcode::name`] of a stem. Before gfx9 every vector add has a carry, whatever it is called.
 fn name_of(stem: &'static str, generation: Generation) -> &'static str {

@@ -1,6 +1,6 @@
 //! Statements and edits, with no need of LLVM.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::{implied_lanes, parse_any, parse_inst, parse_reg, plain, print_inst};
 use crate::isa::{Class, Inst, Marks, Table, Target, UnitSet, Value};
@@ -131,6 +131,10 @@ fn a_new_instruction_has_the_targets_spelling_and_shortest_form() {
         gfx1030 ~ v_addc_co_u32 v0 vcc_lo v1 v2 vcc_lo ~ v_add_co_ci_u32_e32 v0, vcc_lo, v1, v2, vcc_lo
         gfx1200 ~ s_addc_u32 s0 s1 0x0 ~ s_add_co_ci_u32 s0, s1, 0
         gfx1200 ~ v_mad_u64_u32 v[0:1] null s1 s2 0x0 ~ v_mad_co_u64_u32 v[0:1], null, s1, s2, 0
+        gfx1100 ~ v_mad_u64_u32 v[0:1] null v2 v3 v[0:1] ~ refused
+        gfx1150 ~ v_mad_u64_u32 v[0:1] null v2 v3 v[0:1] ~ v_mad_u64_u32 v[0:1], null, v2, v3, v[0:1]
+        gfx942 ~ v_lshl_add_u64 v[0:1] v[2:3] 0x4 v[4:5] ~ v_lshl_add_u64 v[0:1], v[2:3], 4, v[4:5]
+        gfx942 ~ v_lshl_add_u64 v[0:1] v[2:3] 0x5 v[4:5] ~ refused
         gfx1100 ~ s_mul_u64 s[0:1] s[2:3] s[4:5] ~ refused
         gfx900 ~ s_movk_i32 s0 0xffff8000 ~ s_movk_i32 s0, 0x8000
         gfx900 ~ s_movk_i32 s0 0x8000 ~ refused
@@ -141,6 +145,25 @@ fn a_new_instruction_has_the_targets_spelling_and_shortest_form() {
         let values: Vec<_> = words[1..].iter().map(|word| value(word, target)).collect();
         let made = Inst::new(target, words[0], &values);
         assert_eq!(made.map_or("refused".into(), |inst| print_inst(&inst, target)), expected);
+    }
+}
+
+#[test]
+fn an_early_clobber_result_lies_apart_but_a_matrix_accumulates_in_place() {
+    let table = "
+        gfx90a ~ v_mfma_f32_32x32x8f16 v[0:15], v[20:21], v[22:23], v[0:15] ~ legal
+        gfx90a ~ v_mfma_f32_32x32x8f16 v[0:15], v[20:21], v[22:23], v[2:17] ~ illegal
+        gfx90a ~ v_mfma_f32_32x32x8f16 v[0:15], v[0:1], v[22:23], 0 ~ illegal
+        gfx90a ~ v_mfma_f32_32x32x8f16 a[0:15], v[0:1], v[22:23], 0 ~ legal
+        gfx90a ~ v_mfma_f32_16x16x16f16 v[0:3], v[0:1], v[2:3], 0 ~ legal
+        gfx1100 ~ v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[16:23], v[0:7] ~ legal
+        gfx1100 ~ v_wmma_f32_16x16x16_f16 v[0:7], v[0:7], v[16:23], v[0:7] ~ illegal
+        gfx1200 ~ v_swmmac_f32_16x16x32_f16 v[0:7], v[8:11], v[16:23], v24 ~ legal
+        gfx1200 ~ v_swmmac_f32_16x16x32_f16 v[0:7], v[8:11], v[16:23], v7 ~ illegal
+        gfx900 ~ v_qsad_pk_u16_u8 v[0:1], v[2:3], v4, v[0:1] ~ illegal
+        gfx950 ~ v_cvt_scalef32_pk32_f16_fp6 v[0:15], v[14:19], v20 ~ illegal";
+    for (target, [text, expected]) in rows(table) {
+        assert_eq!(parse(text, target).is_legal(target), expected == "legal", "{text}");
     }
 }
 
@@ -192,6 +215,16 @@ fn every_processor_has_a_table_and_no_two_names_share_a_family() {
             assert_eq!(*names.entry(op.family).or_insert(op.name), op.name);
         }
     }
+}
+
+#[test]
+fn only_opcodes_whose_control_flow_is_not_followed_lack_a_class() {
+    let all = Target::all().into_iter().flat_map(|target| Table::of(target).all());
+    let unknown: BTreeSet<_> =
+        all.filter(|op| op.class == Class::Unknown).map(|op| op.name).collect();
+    let expected = "s_cbranch_g_fork s_cbranch_i_fork s_cbranch_join s_rfe_b64 s_rfe_restore_b64 \
+                    s_setvskip s_subvector_loop_begin s_subvector_loop_end";
+    assert_eq!(unknown, expected.split(' ').collect());
 }
 
 #[test]

@@ -152,6 +152,29 @@ fn vgprs_have_their_bank_or_are_marked() {
 }
 
 #[test]
+fn a_mode_that_is_on_where_paths_meet_puts_the_whole_function_in_doubt() {
+    let code = "s_cbranch_scc1 .La|s_set_vgpr_msb 64|.La:|v_mov_b32 v0, 0";
+    assert_shape("gfx1250", code, "s_cbranch_scc1>.La s_set_vgpr_msb .La: ~v_mov_b32");
+    // No branch goes to a label of the debug information.
+    let code = "s_set_vgpr_msb 64|.Ltmp0:|v_mov_b32 v0, 0";
+    assert_shape("gfx1250", code, "s_set_vgpr_msb v_mov_b32");
+}
+
+#[test]
+fn a_function_that_may_set_vskip_is_unsupported() {
+    let is_unsupported = |processor, code| body(processor, code).unsupported.is_some();
+    assert!(is_unsupported("gfx900", "s_setvskip s0, 0"));
+    assert!(is_unsupported("gfx900", "s_setreg_b32 hwreg(HW_REG_MODE), s0"));
+    assert!(is_unsupported("gfx700", "s_setreg_imm32_b32 hwreg(1, 28, 1), 1"));
+    assert!(is_unsupported("gfx900", "s_setreg_imm32_b32 hwreg(which, 28, 1), 1"));
+    assert!(is_unsupported("gfx900", ";;#ASMSTART|s_setreg_b32 hwreg(1), s0|;;#ASMEND"));
+    assert!(!is_unsupported("gfx900", ";;#ASMSTART|s_setreg_b32 hwreg(1, 0, 4), s0|;;#ASMEND"));
+    assert!(!is_unsupported("gfx700", "s_setreg_imm32_b32 hwreg(1, 28, 1), 0"));
+    assert!(!is_unsupported("gfx900", "s_setreg_b32 hwreg(HW_REG_MODE, 0, 23), s0"));
+    assert!(!is_unsupported("gfx1030", "s_setreg_b32 hwreg(HW_REG_MODE), s0"));
+}
+
+#[test]
 fn a_numeric_branch_is_unsupported_but_lands() {
     let body = body("gfx900", "s_cbranch_scc1 2|s_mov_b32 s0, 0x12345|s_nop 0|s_branch 65531");
     assert_eq!(

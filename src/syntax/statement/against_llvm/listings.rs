@@ -24,7 +24,7 @@ fn statements(listing: &str) -> impl Iterator<Item = &str> {
 
 #[test]
 #[ignore = "needs the corpus"]
-fn the_corpus_is_known_and_legal_and_prints_back() {
+fn the_corpus_is_known_and_encodable_and_prints_back() {
     let mut faults = Vec::new();
     for path in corpus() {
         let listing = std::fs::read_to_string(&path).unwrap();
@@ -35,7 +35,7 @@ fn the_corpus_is_known_and_legal_and_prints_back() {
         let mut vgpr_msb = 0;
         for text in statements(&listing) {
             let inst = match parse_inst(text, target, vgpr_msb) {
-                Ok(inst) if inst.class() != Class::Unknown && inst.is_legal(target) => inst,
+                Ok(inst) if inst.class() != Class::Unknown && inst.is_encodable(target) => inst,
                 other => {
                     faults.push(format!(
                         "{}: {text}: {:?}",
