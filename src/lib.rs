@@ -18,6 +18,8 @@ mod error;
 
 mod hazard;
 
+mod interrupt;
+
 mod ir;
 
 mod isa;

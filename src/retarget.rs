@@ -8,8 +8,6 @@ mod padding;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
-
 use crate::contract::Contract;
 use crate::isa::{Inst, Target};
 use crate::syntax::{Body, Function, Listing};
@@ -50,12 +48,11 @@ impl<'a> Fragment<'a> {
         let mut function = self.function.clone();
         function.target = target;
         let code = self.listing.emit(&function, &self.body, &insts.iter().collect::<Vec<_>>());
-        match &self.listing.text {
-            Cow::Borrowed(text) => {
-                [&text[..function.span.start], &code, &text[function.span.end..]].concat()
-            }
-            Cow::Owned(_) => code,
+        if self.listing.is_extract {
+            return code;
         }
+        let text = &self.listing.text;
+        [&text[..function.span.start], &code, &text[function.span.end..]].concat()
     }
 }
 

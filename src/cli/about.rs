@@ -14,7 +14,12 @@ pub fn targets() -> Result<Exit, Failure> {
         (true, false) => "wave32",
         (false, _) => "wave64",
     };
-    table(&Target::all().into_iter().map(|target| (target.name, waves(target))).collect::<Vec<_>>())
+    table(
+        &Target::listed()
+            .into_iter()
+            .map(|target| (target.name, waves(target)))
+            .collect::<Vec<_>>(),
+    )
 }
 
 pub fn passes() -> Result<Exit, Failure> {

@@ -58,9 +58,18 @@ struct Report<'a> {
 /// The files to compare. One of a folder may have no partner.
 type FilePair = [Option<PathBuf>; 2];
 
+struct FilePairs {
+    pairs: Vec<FilePair>,
+    /// Of the folders that could not be read.
+    failures: Vec<Failure>,
+}
+
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    let results: Vec<_> = file_pairs(args)?.par_iter().map(|pair| compare(pair, args)).collect();
-    let Loaded { results, gaps } = Loaded::joined(results);
+    let FilePairs { pairs, failures } = file_pairs(args)?;
+    args.view.check(pairs.iter().flatten().flatten().map(PathBuf::as_path))?;
+    let results: Vec<_> = pairs.par_iter().map(|pair| compare(pair, args)).collect();
+    let Loaded { results, mut gaps } = Loaded::joined(results);
+    gaps.failures.extend(failures);
     gaps.print();
     let functions: Vec<_> = results.into_iter().flatten().collect();
     if functions.is_empty() {
@@ -98,7 +107,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
 
 /// The files of two folders pair by their paths within them. A file pairs with its namesake in a
 /// folder.
-fn file_pairs(args: &Args) -> Result<Vec<FilePair>, Failure> {
+fn file_pairs(args: &Args) -> Result<FilePairs, Failure> {
     let before = &args.before;
     let after = match (&args.after, args.prefix.len()) {
         (_, 3..) => return Err(Failure::new("--prefix may be given at most twice")),
@@ -116,15 +125,18 @@ fn file_pairs(args: &Args) -> Result<Vec<FilePair>, Failure> {
         [false, true] => [before.clone(), namesake(after, before)],
         [true, true] => {
             let mut pairs: BTreeMap<PathBuf, FilePair> = BTreeMap::new();
+            let mut failures = Vec::new();
             for (side, folder) in [before, after].into_iter().enumerate() {
-                for file in input::find(std::slice::from_ref(folder), READABLE)? {
+                let files = input::find(std::slice::from_ref(folder), READABLE);
+                failures.extend(files.failures);
+                for file in files.found {
                     pairs.entry(file.relative).or_default()[side] = Some(file.path);
                 }
             }
-            return Ok(pairs.into_values().collect());
+            return Ok(FilePairs { pairs: pairs.into_values().collect(), failures });
         }
     };
-    Ok(vec![pair.map(Some)])
+    Ok(FilePairs { pairs: vec![pair.map(Some)], failures: Vec::new() })
 }
 
 fn compare(pair: &FilePair, args: &Args) -> Loaded<Vec<Difference>> {

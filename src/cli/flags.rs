@@ -1,11 +1,11 @@
 //! Flags that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::opt::summary::{self, Detail, Record};
-use super::{Failure, output};
+use super::{Failure, output, overwrite};
 use crate::Options;
 
 /// What a listing may leave unsaid.
@@ -15,8 +15,12 @@ pub struct TargetFlags {
     #[arg(long, value_name = "gfxNNN")]
     pub mcpu: Option<String>,
     /// The wave size, where the listing neither states nor implies it
-    #[arg(long, value_name = "LANES", value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|lanes| lanes.parse::<u32>()))]
+    #[arg(long, value_name = "LANES", value_parser = wave_sizes())]
     pub wavefront_size: Option<u32>,
+}
+
+fn wave_sizes() -> impl TypedValueParser<Value = u32> {
+    PossibleValuesParser::new(["32", "64"]).try_map(|lanes| lanes.parse::<u32>())
 }
 
 impl TargetFlags {
@@ -83,7 +87,7 @@ impl PassFlags {
 pub struct ReportFlags {
     /// Write what happened to each function, as JSON
     #[arg(long, value_name = "FILE.json")]
-    report: Option<PathBuf>,
+    pub report: Option<PathBuf>,
     /// List each rewrite, with its line and pass
     #[arg(long)]
     explain: bool,
@@ -92,6 +96,11 @@ pub struct ReportFlags {
 impl ReportFlags {
     pub fn detail(&self, otherwise: Detail) -> Detail {
         if self.explain { Detail::Rewrites } else { otherwise }
+    }
+
+    /// Refuses a report that would replace one of the `inputs`, or any listing.
+    pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<(), Failure> {
+        self.report.as_ref().map_or(Ok(()), |report| overwrite::check_report(report, inputs))
     }
 
     pub fn write(&self, records: &[Record]) -> Result<(), Failure> {

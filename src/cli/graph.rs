@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glob::Pattern;
 
 use super::load::ReadFlags;
-use super::{Exit, Failure, output};
+use super::{Exit, Failure, output, overwrite};
 use crate::Options;
 use crate::report::selected;
 use crate::syntax::Listing;
@@ -36,6 +36,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
+    overwrite::check_report(&args.output, [args.path.as_path()])?;
     let options = Options {
         live_out: args.live_out.clone(),
         prefix: args.prefix.clone(),

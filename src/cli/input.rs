@@ -1,12 +1,13 @@
 //! Finds and reads the files that a command is given.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::Failure;
+use super::{Failure, output};
 use crate::{Error, Options};
 
 pub const MAX_FILE_BYTES: u64 = crate::syntax::MAX_FILE_BYTES as u64;
@@ -20,6 +21,7 @@ pub const READABLE: &[&str] = &["s", "asm", "amdgcn", "isa", "txt", "hsaco", "co
 pub struct Input {
     /// What messages and reports call it.
     pub name: String,
+    /// It may hold bytes that are not UTF-8, which `to_bytes` restores.
     pub text: String,
     pub options: Options,
 }
@@ -38,14 +40,20 @@ impl Input {
                  build with `gcnpeep cc`. `opt --diff`, `pressure`, `diff` and `graph` read code objects"
             )));
         }
-        let text = String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = memchr::memchr_iter(b'\n', valid).count() + 1;
-            Failure::new(format_args!(
-                "{name}:{line}: not UTF-8 text: it is a binary, or needs saving as UTF-8"
-            ))
-        })?;
+        if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+            return Err(Failure::new(format_args!(
+                "{name} is in UTF-16, which no assembler reads: save it as UTF-8"
+            )));
+        }
+        let text = crate::syntax::to_text(bytes);
         Ok(Input { name, text, options: options.clone() })
+    }
+
+    /// Says which prefixes of a test file cannot be read.
+    pub fn warn_of_omissions(&self) {
+        for omission in crate::syntax::omissions(&self.text, &self.options) {
+            output::note(output::warning(format_args!("{}: {omission}", self.name)));
+        }
     }
 
     /// Shows an error of the library in this listing's text.
@@ -61,38 +69,58 @@ pub struct Found {
     pub relative: PathBuf,
 }
 
-/// Replaces each folder by the files below it that have one of the extensions, in order of name.
-pub fn find(paths: &[PathBuf], extensions: &[&str]) -> Result<Vec<Found>, Failure> {
-    let mut found = Vec::new();
-    for path in paths {
-        if is_dash(path) || !path.is_dir() {
-            found.push(Found {
-                path: path.clone(),
-                relative: path.file_name().unwrap_or_default().into(),
-            });
-            continue;
-        }
-        let earlier = found.len();
-        for entry in WalkDir::new(path).sort_by_file_name() {
-            let file = entry.map_err(Failure::new)?.into_path();
-            let wanted = |actual: &std::ffi::OsStr| {
-                extensions.iter().any(|known| actual.eq_ignore_ascii_case(known))
-            };
-            if file.extension().is_some_and(wanted) && file.is_file() {
-                found.push(Found {
-                    relative: file.strip_prefix(path).unwrap_or(&file).into(),
-                    path: file,
-                });
+/// The files that some paths stand for.
+#[derive(Default)]
+pub struct Files {
+    pub found: Vec<Found>,
+    /// Of the folders that could not be read, or held no listing.
+    pub failures: Vec<Failure>,
+}
+
+impl Files {
+    fn add_folder(&mut self, folder: &Path, extensions: &[&str]) {
+        let is_wanted =
+            |actual: &OsStr| extensions.iter().any(|known| actual.eq_ignore_ascii_case(known));
+        let earlier = self.found.len() + self.failures.len();
+        for entry in WalkDir::new(folder).sort_by_file_name() {
+            match entry.map(walkdir::DirEntry::into_path) {
+                Ok(path) if path.extension().is_some_and(is_wanted) && !path.is_dir() => {
+                    let relative = path.strip_prefix(folder).unwrap_or(&path).into();
+                    // Reading a pipe might never end, and a link may lead nowhere.
+                    match path.metadata() {
+                        Ok(found) if !found.is_file() => {}
+                        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                        _ => self.found.push(Found { path, relative }),
+                    }
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    let place = error.path().unwrap_or(folder).display();
+                    let why = error.io_error().map_or(error.to_string(), io::Error::to_string);
+                    self.failures.push(Failure::new(format_args!("cannot read {place}: {why}")));
+                }
             }
         }
-        if found.len() == earlier {
-            return Err(Failure::about(
-                path,
-                format_args!("no file in it ends in .{}", extensions.join(", .")),
-            ));
+        if self.found.len() + self.failures.len() == earlier {
+            let endings = extensions.join(", .");
+            self.failures
+                .push(Failure::about(folder, format_args!("no file in it ends in .{endings}")));
         }
     }
-    Ok(found)
+}
+
+/// Replaces each folder by the files below it that have one of the extensions, in order of name.
+pub fn find(paths: &[PathBuf], extensions: &[&str]) -> Files {
+    let mut files = Files::default();
+    for path in paths {
+        if !is_dash(path) && path.is_dir() {
+            files.add_folder(path, extensions);
+        } else {
+            let relative = path.file_name().unwrap_or_default().into();
+            files.found.push(Found { path: path.clone(), relative });
+        }
+    }
+    files
 }
 
 /// Whether the path stands for standard input or output.

@@ -119,7 +119,9 @@ fn each<T: Send>(
             if object::is_binary(&bytes) {
                 return binary.each(&bytes, work);
             }
-            Ok(Loaded::of(Input::decode(path, bytes, options).and_then(work)))
+            let input = Input::decode(path, bytes, options)?;
+            input.warn_of_omissions();
+            Ok(Loaded::of(work(input)))
         }),
     };
     loaded.unwrap_or_else(|failure| Loaded::of(Err(failure)))

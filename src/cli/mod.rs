@@ -10,6 +10,7 @@ mod input;
 mod load;
 mod opt;
 mod output;
+mod overwrite;
 mod pressure;
 mod verify;
 mod view;

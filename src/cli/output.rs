@@ -12,6 +12,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::Failure;
 use super::input::is_dash;
+use crate::interrupt;
 
 /// As many as Linux follows.
 const MAX_SYMLINKS: usize = 40;
@@ -50,6 +51,21 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
     written.map_err(|error| Failure::new(format_args!("cannot write {}: {error}", path.display())))
 }
 
+/// The one name of the file that [`write`] would replace or make. A stream has none.
+pub fn replaced_file(path: &Path) -> Option<PathBuf> {
+    if is_dash(path) {
+        return None;
+    }
+    match replaceable(path) {
+        Ok(file) => {
+            let file = file?;
+            Some(folder_of(&file).canonicalize().ok()?.join(file.file_name()?))
+        }
+        // Its folder is yet to be made.
+        Err(_) => std::path::absolute(path).ok(),
+    }
+}
+
 fn to_stdout(stdout: impl Write, bytes: &[u8]) -> Result<(), Failure> {
     to_stream(stdout, bytes)
         .map_err(|error| Failure::new(format_args!("cannot write to standard output: {error}")))
@@ -84,9 +100,10 @@ fn replaceable(path: &Path) -> io::Result<Option<PathBuf>> {
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // `File::create_new` gives the permissions of any new file, where `tempfile` would keep it
     // private.
-    let mut fresh = tempfile::Builder::new()
-        .prefix(".gcnpeep")
-        .make_in(folder_of(path), |at| File::create_new(at))?;
+    let mut fresh = interrupt::temporary(|| {
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".gcnpeep").make_in(folder_of(path), |at| File::create_new(at))
+    })?;
     let old = fs::metadata(path).ok();
     if let Some(old) = &old {
         fresh.as_file().set_permissions(old.permissions())?;

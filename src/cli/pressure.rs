@@ -45,9 +45,11 @@ struct Report<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    let files = input::find(&args.paths, READABLE)?;
-    let measured: Vec<_> = files.par_iter().map(|file| measure(&file.path, args)).collect();
-    let Loaded { results, gaps } = Loaded::joined(measured);
+    let files = input::find(&args.paths, READABLE);
+    args.view.check(files.found.iter().map(|file| file.path.as_path()))?;
+    let measured: Vec<_> = files.found.par_iter().map(|file| measure(&file.path, args)).collect();
+    let Loaded { results, mut gaps } = Loaded::joined(measured);
+    gaps.failures.extend(files.failures);
     gaps.print();
     let functions: Vec<_> = results.into_iter().flatten().collect();
     if functions.is_empty() {

@@ -1,13 +1,13 @@
 //! What `pressure` and `diff` share: the choice of functions, and the form of the report.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
 use glob::Pattern;
 
 use super::input::is_dash;
 use super::load::{Gaps, ReadFlags};
-use super::{Exit, Failure, output};
+use super::{Exit, Failure, output, overwrite};
 use crate::Options;
 use crate::report::{Pen, counted};
 
@@ -49,6 +49,11 @@ impl ViewFlags {
 
     pub fn pen(&self) -> Pen {
         Pen { colour: is_dash(&self.output) && stdout_pen().colour }
+    }
+
+    /// Refuses a report that would replace one of the `inputs`, or any listing.
+    pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<(), Failure> {
+        overwrite::check_report(&self.output, inputs)
     }
 
     pub fn write(&self, report: String) -> Result<(), Failure> {

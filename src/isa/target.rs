@@ -101,6 +101,26 @@ const OTHER_NAMES: [(&str, &str); 18] = [
     ("stoney", "gfx810"),
 ];
 
+/// Processors that LLVM 22 does not have, each with the one that it is treated as. LLVM has
+/// dropped the first two, and gained the others since.
+const RELATIVES: [(&str, &str); 9] = [
+    ("gfx940", "gfx942"),
+    ("gfx941", "gfx942"),
+    ("gfx1154", "gfx1153"),
+    ("gfx1170", "gfx1153"),
+    ("gfx1171", "gfx1153"),
+    ("gfx1172", "gfx1153"),
+    ("gfx11-7-generic", "gfx1153"),
+    ("gfx1250-strict", "gfx1250"),
+    ("gfx12-5-generic", "gfx1250"),
+];
+
+fn relatives() -> impl Iterator<Item = Target> {
+    RELATIVES.iter().filter_map(|&(name, model)| {
+        Some(Target { name, ..processors().find(|target| target.name == model)? })
+    })
+}
+
 fn processors() -> impl Iterator<Item = Target> {
     PROCESSORS.iter().flat_map(|&(generation, xnack, names)| {
         let lanes = if generation < Generation::Gfx101 { 64 } else { 32 };
@@ -115,7 +135,7 @@ impl Target {
         let mut parts = id.split(':');
         let name = parts.next()?;
         let name = OTHER_NAMES.iter().find(|other| other.0 == name).map_or(name, |other| other.1);
-        let mut target = processors().find(|target| target.name == name)?;
+        let mut target = processors().chain(relatives()).find(|target| target.name == name)?;
         for feature in parts {
             match feature {
                 "xnack-" => target.xnack = false,
@@ -126,9 +146,26 @@ impl Target {
         Some(target)
     }
 
-    /// Every processor, as [`Target::named`] gives it.
+    /// Every processor that LLVM 22 has, and so the opcode table too.
+    #[cfg(test)]
     pub fn all() -> Vec<Target> {
-        let mut all: Vec<_> = processors().collect();
+        Target::listed().into_iter().filter(|target| target.model() == target.name).collect()
+    }
+
+    /// The processor whose rows of the opcode table this one has.
+    pub fn model(self) -> &'static str {
+        let relative = RELATIVES.iter().find(|&&(name, _)| name == self.name);
+        relative.map_or(self.name, |&(_, model)| model)
+    }
+
+    /// RDNA 4m: gfx11.5 with the matrix, 8-bit float, minimum and maximum instructions of gfx12.
+    pub fn is_gfx11_7(self) -> bool {
+        self.name.starts_with("gfx117") || self.name == "gfx11-7-generic"
+    }
+
+    /// Every processor, as [`Target::named`] gives it.
+    pub fn listed() -> Vec<Target> {
+        let mut all: Vec<_> = processors().chain(relatives()).collect();
         all.sort_by_key(|target| {
             (target.generation, target.name.ends_with("generic"), target.name)
         });
@@ -142,6 +179,10 @@ impl Target {
             64 => self.generation != Generation::Gfx125,
             _ => false,
         }
+    }
+
+    pub fn has_both_wave_sizes(self) -> bool {
+        self.has_lanes(32) && self.has_lanes(64)
     }
 
     /// `s0` and up: the scalar registers that have no other purpose.

@@ -28,7 +28,7 @@ const MACHINES: &[(u8, &str)] = &[
     (0x48, "gfx1200"), (0x4e, "gfx1201"), (0x49, "gfx1250"), (0x5a, "gfx1251"), (0x50, "gfx1310"),
     (0x51, "gfx9-generic"), (0x5f, "gfx9-4-generic"), (0x52, "gfx10-1-generic"),
     (0x53, "gfx10-3-generic"), (0x54, "gfx11-generic"), (0x59, "gfx12-generic"),
-    (0x5b, "gfx12-5-generic"),
+    (0x5b, "gfx12-5-generic"), (0x62, "gfx11-7-generic"), (0xeb, "gfx1250-strict"),
 ];
 
 /// Such as `gfx90a:xnack-`, or `machine-0x7f` for a number that has no name here.

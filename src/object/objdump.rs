@@ -61,7 +61,8 @@ impl Disassembly {
 
 fn run(object: &CodeObject, lanes: Option<u32>, program: &Path) -> Result<String, Error> {
     let cannot_write = |error| Error::new(format!("cannot write a temporary file: {error}"));
-    let mut file = tempfile::NamedTempFile::new().map_err(cannot_write)?;
+    let mut file =
+        crate::interrupt::temporary(tempfile::NamedTempFile::new).map_err(cannot_write)?;
     file.write_all(object.file.data()).map_err(cannot_write)?;
 
     let mut command = Command::new(program);

@@ -33,7 +33,8 @@ impl<'a> Code<'a> {
         options: &Options,
     ) -> Result<Code<'a>, Error> {
         let target = function.target;
-        let syntax::Body { mut insts, labels, unsupported, .. } = listing.body(function)?;
+        let syntax::Body { mut insts, labels, unsupported, is_unexpanded, .. } =
+            listing.body(function)?;
         if insts.iter().any(|inst| inline_assembly(inst).is_some()) {
             insts = with_inline_assembly_parsed(insts, target);
         }
@@ -45,7 +46,7 @@ impl<'a> Code<'a> {
                 .take(MAX_GUESSED)
                 .collect();
         }
-        let unexpanded = unsupported.filter(|reason| reason.contains("macros"));
+        let unexpanded = if is_unexpanded { unsupported } else { None };
         let flow = Flow::new(&insts);
         let loops = Loops::new(&flow);
         let paths = Paths::new(&insts, &flow, &loops);

@@ -6,11 +6,11 @@ use super::cut::Obstacle;
 use super::lexer::{Kind, Lexer, Statement, count_lines, cut_off, line_start, words};
 use super::limits::{is_too_deep, too_deep};
 use super::modes::{mark_indexed, vgpr_msb_after};
-use super::statement::{Fault, parse_inst};
+use super::statement::{Fault, parse_with};
 use super::vocabulary::{self, LabelKey, LabelKeys, Sections};
 use super::{Body, Function};
 use crate::Error;
-use crate::isa::{Class, Format, Inst, LabelId, Target, Value};
+use crate::isa::{Class, Format, Inst, LabelId, Value};
 
 /// An instruction's use of a word that may be a label.
 pub struct Mention<'t> {
@@ -43,7 +43,7 @@ pub struct Draft<'t> {
     pub numeric_branches: Vec<(usize, i16)>,
     /// Boundaries in bytes, each after the index of the instruction that it aligns.
     pub alignments: Vec<(usize, usize)>,
-    pub unsupported: Option<String>,
+    pub obstacle: Option<Obstacle>,
 }
 
 struct Parser<'t> {
@@ -53,9 +53,14 @@ struct Parser<'t> {
     /// How many instructions there are before any trailing padding.
     code_end: usize,
     stops: bool,
+    /// The first data that is not padding: how many instructions come before it, and its line.
+    first_data: Option<(usize, u32)>,
 }
 
-pub fn parse(function: &Function, text: &str) -> Result<Body, Error> {
+const DATA_MAY_BRANCH: &str = "data among its instructions may be a branch to a number";
+
+/// `input_lines` has the line of the input for each of the plain text, unless they are the same.
+pub fn parse(function: &Function, text: &str, input_lines: &[u32]) -> Result<Body, Error> {
     let room = count_lines(text.as_bytes()) as usize + 1;
     let draft = Draft {
         text,
@@ -66,13 +71,16 @@ pub fn parse(function: &Function, text: &str) -> Result<Body, Error> {
         mentions: Vec::new(),
         numeric_branches: Vec::new(),
         alignments: Vec::new(),
-        unsupported: function.obstacle.as_ref().map(|obstacle| match obstacle {
-            Obstacle::Macros => needs_expanding(function.target),
-            Obstacle::Other(reason) => reason.clone(),
-        }),
+        obstacle: function.obstacle.clone(),
     };
-    let mut parser =
-        Parser { draft, keys: LabelKeys::default(), vgpr_msb: 0, code_end: 0, stops: false };
+    let mut parser = Parser {
+        draft,
+        keys: LabelKeys::default(),
+        vgpr_msb: 0,
+        code_end: 0,
+        stops: false,
+        first_data: None,
+    };
     let mut sections = Sections::starting_in(&function.section);
     let mut lexer = Lexer::new(text, 0, function.first_line);
     while let Some(statement) = lexer.next().transpose()? {
@@ -90,26 +98,24 @@ pub fn parse(function: &Function, text: &str) -> Result<Body, Error> {
                 statement.line,
                 false,
             ),
-            Kind::Block | Kind::Assignment => {}
+            Kind::Block | Kind::Assignment | Kind::Preprocessor => {}
         }
     }
-    let mut body = parser.draft.link(parser.code_end);
+    if let Some((at, line)) = parser.first_data
+        && at < parser.code_end
+    {
+        parser.draft.refuse(line, DATA_MAY_BRANCH);
+    }
+    let mut body = parser.draft.link(parser.code_end, input_lines);
     if let Err(reason) = mark_indexed(&mut body.insts, function.target) {
         body.unsupported.get_or_insert_with(|| reason.into());
     }
     Ok(body)
 }
 
-fn needs_expanding(target: Target) -> String {
-    let name = target.name;
-    format!(
-        "it uses macros or symbolic registers: expand them with `llvm-mc -triple=amdgcn-amd-amdhsa -mcpu={name} FILE`"
-    )
-}
-
 impl Draft<'_> {
-    pub fn refuse(&mut self, reason: impl Into<String>) {
-        self.unsupported.get_or_insert_with(|| reason.into());
+    pub fn refuse(&mut self, line: u32, reason: impl Into<String>) {
+        self.obstacle.get_or_insert_with(|| Obstacle::At { line, reason: reason.into() });
     }
 
     pub fn source(&self, index: usize) -> &str {
@@ -141,6 +147,9 @@ impl<'t> Parser<'t> {
 
     fn directive(&mut self, statement: &Statement<'t>) {
         let word = statement.word();
+        if is_data(&word, statement.rest) {
+            self.first_data.get_or_insert((self.draft.insts.len(), statement.line));
+        }
         if let Some(size) = vocabulary::data_size(&word, statement.rest) {
             let operands: String = statement.rest.split_ascii_whitespace().collect();
             let operands = if operands.contains('"') { statement.rest } else { &operands };
@@ -164,10 +173,10 @@ impl<'t> Parser<'t> {
         let has_text = |inst: &Inst| {
             inst.operands.iter().any(|operand| matches!(operand.value, Value::Text(_)))
         };
-        let inst = match parse_inst(&code, target, self.vgpr_msb) {
+        let inst = match parse_with(&code, target, self.vgpr_msb, function.capitals) {
             Ok(inst) if inst.class() != Class::Unknown && !has_text(&inst) => inst,
             _ if has_symbolic_register(&code) => {
-                self.draft.refuse(needs_expanding(target));
+                self.draft.obstacle.get_or_insert(Obstacle::Macros);
                 Inst::unknown(&code)
             }
             Ok(inst) => inst,
@@ -205,12 +214,12 @@ impl<'t> Parser<'t> {
         let place = vocabulary::last_operand(statement.rest);
         let is_label = super::lexer::name_length(place.as_bytes()) == place.len();
         if let Some(distance) = super::expression::number(place) {
-            self.draft.refuse("it has a branch to a number and not to a label");
+            self.draft.refuse(statement.line, "it has a branch to a number and not to a label");
             let branch =
                 vocabulary::is_branch(&word).then_some((self.draft.insts.len(), distance as i16));
             self.draft.numeric_branches.extend(branch);
         } else if !is_label {
-            self.draft.refuse("it has a branch to a computed place");
+            self.draft.refuse(statement.line, "it has a branch to a computed place");
         }
         self.mention(place, is_label && vocabulary::is_branch(&word));
     }
@@ -245,6 +254,11 @@ impl<'t> Parser<'t> {
                     ..statement
                 }),
                 Kind::Instruction => self.operands(&statement),
+                Kind::Directive
+                    if sections.current.is_text && is_data(&statement.word(), statement.rest) =>
+                {
+                    self.draft.refuse(statement.line, DATA_MAY_BRANCH)
+                }
                 Kind::Directive => _ = sections.follow(&statement.word(), &statement)?,
                 _ => {}
             }
@@ -258,6 +272,13 @@ impl<'t> Parser<'t> {
         self.push_code(Inst::unknown(&text), opener.start..closer.range().end, opener.line, false);
         Ok(())
     }
+}
+
+/// Whether the directive emits bytes other than padding.
+fn is_data(word: &str, operands: &str) -> bool {
+    let emits = vocabulary::data_size(word, operands).is_some()
+        || vocabulary::alignment(word, operands).is_some();
+    emits && !vocabulary::is_padding(word, operands)
 }
 
 /// Whether a register is numbered by a symbol, as in `s[sgprData+1]`.

@@ -8,18 +8,22 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{line_end, quoted};
-use super::scan::{Content, Item, Reference, Scan, Use};
+use super::scan::{Content, Item, Place, Reference, Scan, Use};
 use super::vocabulary::LabelKey;
 use crate::Error;
 
 /// The name of code that follows no label.
 pub const NAMELESS: &str = "(text)";
 
-/// Why a function must stay as it is, as far as the text around it tells.
+/// Why a function must stay as it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Obstacle {
+    /// The assembler would write something other than the text says.
     Macros,
-    Other(String),
+    At {
+        line: u32,
+        reason: String,
+    },
 }
 
 /// A function, before anything is known of its target.
@@ -56,8 +60,8 @@ impl<'t> Piece<'t> {
         }
     }
 
-    fn refuse(&mut self, reason: String) {
-        self.obstacle.get_or_insert(Obstacle::Other(reason));
+    fn refuse(&mut self, line: u32, reason: impl Into<String>) {
+        self.obstacle.get_or_insert(Obstacle::At { line, reason: reason.into() });
     }
 
     fn take(&mut self, item: &Item<'t>, is_target: bool) {
@@ -93,19 +97,37 @@ pub fn cut<'t>(text: &'t str, scan: &Scan<'t>, is_derived: bool) -> Result<Vec<P
             piece.obstacle = Some(Obstacle::Macros);
         }
     }
-    for &at in &scan.fixed_places {
+    for &Place { at, line } in &scan.fixed_places {
         if let Some(index) = piece_at(&pieces, at) {
-            pieces[index].refuse("a directive in it depends on where its code lies".to_owned());
+            pieces[index].refuse(line, "a directive in it depends on where its code lies");
         }
     }
-    for piece in pieces.iter_mut().filter(|_| scan.has_fixed_distance && !is_derived) {
-        piece.refuse(
-            "the listing adds a fixed distance to the program counter, so no code may move"
-                .to_owned(),
-        );
+    if !is_derived {
+        tie_by_distances(scan, &mut pieces);
     }
     follow_references(scan, &mut pieces, is_derived || !scan.expansions.is_empty())?;
     Ok(pieces)
+}
+
+/// Refuses functions that a distance in bytes, stated elsewhere, may reach into or across.
+fn tie_by_distances(scan: &Scan, pieces: &mut [Piece]) {
+    if let Some(line) = scan.fixed_distance {
+        let reason = "a fixed distance is added to the program counter, so no code may move";
+        pieces.iter_mut().for_each(|piece| piece.refuse(line, reason));
+    }
+    // Code that no symbol sets apart may be what is left of one function, cut at a label that only
+    // a counted branch goes to.
+    for run in pieces.chunk_by_mut(|last, next| !last.is_over && !next.is_declared) {
+        let counted_branch = |piece: &Piece| {
+            let code = piece.code.as_ref()?;
+            let first = scan.counted_branches.partition_point(|branch| branch.at < code.start);
+            scan.counted_branches.get(first).filter(|branch| branch.at < code.end)
+        };
+        let Some(&Place { at, line }) = run.iter().find_map(counted_branch) else { continue };
+        for piece in run.iter_mut().filter(|piece| !piece.span.contains(&at)) {
+            piece.refuse(line, "a branch to a number, or data that may be one, may land in it");
+        }
+    }
 }
 
 fn split<'t>(scan: &Scan<'t>) -> Vec<Piece<'t>> {
@@ -126,7 +148,7 @@ fn split<'t>(scan: &Scan<'t>) -> Vec<Piece<'t>> {
             let piece = opened.unwrap_or_else(|| Piece::new(NAMELESS, item, false));
             let falls_in = |it: &&mut Piece| it.has_instructions && !it.stops && !it.is_over;
             if let Some(earlier) = before.map(|index| &mut pieces[index]).filter(falls_in) {
-                earlier.refuse(format!("it runs on into {}", quoted(piece.name)));
+                earlier.refuse(item.line, format!("it runs on into {}", quoted(piece.name)));
             }
             latest.insert(item.section, pieces.len());
             pieces.push(piece);
@@ -215,7 +237,7 @@ fn follow_references(scan: &Scan, pieces: &mut [Piece], is_lenient: bool) -> Res
         if let Some(index) =
             piece_at(pieces, item.range.start).filter(|_| in_asm && scan.entries.contains(key.0))
         {
-            pieces[index].refuse(format!("its label {} is global", quoted(key.0)));
+            pieces[index].refuse(item.line, format!("its label {} is global", quoted(key.0)));
         }
     }
     for &Reference { key, kind, at, line } in &scan.references {
@@ -244,10 +266,12 @@ fn follow_references(scan: &Scan, pieces: &mut [Piece], is_lenient: bool) -> Res
             } else {
                 "has its address taken"
             };
-            pieces[owner].refuse(format!("its label {} {how}", quoted(key.0)));
+            pieces[owner].refuse(line, format!("its label {} {how}", quoted(key.0)));
             if let Some(user) = user {
-                pieces[user]
-                    .refuse(format!("it refers to {}, inside another function", quoted(key.0)));
+                pieces[user].refuse(
+                    line,
+                    format!("it refers to {}, inside another function", quoted(key.0)),
+                );
             }
         }
     }

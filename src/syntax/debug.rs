@@ -3,6 +3,7 @@
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
+use super::expression::number;
 use super::lexer::{Kind, Lexer, line_end, words};
 use super::parts::parts;
 
@@ -17,12 +18,21 @@ pub struct Location {
 #[derive(Default)]
 pub struct LineTable {
     files: Vec<String>,
-    /// The line of each, and the file and line that it names.
-    rows: Vec<(u32, usize, u32)>,
+    rows: Vec<LineRow>,
+}
+
+/// One `.loc`.
+struct LineRow {
+    listing_line: u32,
+    /// An index into [`LineTable::files`].
+    file: usize,
+    /// 0 for code that no line of the source accounts for.
+    source_line: u32,
 }
 
 impl LineTable {
-    pub fn of(text: &str) -> LineTable {
+    /// `input_line` gives the line of the input for one of `text`.
+    pub fn of(text: &str, input_line: impl Fn(u32) -> u32) -> LineTable {
         let mut table = LineTable::default();
         for part in parts(text).unwrap_or_default() {
             let mut files = FxHashMap::default();
@@ -41,8 +51,10 @@ impl LineTable {
                         table.files.push(name.to_owned());
                     }
                     (".loc", Some(file), Some(line)) => {
-                        let row = files.get(file).zip(line.parse().ok());
-                        table.rows.extend(row.map(|(&file, line)| (directive.line, file, line)));
+                        if let (Some(&file), Ok(source_line)) = (files.get(file), line.parse()) {
+                            let listing_line = input_line(directive.line);
+                            table.rows.push(LineRow { listing_line, file, source_line });
+                        }
                     }
                     _ => {}
                 }
@@ -53,22 +65,42 @@ impl LineTable {
 
     /// By the last `.loc` within these lines that names a line of the source.
     pub fn find(&self, first: u32, last: u32) -> Option<Location> {
-        let rows = self.rows[..self.rows.partition_point(|row| row.0 <= last)].iter().rev();
-        let &(_, file, line) = rows.take_while(|row| row.0 >= first).find(|row| row.2 != 0)?;
-        Some(Location { file: self.files[file].clone(), line })
+        let end = self.rows.partition_point(|row| row.listing_line <= last);
+        let mut rows = self.rows[..end].iter().rev().take_while(|row| row.listing_line >= first);
+        let row = rows.find(|row| row.source_line != 0)?;
+        Some(Location { file: self.files[row.file].clone(), line: row.source_line })
     }
 }
 
-/// Whether debug information may say that a variable or a saved value is in a scalar register.
+/// The call frame instruction that computes the frame's address.
+const DW_CFA_DEF_CFA_EXPRESSION: i64 = 0x0f;
+
+/// Whether debug information may say that a variable or a saved value is in a register.
 /// The compiler's comments tell; without those, any list of locations may.
-pub fn locates_scalars(text: &str) -> bool {
-    let has = |word: &str| memmem::find(text.as_bytes(), word.as_bytes()).is_some();
-    let mut values = memmem::find_iter(text.as_bytes(), "DEBUG_VALUE:")
-        .map(|at| &text[at..line_end(text, at)])
-        .peekable();
-    let in_variables = match values.peek() {
-        Some(_) => values.any(|value| value.contains("$sgpr") || value.contains("$vcc")),
-        None => has(".debug_loc"),
+pub fn locates_in_registers(text: &str) -> bool {
+    let mut values = after_each(text, "DEBUG_VALUE:").peekable();
+    let names_register =
+        |value: &str| ["$sgpr", "$vcc", "$vgpr", "$agpr"].iter().any(|name| value.contains(name));
+    let locates_variable = match values.peek() {
+        Some(_) => values.any(names_register),
+        None => after_each(text, ".debug_loc").next().is_some(),
     };
-    in_variables || [".cfi_escape", ".cfi_register", ".cfi_llvm_"].into_iter().any(has)
+    locates_variable || after_each(text, ".cfi_").any(locates_saved_value)
+}
+
+/// Whether a `.cfi_` directive says in which register another is saved. One that defines the
+/// frame's address does not: that is a constant or comes from `s32` or `s33`, which keep their use.
+fn locates_saved_value(directive: &str) -> bool {
+    match words(directive).next() {
+        Some("escape") => {
+            words(directive).nth(1).and_then(number) != Some(DW_CFA_DEF_CFA_EXPRESSION)
+        }
+        Some("llvm_def_aspace_cfa") | None => false,
+        Some(name) => name == "register" || name.starts_with("llvm_"),
+    }
+}
+
+/// The rest of the line, at each place where `word` is found.
+fn after_each<'t>(text: &'t str, word: &'static str) -> impl Iterator<Item = &'t str> {
+    memmem::find_iter(text.as_bytes(), word).map(|at| &text[at + word.len()..line_end(text, at)])
 }

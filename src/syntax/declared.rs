@@ -197,8 +197,9 @@ pub fn add_metadata<'t, V: Value<'t>>(
         {
             sources.registers.push((rsrc1, value));
             sources.registers.extend(registers.get(&(rsrc1 + 1)).map(|&value| (rsrc1 + 1, value)));
-            let control = registers.get(&control).and_then(|value| value.number()).unwrap_or(0);
-            sources.pal_lanes = Some(if control >> bit & 1 == 1 { 32 } else { 64 });
+            let control = registers.get(&control).and_then(|value| value.number());
+            sources.pal_lanes =
+                control.map(|control| if control >> bit & 1 == 1 { 32 } else { 64 });
         }
     }
 }
@@ -239,6 +240,11 @@ impl<'t, V: Value<'t>> Sources<'t, V> {
         let is_32 =
             switch.or(value(&[".wavefront_size", "WavefrontSize"]).map(|lanes| lanes == 32));
         is_32.map(|is_32| if is_32 { 32 } else { 64 }).or(self.pal_lanes)
+    }
+
+    /// PAL runs waves of 64 unless a register asks for 32, but LLVM sets that only for shaders.
+    pub fn default_lanes(&self) -> Option<u8> {
+        self.fields.any(&[".entry_point_symbol", ".entry_point"]).map(|_| 64)
     }
 
     /// `evaluate` gives the count that a value stands for.

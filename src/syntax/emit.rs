@@ -11,7 +11,7 @@ use crate::isa::{Class, Inst, Marks, Target};
 /// The text of a function of `listing`, with `edited` for its code.
 pub fn emit(listing: &str, function: &Function, body: &Body, mut edited: &[&Inst]) -> String {
     let (source, target) = (&listing[function.span.clone()], function.target);
-    let newline = if listing[..line_end(listing, 0)].ends_with('\r') { "\r\n" } else { "\n" };
+    let newline = newline(listing);
     let mut writer =
         Writer { source, target, newline, copied: 0, text: String::with_capacity(source.len()) };
     let place =
@@ -44,6 +44,11 @@ pub fn emit(listing: &str, function: &Function, body: &Body, mut edited: &[&Inst
     }
     writer.copy_to(source.len());
     writer.text
+}
+
+/// The line ending that the listing uses.
+pub fn newline(listing: &str) -> &'static str {
+    if listing[..line_end(listing, 0)].ends_with('\r') { "\r\n" } else { "\n" }
 }
 
 /// What precedes a statement on its line, if that is only blanks.

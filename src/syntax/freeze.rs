@@ -47,7 +47,7 @@ impl Draft<'_> {
                 "s_add_pc_i64" => {
                     let landing = self.distance(at, at, "", labels);
                     if landing.is_none() {
-                        self.refuse("it has a branch to a computed place");
+                        self.refuse(self.insts[at].line, "it has a branch to a computed place");
                     }
                     self.freeze(at..=at);
                     (vec![at], landing.map(|landing| (at, landing)))
@@ -67,8 +67,11 @@ impl Draft<'_> {
                 && !inst.marks.contains(Marks::FROZEN)
                 && is_relative(self.source(at))
         };
-        if self.mentions.iter().any(|mention| is_loose(mention.user)) && !self.function.is_derived {
-            self.refuse("it has a relative address away from its `s_getpc_b64`");
+        let loose = self.mentions.iter().find(|mention| is_loose(mention.user));
+        if let Some(line) = loose.map(|mention| self.insts[mention.user].line)
+            && !self.function.is_derived
+        {
+            self.refuse(line, "it has a relative address away from its `s_getpc_b64`");
         }
         edges
     }
@@ -99,7 +102,8 @@ impl Draft<'_> {
                 pending -= inst.writes;
             }
             if is_counted && !self.function.is_read_only {
-                self.refuse("it uses the program counter in a way that depends on where code lies");
+                let reason = "it uses the program counter in a way that depends on where code lies";
+                self.refuse(inst.line, reason);
             }
         }
         Some(Address { getpc, pair, adds })
@@ -189,7 +193,8 @@ impl Draft<'_> {
         }
         let offsets = self.offsets();
         let Some(entry) = landing(&offsets, SECOND_ENTRY) else {
-            self.refuse("it preloads arguments, but no instruction starts 256 bytes in");
+            let reason = "it preloads arguments, but no instruction starts 256 bytes in";
+            self.refuse(self.function.first_line, reason);
             return None;
         };
         self.freeze(0..=entry - 1);

@@ -23,6 +23,8 @@ pub enum Kind {
     AsmEnd,
     /// A comment that stands for code of which nothing is known.
     Unknown,
+    /// `#define` or its kin: a comment to the assembler, but not once the C preprocessor has run.
+    Preprocessor,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -132,6 +134,7 @@ impl<'t> Lexer<'t> {
             word if word.eq_ignore_ascii_case("#ASMSTART") => Kind::AsmStart,
             word if word.eq_ignore_ascii_case("#ASMEND") => Kind::AsmEnd,
             _ if text.starts_with(UNKNOWN) => Kind::Unknown,
+            _ if text.starts_with('#') && is_for_preprocessor(text) => Kind::Preprocessor,
             _ => return None,
         };
         Some(Statement {
@@ -264,6 +267,11 @@ impl<'t> Lexer<'t> {
     }
 }
 
+fn is_for_preprocessor(comment: &str) -> bool {
+    let word = &comment[..1 + name_length(&comment.as_bytes()[1..])];
+    matches!(word, "#define" | "#include" | "#if" | "#ifdef" | "#ifndef")
+}
+
 pub fn cut_off(line: u32, opener: &str, closer: &str) -> Error {
     Error::at(line, format!("this `{opener}` has no `{closer}`: the listing seems to be cut off"))
 }
@@ -272,7 +280,8 @@ pub fn is_name_byte(byte: u8) -> bool {
     const TABLE: [bool; 256] = {
         let (mut table, mut byte) = ([false; 256], 0);
         while byte < 256 {
-            table[byte] = matches!(byte as u8, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.' | b'$' | 128..);
+            table[byte] = (byte as u8).is_ascii_alphanumeric()
+                || matches!(byte as u8, b'_' | b'.' | b'$' | 128..);
             byte += 1;
         }
         table

@@ -4,6 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::Body;
 use super::body::Draft;
+use super::cut::Obstacle;
+use super::dialect::input_line;
 use super::lexer::quoted;
 use super::vocabulary::LabelKey;
 use crate::isa::{Class, Inst, LabelId};
@@ -16,11 +18,11 @@ pub type Edge = (usize, usize);
 
 impl Draft<'_> {
     /// `code_end` is how many instructions come before any trailing padding.
-    pub fn link(mut self, code_end: usize) -> Body {
+    pub fn link(mut self, code_end: usize, input_lines: &[u32]) -> Body {
         let labels: Labels =
             self.labels.iter().enumerate().map(|(index, label)| (label.key, index)).collect();
         if labels.len() < self.labels.len() {
-            self.refuse("a label in it is defined twice");
+            self.refuse(self.function.first_line, "a label in it is defined twice");
         }
         let mut edges = self.freeze_addresses(&labels);
         self.follow_mentions(&labels, code_end, &mut edges);
@@ -67,10 +69,24 @@ impl Draft<'_> {
         let all_labels = self.labels.iter().map(|label| label.key.0.to_owned()).collect();
         let second_entry = second_entry.map(id);
         self.keep(&landings, code_end);
+        if !input_lines.is_empty() {
+            self.insts.iter_mut().for_each(|inst| inst.line = input_line(input_lines, inst.line));
+        }
+        let unsupported = self.obstacle.as_ref().map(|obstacle| match obstacle {
+            Obstacle::Macros => format!(
+                "it uses macros or symbolic registers: expand them with \
+                 `llvm-mc -triple=amdgcn-amd-amdhsa -mcpu={} FILE`",
+                self.function.target.name
+            ),
+            Obstacle::At { line, reason } => {
+                format!("line {}: {reason}", input_line(input_lines, *line))
+            }
+        });
         Body {
             insts: self.insts,
             labels,
-            unsupported: self.unsupported,
+            unsupported,
+            is_unexpanded: self.obstacle == Some(Obstacle::Macros),
             second_entry,
             all_labels,
             places: self.places,
@@ -82,9 +98,10 @@ impl Draft<'_> {
             self.insts.iter().position(|inst| inst.class() != Class::Label).unwrap_or(0);
         for mention in std::mem::take(&mut self.mentions) {
             let name = || quoted(mention.key.0);
+            let line = self.insts[mention.user].line;
             let Some(label) = labels.get(&mention.key).map(|&index| &self.labels[index]) else {
                 if mention.key.0 == "." {
-                    self.refuse("an instruction in it uses its own address");
+                    self.refuse(line, "an instruction in it uses its own address");
                 }
                 continue;
             };
@@ -96,16 +113,17 @@ impl Draft<'_> {
             }
             match asm {
                 Some(asm) if asm == mention.user => {}
-                Some(_) => self.refuse(format!(
-                    "its label {} is in inline assembly and is used outside",
-                    name()
-                )),
+                Some(_) => self.refuse(
+                    line,
+                    format!("its label {} is in inline assembly and is used outside", name()),
+                ),
                 None if mention.is_target && is_branch => {}
-                None if mention.is_target => {
-                    self.refuse(format!("inline assembly or unknown code branches to {}", name()))
-                }
+                None if mention.is_target => self.refuse(
+                    line,
+                    format!("inline assembly or unknown code branches to {}", name()),
+                ),
                 None if (code_start..code_end).contains(&at) => {
-                    self.refuse(format!("its label {} has its address taken", name()))
+                    self.refuse(line, format!("its label {} has its address taken", name()))
                 }
                 None => {}
             }

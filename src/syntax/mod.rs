@@ -1,6 +1,7 @@
 //! Text to functions and instructions, and edits back to text.
 
 mod body;
+mod bytes;
 mod counts;
 mod cut;
 mod debug;
@@ -27,6 +28,7 @@ mod surroundings;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
+mod waves;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -35,9 +37,10 @@ use std::sync::OnceLock;
 use crate::isa::{Class, Inst, LabelId, Registers, Target, Unit, UnitSet};
 use crate::{Error, Options};
 
+pub use bytes::{to_bytes, to_text};
 pub use debug::Location;
 pub use declared::{Declared, SGPRS_IN_A_BLOCK, WholeBlocks};
-pub use dialect::disassembled_address;
+pub use dialect::{disassembled_address, holds_code, omissions};
 pub use encoded::Encoded;
 pub use footprint::Footprint;
 pub use limits::MAX_FILE_BYTES;
@@ -55,8 +58,13 @@ pub struct Listing<'a> {
     pub functions: Vec<Function>,
     /// Why the text cannot be assembled again, as with disassembly, if it cannot.
     pub read_only: Option<String>,
+    /// The input holds more than `text` does, as a test file or a driver's dump does.
+    pub is_extract: bool,
     /// For each line of `text` the line of the input, unless they are the same.
     input_lines: Vec<u32>,
+    /// What the input holds that could not be read, and why.
+    omissions: Vec<String>,
+    options: Options,
     line_table: OnceLock<debug::LineTable>,
 }
 
@@ -77,6 +85,9 @@ pub struct Function {
     first_line: u32,
     section: String,
     obstacle: Option<cut::Obstacle>,
+    capitals: statement::Capitals,
+    /// Only its code, or other functions, show its wave size.
+    infers_lanes: bool,
     is_derived: bool,
     is_read_only: bool,
 }
@@ -106,6 +117,8 @@ pub struct Body {
     pub labels: Vec<String>,
     /// Why the function must stay as it is, if it must.
     pub unsupported: Option<String>,
+    /// The reason is that it has macros, so its instructions are not all that it holds.
+    pub is_unexpanded: bool,
     /// Where firmware that preloads arguments enters: every register is unknown again there.
     pub second_entry: Option<LabelId>,
     /// Every label in the span, in order, whether or not code refers to it.
@@ -117,28 +130,30 @@ pub struct Body {
 impl<'a> Listing<'a> {
     pub fn read(text: &'a str, options: &Options) -> Result<Listing<'a>, Error> {
         limits::check(text)?;
-        let (text, input_lines, read_only) = match dialect::normalize(text, options)? {
-            Some(plain) => (Cow::Owned(plain.text), plain.lines, plain.read_only),
-            None => (Cow::Borrowed(text), Vec::new(), None),
-        };
         let mut listing = Listing {
-            text,
+            text: Cow::Borrowed(text),
             functions: Vec::new(),
-            read_only,
-            input_lines,
+            read_only: None,
+            is_extract: false,
+            input_lines: Vec::new(),
+            omissions: Vec::new(),
+            options: options.clone(),
             line_table: OnceLock::new(),
         };
+        if let Some(plain) = dialect::normalize(text, options)? {
+            listing.text = Cow::Owned(plain.text);
+            listing.input_lines = plain.lines;
+            listing.read_only = plain.read_only;
+            listing.omissions = plain.omissions;
+            listing.is_extract = !plain.is_whole;
+        }
         listing.functions =
             listing.find_functions(options).map_err(|error| listing.in_input(error))?;
         Ok(listing)
     }
 
     fn input_line(&self, line: u32) -> u32 {
-        self.input_lines
-            .get((line as usize).saturating_sub(1))
-            .or(self.input_lines.last())
-            .copied()
-            .unwrap_or(line)
+        dialect::input_line(&self.input_lines, line)
     }
 
     fn in_input(&self, error: Error) -> Error {
@@ -156,19 +171,27 @@ impl<'a> Listing<'a> {
             let header = part.header();
             let object = options.object.as_deref();
             let symbol = |piece: &cut::Piece| object?.function_at(self.input_line(piece.line));
-            let stated = pieces.iter().zip(&sources).map(|(piece, sources)| match object {
-                Some(object) => symbol(piece).and_then(|it| it.lanes).or(object.lanes),
-                None => sources.lanes().or(header.lanes),
-            });
-            let stated: Vec<_> = stated.collect();
+            let stated = |(piece, sources): (_, &declared::Sources<_>)| waves::Stated {
+                lanes: match object {
+                    Some(object) => symbol(piece).and_then(|it| it.lanes).or(object.lanes),
+                    None => sources.lanes().or(header.lanes).or_else(|| waves::noted(text, piece)),
+                },
+                default: sources.default_lanes(),
+            };
+            let stated: Vec<_> = pieces.iter().zip(&sources).map(stated).collect();
             // Prefixes for older processors may stand beside the one that the flag is meant for.
             let flag = options
                 .wavefront_size
                 .filter(|&lanes| header.prefix.is_none() || lanes != 32 || target.has_lanes(32));
-            let lanes = processor::lanes(text, &pieces, &stated, target, flag)?;
+            let lanes = waves::lanes(text, &pieces, &stated, target, flag)?;
             let mut symbols = expression::Symbols::new(&scan.symbols, target);
-            for ((piece, sources), lanes) in pieces.into_iter().zip(sources).zip(lanes) {
-                let target = Target { lanes, os: object.map_or(target.os, |it| it.os), ..target };
+            let capitals = scan.capitals(target);
+            for (index, (piece, sources)) in pieces.into_iter().zip(sources).enumerate() {
+                let target = Target {
+                    lanes: lanes[index],
+                    os: object.map_or(target.os, |it| it.os),
+                    ..target
+                };
                 let (kernel, declared) = match symbol(&piece) {
                     Some(symbol) => (symbol.is_kernel, symbol.declared.clone()),
                     None => (sources.is_kernel, sources.declared(target, |it| symbols.count(it))),
@@ -184,6 +207,8 @@ impl<'a> Listing<'a> {
                     first_line: piece.line,
                     section: piece.section.to_owned(),
                     obstacle: piece.obstacle,
+                    capitals,
+                    infers_lanes: stated[index].lanes.is_none() && target.has_both_wave_sizes(),
                     is_derived: part.is_derived,
                     is_read_only: self.read_only.is_some(),
                 });
@@ -198,11 +223,7 @@ impl<'a> Listing<'a> {
 
     /// Parses `text` as if it stood in the place of the function's span.
     pub fn parse_as(&self, function: &Function, text: &str) -> Result<Body, Error> {
-        let mut body = body::parse(function, text).map_err(|error| self.in_input(error))?;
-        if !self.input_lines.is_empty() {
-            body.insts.iter_mut().for_each(|inst| inst.line = self.input_line(inst.line));
-        }
-        Ok(body)
+        body::parse(function, text, &self.input_lines).map_err(|error| self.in_input(error))
     }
 
     /// The text that replaces the function's span when its code is `edited`, which is in the
@@ -216,12 +237,40 @@ impl<'a> Listing<'a> {
         let changes = self.functions.iter().zip(replacements);
         let changes =
             changes.filter_map(|(function, new)| Some((function.span.clone(), new.as_ref()?)));
-        splice(&self.text, changes)
+        let text = splice(&self.text, changes);
+        let mut changed = self.functions.iter().zip(replacements).filter(|(_, new)| new.is_some());
+        if changed.any(|(function, _)| function.infers_lanes) {
+            return self.with_wave_sizes(text);
+        }
+        text
+    }
+
+    /// The new text, with a comment above each function if its wave sizes no longer show: the one
+    /// lane mask that gave them may have been dead.
+    fn with_wave_sizes(&self, text: String) -> String {
+        let sizes = |functions: &[Function]| {
+            functions.iter().map(|function| function.target.lanes).collect::<Vec<_>>()
+        };
+        let reread = Listing::read(&text, &self.options);
+        if reread.is_ok_and(|listing| sizes(&listing.functions) == sizes(&self.functions)) {
+            return text;
+        }
+        let outlines = outline::outlines(&text).unwrap_or_default();
+        let pieces: Vec<_> = outlines.iter().flat_map(|outline| &outline.pieces).collect();
+        let newline = emit::newline(&text);
+        // A fragment that lost every instruction is no function any more, and needs no size.
+        let mut functions = self.functions.iter();
+        let notes = pieces.iter().filter_map(|piece| {
+            let function = functions.find(|function| function.name == piece.name)?;
+            let note = waves::note(function.target.lanes) + newline;
+            function.infers_lanes.then_some((piece.span.start..piece.span.start, note))
+        });
+        splice(&text, notes)
     }
 
     /// What a user should know once these replacements are made.
     pub fn warnings(&self, replacements: &[Option<String>]) -> Vec<String> {
-        let mut warnings = Vec::new();
+        let mut warnings = self.omissions.clone();
         let is_changed = replacements.iter().any(Option::is_some);
         if !is_changed
             && self
@@ -229,23 +278,20 @@ impl<'a> Listing<'a> {
                 .iter()
                 .any(|it| it.is_derived && self.text[it.span.clone()].contains(lexer::UNKNOWN))
         {
-            warnings.push(
-                "nothing is safe to rewrite: the lines left out may use any register, so give the whole listing"
-                    .to_owned(),
-            );
+            let advice = "the lines left out may use any register, so give the whole listing";
+            warnings.push(format!("nothing is safe to rewrite: {advice}"));
         }
-        if is_changed && debug::locates_scalars(&self.text) {
-            warnings.push(
-                "debug information that locates variables in scalar registers is now stale"
-                    .to_owned(),
-            );
+        if is_changed && debug::locates_in_registers(&self.text) {
+            let stale = "debug information that locates variables in registers is now stale";
+            warnings.push(stale.to_owned());
         }
         warnings
     }
 
     /// The source of the function's instruction at `line`, by the `.loc` before it.
     pub fn location(&self, function: &Function, line: u32) -> Option<Location> {
-        self.line_table.get_or_init(|| debug::LineTable::of(&self.text)).find(function.line, line)
+        let read = || debug::LineTable::of(&self.text, |line| self.input_line(line));
+        self.line_table.get_or_init(read).find(function.line, line)
     }
 }
 

@@ -9,8 +9,10 @@ use super::expression::{Definition, number};
 use super::lexer::{Kind, Lexer, Statement, cut_off, name_length, quoted, unquoted, words};
 use super::limits::{MAX_INSTRUCTION_BYTES, is_too_deep, too_deep, too_long};
 use super::metadata::Fields;
+use super::statement::{Capitals, is_register_in_capitals, needs_capital_registers};
 use super::vocabulary::{self, LabelKey, LabelKeys, Sections};
 use crate::Error;
+use crate::isa::Target;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Content<'t> {
@@ -69,9 +71,29 @@ pub struct Scan<'t> {
     /// Where the assembler would write something other than the text says.
     pub expansions: Vec<Range<usize>>,
     /// Where code depends on its distance from other things, in a way that no label shows.
-    pub fixed_places: Vec<usize>,
-    /// Some code adds a plain number to the program counter, which may reach across any function.
-    pub has_fixed_distance: bool,
+    pub fixed_places: Vec<Place>,
+    /// The first line that adds a plain number to the program counter. That may reach across any
+    /// function.
+    pub fixed_distance: Option<u32>,
+    /// Branches to a number, and data in code that may be such a branch.
+    pub counted_branches: Vec<Place>,
+    /// It defines or declares a symbol such as `S1`.
+    has_symbol_like_register: bool,
+    /// Instructions whose first operand starts with a capital.
+    capitalized: Vec<Statement<'t>>,
+}
+
+/// Where a statement starts.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub at: usize,
+    pub line: u32,
+}
+
+impl Place {
+    fn of(statement: &Statement) -> Place {
+        Place { at: statement.start, line: statement.line }
+    }
 }
 
 struct Scanner<'t> {
@@ -108,6 +130,17 @@ impl<'t> Scan<'t> {
         }
         scanner.finish()
     }
+
+    /// To the assembler `S1` is always a symbol, which may even be defined on its command line.
+    /// So it is a register only in a listing that could not be assembled otherwise.
+    pub fn capitals(&self, target: Target) -> Capitals {
+        let is_proof = |statement: &Statement| needs_capital_registers(&statement.code(), target);
+        match (self.has_symbol_like_register, self.capitalized.iter().any(is_proof)) {
+            (true, false) => Capitals::Symbols,
+            (false, true) => Capitals::Registers,
+            _ => Capitals::InDoubt,
+        }
+    }
 }
 
 impl<'t> Scanner<'t> {
@@ -118,10 +151,12 @@ impl<'t> Scanner<'t> {
             Kind::Block => self.block(statement),
             Kind::Assignment => self.assign(statement.head, statement.rest, statement)?,
             Kind::Label => {
+                self.declare(statement.head);
                 let key = self.keys.define(statement.head);
                 self.add(Content::Label { key, in_asm: self.asm_line.is_some() }, statement);
             }
             Kind::Unknown => self.add(Content::Code { stops: false }, statement),
+            Kind::Preprocessor => self.scan.expansions.push(statement.start..usize::MAX),
             Kind::AsmStart | Kind::AsmEnd => {
                 self.asm_line = (statement.kind == Kind::AsmStart).then_some(statement.line);
                 self.add(Content::Code { stops: false }, statement);
@@ -148,6 +183,10 @@ impl<'t> Scanner<'t> {
             }
             _ => Ok(self.scan),
         }
+    }
+
+    fn declare(&mut self, symbol: &str) {
+        self.scan.has_symbol_like_register |= is_register_in_capitals(symbol);
     }
 
     fn add(&mut self, content: Content<'t>, statement: &Statement<'t>) {
@@ -184,12 +223,17 @@ impl<'t> Scanner<'t> {
             }
         }
 
+        if operands.starts_with(|first: char| first.is_ascii_uppercase()) {
+            self.scan.capitalized.push(*statement);
+        }
         let is_scalar = word.starts_with("s_");
         if is_scalar {
-            self.follow_program_counter(&word, operands);
+            self.follow_program_counter(&word, statement);
         }
         if is_scalar && vocabulary::is_branch(&word) {
-            self.refer(vocabulary::last_operand(operands), Use::Branch, statement);
+            let place = vocabulary::last_operand(operands);
+            self.scan.counted_branches.extend(number(place).map(|_| Place::of(statement)));
+            self.refer(place, Use::Branch, statement);
         } else if is_scalar && !word.starts_with("s_wait") && word != "s_delay_alu"
             || memchr::memchr2(b'@', b'L', operands.as_bytes()).is_some()
         {
@@ -199,7 +243,8 @@ impl<'t> Scanner<'t> {
         Ok(())
     }
 
-    fn follow_program_counter(&mut self, word: &str, operands: &'t str) {
+    fn follow_program_counter(&mut self, word: &str, statement: &Statement<'t>) {
+        let operands = statement.rest;
         if matches!(word, "s_getpc_b64" | "s_get_pc_i64") {
             self.program_counter = Some(operands);
         } else if let Some(pair) = self.program_counter {
@@ -210,9 +255,12 @@ impl<'t> Scanner<'t> {
             };
             let is_written = first(operands) == first(pair);
             let is_add = word.starts_with("s_add") || word.starts_with("s_sub");
-            self.scan.has_fixed_distance |= is_add
+            if is_add
                 && operands.split(',').nth(1).and_then(first) == first(pair)
-                && number(vocabulary::last_operand(operands)).is_some();
+                && number(vocabulary::last_operand(operands)).is_some()
+            {
+                self.scan.fixed_distance.get_or_insert(statement.line);
+            }
             self.program_counter.take_if(|_| is_written || vocabulary::stops(word));
         }
     }
@@ -222,8 +270,10 @@ impl<'t> Scanner<'t> {
             word.strip_prefix(['s', 'v'])
                 .is_some_and(|it| it.is_empty() || vocabulary::is_digits(it))
         };
+        // `s1` is a symbol in `s1@rel32`, `(s1)`, `"s1"` and `4+s1`.
+        let has_registers = kind == Use::Operand && !text.contains(['@', '(', '"', '+']);
         let keys = words(text)
-            .filter(|word| kind == Use::Branch || !is_register(word))
+            .filter(|word| !(has_registers && is_register(word)))
             .filter_map(|word| self.keys.refer(word));
         let (at, line) = (statement.start, statement.line);
         self.scan.references.extend(keys.map(|key| Reference { key, kind, at, line }));
@@ -233,9 +283,12 @@ impl<'t> Scanner<'t> {
         let (word, rest) = (statement.word(), statement.rest);
         let (name, after) = rest.split_at(name_length(rest.as_bytes()));
         let name = unquoted(name);
+        if vocabulary::declares_symbols(&word) {
+            words(rest).for_each(|symbol| self.declare(symbol));
+        }
         match &*word {
             ".loc" => {}
-            ".set" | ".equ" | ".equiv" => {
+            ".set" | ".equ" | ".equiv" | ".eqv" | ".lto_set_conditional" => {
                 self.assign(name, after.trim_ascii().trim_start_matches(','), statement)?
             }
             ".globl" | ".global" | ".weak" | ".amdgpu_hsa_kernel" => {
@@ -250,7 +303,7 @@ impl<'t> Scanner<'t> {
                 self.scan.targets.push(*statement)
             }
             ".include" => self.scan.expansions.push(statement.start..usize::MAX),
-            ".org" | ".subsection" | ".reloc" => self.scan.fixed_places.push(statement.start),
+            ".org" | ".subsection" | ".reloc" => self.scan.fixed_places.push(Place::of(statement)),
             ".endif" | ".endr" => {
                 let opener = self.open.pop().filter(|_| self.asm_line.is_none());
                 self.scan
@@ -271,14 +324,23 @@ impl<'t> Scanner<'t> {
                 self.scan.config.extend((word == ".long").then_some((statement.start, rest)));
             }
             _ if vocabulary::data_size(&word, rest).is_some() => {
+                self.data(&word, statement);
                 if !rest.starts_with('"') {
                     self.refer(rest, Use::Data, statement);
                 }
                 self.add(Content::Data, statement);
             }
+            _ if vocabulary::alignment(&word, rest).is_some() => self.data(&word, statement),
             _ => {}
         }
         Ok(())
+    }
+
+    /// Notes bytes that may be a branch, should code run into them.
+    fn data(&mut self, word: &str, directive: &Statement<'t>) {
+        if self.sections.current.is_text && !vocabulary::is_padding(word, directive.rest) {
+            self.scan.counted_branches.push(Place::of(directive));
+        }
     }
 
     fn assign(
@@ -291,8 +353,9 @@ impl<'t> Scanner<'t> {
             return Err(too_deep(statement.line));
         }
         if words(expression).any(|word| word == ".") {
-            self.scan.fixed_places.push(statement.start);
+            self.scan.fixed_places.push(Place::of(statement));
         }
+        self.declare(name);
         self.refer(expression, Use::Data, statement);
         let definition = Definition { expression: expression.trim_ascii(), varies: false };
         self.scan.symbols.entry(name).and_modify(|it| it.varies = true).or_insert(definition);

@@ -7,7 +7,7 @@
 mod against_llvm;
 mod bind;
 mod cursor;
-mod expression;
+pub mod expression;
 mod immediate;
 mod operands;
 mod plain;
@@ -17,12 +17,15 @@ mod register;
 mod tests;
 mod uniform;
 
+use super::bytes::describe;
+use super::lexer::name_length;
 use crate::isa::{Class, Format, Generation, Inst, Opcode, Reg, Suffix, Table, Target, Unit};
 use cursor::Cursor;
 use operands::Written;
 use register::Named;
 
 pub use print::print_inst;
+pub use register::{Capitals, is_register_in_capitals};
 
 /// What is wrong with a statement, and at which of its bytes.
 #[derive(Debug)]
@@ -48,20 +51,56 @@ impl Stop {
 /// Parses a statement that has no label or comment. An unknown mnemonic or form gives an
 /// instruction of class `Unknown`. `vgpr_msb` is the setting of `s_set_vgpr_msb` in force.
 pub fn parse_inst(text: &str, target: Target, vgpr_msb: u8) -> Result<Inst, Fault> {
+    parse_with(text, target, vgpr_msb, Capitals::Registers)
+}
+
+/// [`parse_inst`], for a listing in which a name such as `S1` may be a symbol.
+pub fn parse_with(
+    text: &str,
+    target: Target,
+    vgpr_msb: u8,
+    capitals: Capitals,
+) -> Result<Inst, Fault> {
     if vgpr_msb == 0
         && let Some(inst) = plain::parse(text, target)
     {
         return Ok(inst);
     }
-    parse_any(text, target, vgpr_msb)
+    parse_any(Cursor { capitals, ..Cursor::new(text) }, target, vgpr_msb)
 }
 
-fn parse_any(text: &str, target: Target, vgpr_msb: u8) -> Result<Inst, Fault> {
-    match parse_known(text, target, vgpr_msb) {
+fn parse_any(cursor: Cursor, target: Target, vgpr_msb: u8) -> Result<Inst, Fault> {
+    let text = cursor.text;
+    if let Some((offset, character)) = stray_character(text) {
+        let message = format!("{} cannot be part of an instruction", describe(character));
+        return Err(Fault { offset, message });
+    }
+    match parse_known(cursor, target, vgpr_msb) {
         Ok(inst) => Ok(inst),
         Err(Stop::Unknown) => Ok(Inst::unknown(text)),
         Err(Stop::Fault(fault)) => Err(*fault),
     }
+}
+
+/// The first character that the assembler takes only between quotes, and its place. It may look
+/// like a blank, a minus or the `s` of a register, and would hide the operand that it is part of.
+fn stray_character(text: &str) -> Option<(usize, char)> {
+    let is_stray = |byte: u8| !matches!(byte, b' '..=b'~' | b'\t' | b'\r' | b'\n');
+    let mut at = 0;
+    loop {
+        at += text[at..].bytes().position(|byte| byte == b'"' || is_stray(byte))?;
+        match text[at..].chars().next()? {
+            '"' => at += name_length(&text.as_bytes()[at..]),
+            character => return Some((at, character)),
+        }
+    }
+}
+
+/// Whether the statement is valid only if its names in capitals are registers.
+pub fn needs_capital_registers(text: &str, target: Target) -> bool {
+    let is_valid =
+        |capitals| parse_known(Cursor { capitals, ..Cursor::new(text) }, target, 0).is_ok();
+    is_valid(Capitals::Registers) && !is_valid(Capitals::Symbols)
 }
 
 /// The wave size that the statement implies, if it is valid in only one of the target's two.
@@ -69,8 +108,8 @@ pub fn implied_lanes(text: &str, target: Target) -> Option<u8> {
     if target.generation < Generation::Gfx101 || !text.trim_start().starts_with(['v', 'V']) {
         return None;
     }
-    let valid =
-        |lanes| target.has_lanes(lanes) && parse_known(text, Target { lanes, ..target }, 0).is_ok();
+    let parses = |lanes| parse_known(Cursor::new(text), Target { lanes, ..target }, 0).is_ok();
+    let valid = |lanes| target.has_lanes(lanes) && parses(lanes);
     match (valid(32), valid(64)) {
         (true, false) => Some(32),
         (false, true) => Some(64),
@@ -94,9 +133,8 @@ pub fn parse_reg(text: &str, target: Target) -> Result<Reg, Fault> {
     }
 }
 
-fn parse_known(text: &str, target: Target, vgpr_msb: u8) -> Result<Inst, Stop> {
+fn parse_known(mut cursor: Cursor, target: Target, vgpr_msb: u8) -> Result<Inst, Stop> {
     let table = Table::of(target);
-    let mut cursor = Cursor::new(text);
     let mut written = Written::default();
     let mut op = read_one(&mut cursor, table, target, &mut written)?;
     if op.format == Format::Vopd {

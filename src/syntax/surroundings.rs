@@ -89,7 +89,7 @@ fn fixed_lines(listing: &Listing, outlines: &[Outline]) -> Result<Vec<Line>, Err
                 Kind::Directive => {
                     !matches!(&*word, ".loc" | ".file" | ".ident" | ".amdgcn_target")
                 }
-                Kind::Block | Kind::Assignment => true,
+                Kind::Block | Kind::Assignment | Kind::Preprocessor => true,
                 Kind::Instruction => !is_code && is_mnemonic(&word),
                 Kind::Label | Kind::AsmStart | Kind::AsmEnd | Kind::Unknown => !is_code,
             };

@@ -66,6 +66,38 @@ pub fn data_size(word: &str, operands: &str) -> Option<usize> {
     Some(each * operands.split(',').count())
 }
 
+/// Whether all that a directive for data or alignment emits is `s_nop 0`, `s_code_end` or zeros.
+/// Any other bytes may be a branch.
+pub fn is_padding(word: &str, operands: &str) -> bool {
+    const S_NOP: i64 = 0xbf80_0000;
+    const S_CODE_END: i64 = 0xbf9f_0000;
+    let operands: Vec<&str> = operands.split(',').map(str::trim_ascii).collect();
+    let given = |index: usize| operands.get(index).copied().filter(|text| !text.is_empty());
+    let pads = |value: &str, size: Option<i64>| match number(value) {
+        Some(S_NOP | S_CODE_END) => size == Some(4),
+        value => value == Some(0),
+    };
+    match word {
+        ".fill" => given(2).is_none_or(|value| pads(value, given(1).and_then(number))),
+        ".p2alignl" | ".balignl" => given(1).is_none_or(|value| pads(value, Some(4))),
+        _ if word.contains("align") || matches!(word, ".zero" | ".space" | ".skip") => {
+            given(1).is_none_or(|value| pads(value, Some(1)))
+        }
+        ".float" | ".single" | ".dc.s" => false,
+        _ => {
+            let size = data_size(word, "0").and_then(|size| i64::try_from(size).ok());
+            operands.iter().all(|value| pads(value, size))
+        }
+    }
+}
+
+/// Whether the directive's operands are symbols that it makes known.
+pub fn declares_symbols(word: &str) -> bool {
+    let binds = matches!(word, ".globl" | ".global" | ".local" | ".weak" | ".weakref" | ".extern");
+    let describes = matches!(word, ".hidden" | ".protected" | ".internal" | ".type" | ".size");
+    binds || describes || matches!(word, ".comm" | ".common" | ".lcomm" | ".amdgpu_lds")
+}
+
 /// The boundary in bytes, if the directive aligns.
 pub fn alignment(word: &str, operands: &str) -> Option<usize> {
     let amount = || u32::try_from(number(operands.split(',').next()?)?).ok();

@@ -22,7 +22,13 @@ fn a_binary_without_gpu_code_is_refused() {
 fn every_processor_is_known_by_its_number() {
     let desk = Desk::new();
     desk.write("end.s", "end: s_endpgm\n");
-    for target in desk.ok("gcnpeep targets").out.lines().filter_map(|line| line.split(' ').next()) {
+    let help = desk.ok("llvm-mc-22 -triple=amdgcn -mcpu=help < /dev/null 2>&1").out;
+    let ours = desk.ok("gcnpeep targets").out;
+    let shared: Vec<_> = (ours.lines().filter_map(|line| line.split(' ').next()))
+        .filter(|target| help.contains(&format!("Select the {target} processor")))
+        .collect();
+    assert_eq!(shared.len(), 53);
+    for target in shared {
         desk.ok(&format!(
             "llvm-mc-22 -triple=amdgcn-amd-amdpal -mcpu={target} -filetype=obj end.s -o end.o"
         ));

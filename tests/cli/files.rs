@@ -11,7 +11,7 @@ fn what_is_not_a_listing_is_refused_by_name() {
     let desk = Desk::new();
     desk.refused("gcnpeep opt missing.s", "cannot read missing.s");
     desk.write("noise", b"s_nop 0\n\xff\xfe\x00\x01");
-    desk.refused("gcnpeep opt noise", "noise:2: not UTF-8");
+    desk.refused("gcnpeep opt noise", "zero byte");
     desk.refused(&format!("gcnpeep opt '{GCNPEEP}'"), "is a binary");
     desk.write("empty.s", "");
     assert_eq!(desk.ok("gcnpeep opt empty.s").out, "");

@@ -6,6 +6,8 @@ mod code_objects;
 mod commands;
 mod files;
 mod many_files;
+mod overwriting;
+mod pasted;
 
 use std::fs;
 use std::path::PathBuf;

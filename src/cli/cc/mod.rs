@@ -18,7 +18,9 @@ use super::input::Input;
 use super::opt::summary::{self, Detail, Record};
 use super::{Failure, output};
 use crate::Options;
+use crate::interrupt;
 use crate::isa::Target;
+use crate::syntax::to_bytes;
 use jobs::{Job, Role};
 
 #[derive(clap::Args)]
@@ -37,7 +39,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode, Failure> {
     let passes = args.passes.selected()?;
-    let scratch = tempfile::tempdir().map_err(Failure::new)?;
+    args.report.check(args.command.iter().map(Path::new))?;
+    let scratch = interrupt::temporary(tempfile::tempdir).map_err(Failure::new)?;
     let plan = ask_for_jobs(&args.command, scratch.path())?;
     let (jobs, other_lines) = jobs::parse(&plan);
     let assembly = scratch.path().join("device.s").display().to_string();
@@ -132,9 +135,7 @@ impl Build<'_> {
                 if job.input() != "-" && !self.optimized.iter().any(|path| path == job.input()) =>
             {
                 match self.optimize(job, job.input()) {
-                    Some(text) => {
-                        self.assemble(text.as_bytes(), &job.with_input(&self.assembly), job)
-                    }
+                    Some(text) => self.assemble(&text, &job.with_input(&self.assembly), job),
                     None => execute(&job.0),
                 }
             }
@@ -149,7 +150,7 @@ impl Build<'_> {
         }
         let assembly = self.assembly.clone();
         let text = match self.optimize(job, &assembly) {
-            Some(text) => text.into_bytes(),
+            Some(text) => text,
             None => std::fs::read(&assembly)
                 .map_err(|error| Failure::about(Path::new(&assembly), error))?,
         };
@@ -163,7 +164,7 @@ impl Build<'_> {
     }
 
     /// The optimized text of the listing at `path`, unless it has warned that there is none.
-    fn optimize(&mut self, job: &Job, path: &str) -> Option<String> {
+    fn optimize(&mut self, job: &Job, path: &str) -> Option<Vec<u8>> {
         let cpu = job.value("-target-cpu");
         let lanes = cpu.and_then(Target::named).map(|target| target.lanes.into());
         let wavefront_size = if job.has("+wavefrontsize64") { Some(64) } else { lanes };
@@ -179,8 +180,8 @@ impl Build<'_> {
             .map_err(|_| crate::Error::new("it cannot be read as text"))
             .and_then(|input| crate::optimize(&input.text, &options));
         match optimized {
-            Ok(mut optimized) => {
-                let text = std::mem::take(&mut optimized.text);
+            Ok(optimized) => {
+                let text = to_bytes(&optimized.text).into_owned();
                 let detail = if self.args.verbose { Detail::Notes } else { Detail::Warnings };
                 let record = Record::new(name, optimized, self.args.report.detail(detail));
                 record.remarks.iter().for_each(output::note);

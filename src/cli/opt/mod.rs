@@ -13,11 +13,11 @@ use super::flags::{ContractFlags, PassFlags, ReportFlags};
 use super::input::Input;
 use super::load::load;
 use super::view::stdout_pen;
-use super::{Exit, Failure, output};
+use super::{Exit, Failure, output, overwrite};
 use crate::report::diff::rewrites;
-use crate::syntax::Listing;
+use crate::syntax::{Listing, to_bytes};
 use crate::{Error, Options};
-use plan::{Destination, Job};
+use plan::{Destination, Job, Plan};
 use summary::{Detail, Record};
 
 #[derive(clap::Args)]
@@ -61,7 +61,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit, Failure> {
     let options =
         Options { passes: args.passes.selected()?, preview: args.diff, ..args.contract.options() };
-    let jobs = plan::jobs(args)?;
+    let Plan { jobs, failures } = Plan::new(args)?;
+    failures.iter().for_each(Failure::print);
     let threads = args.jobs.map_or(0, |jobs| jobs.get().into());
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Failure::new)?;
@@ -72,7 +73,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     });
     progress.finish_and_clear();
 
-    let (mut records, mut failed) = (Vec::new(), 0);
+    let (mut records, mut failed) = (Vec::new(), failures.len());
     for result in results {
         match result {
             Ok(Finished { diff, records: more }) => {
@@ -115,17 +116,11 @@ fn optimize_file(job: &Job, options: &Options, args: &Args) -> Result<Finished, 
             None => crate::optimize(&input.text, &input.options),
         };
         let optimized = optimized.map_err(|error| refusal(&input, error))?;
-        match &job.destination {
-            Destination::Diff => {
+        match job.output() {
+            Some(path) => write_listing(job, path, &input, &optimized.text)?,
+            None => {
                 finished.diff +=
                     &rewrites::render(&input.name, &input.text, &optimized.functions, stdout_pen());
-            }
-            Destination::InPlace => replace(&job.source, &input, &optimized.text)?,
-            Destination::File(path) => output::write(path, &optimized.text)?,
-            Destination::InNewFolder(path) => {
-                let folder = path.parent().unwrap_or(path);
-                std::fs::create_dir_all(folder).map_err(|error| Failure::about(folder, error))?;
-                output::write(path, &optimized.text)?;
             }
         }
         let detail = if args.quiet { Detail::Warnings } else { Detail::Notes };
@@ -143,18 +138,24 @@ fn refusal(input: &Input, mut error: Error) -> Failure {
     input.blame(&error)
 }
 
-fn replace(path: &Path, input: &Input, text: &str) -> Result<(), Failure> {
-    if text == input.text {
-        return Ok(());
+fn write_listing(job: &Job, path: &Path, input: &Input, text: &str) -> Result<(), Failure> {
+    let is_changed = text != input.text;
+    if is_changed
+        && overwrite::replaces_source(path, &job.source, &to_bytes(&input.text))
+        && !Listing::read(&input.text, &input.options).is_ok_and(|listing| !listing.is_extract)
+    {
+        let message = "replacing it would lose all of it but the code: write that to another file";
+        return Err(Failure::about(path, message));
     }
-    // From a test file or a driver's dump, only the code is read.
-    if !Listing::read(&input.text, &input.options).is_ok_and(|listing| listing.text == input.text) {
-        return Err(Failure::about(
-            path,
-            "--in-place would lose all of it but the code: write that elsewhere with -o",
-        ));
+    match job.destination {
+        Destination::InPlace if !is_changed => return Ok(()),
+        Destination::InNewFolder(_) => {
+            let folder = path.parent().unwrap_or(path);
+            std::fs::create_dir_all(folder).map_err(|error| Failure::about(folder, error))?;
+        }
+        _ => {}
     }
-    output::write(path, text)
+    output::write(path, to_bytes(text))
 }
 
 /// It draws itself only on a terminal.

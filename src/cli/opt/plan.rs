@@ -3,16 +3,25 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use super::Args;
-use crate::cli::Failure;
-use crate::cli::input::{self, ASSEMBLY, Found, READABLE, is_dash};
+use crate::cli::input::{self, ASSEMBLY, Files, Found, READABLE, is_dash};
+use crate::cli::overwrite::source_of;
+use crate::cli::{Failure, output};
+
+pub struct Plan {
+    pub jobs: Vec<Job>,
+    /// Of the folders that could not be read.
+    pub failures: Vec<Failure>,
+}
 
 pub struct Job {
     pub source: PathBuf,
     pub destination: Destination,
 }
 
+#[derive(Clone)]
 pub enum Destination {
     File(PathBuf),
     /// A file whose folder is made if it is missing.
@@ -22,54 +31,95 @@ pub enum Destination {
     Diff,
 }
 
-pub fn jobs(args: &Args) -> Result<Vec<Job>, Failure> {
-    if args.diff {
-        let files = input::find(&args.paths, READABLE)?.into_iter();
-        return Ok(files
-            .map(|file| Job { source: file.path, destination: Destination::Diff })
-            .collect());
-    }
-    if args.out_dir.is_none() && !args.in_place {
-        let destination = Destination::File(args.output.clone().unwrap_or("-".into()));
-        return match args.paths.as_slice() {
-            [source] if !source.is_dir() => Ok(vec![Job { source: source.clone(), destination }]),
-            _ => Err(Failure::new("several files, or a folder, need --out-dir DIR or --in-place")),
-        };
-    }
-    if args.paths.iter().any(|path| is_dash(path)) {
-        return Err(Failure::new(
-            "--out-dir and --in-place need files or folders, not standard input",
-        ));
-    }
-    match &args.out_dir {
-        Some(folder) => into_folder(&args.paths, folder),
-        None => {
-            let files = input::find(&args.paths, ASSEMBLY)?.into_iter();
-            Ok(files
-                .map(|file| Job { source: file.path, destination: Destination::InPlace })
-                .collect())
+impl Job {
+    /// Where the listing is written, if it is.
+    pub fn output(&self) -> Option<&Path> {
+        match &self.destination {
+            Destination::File(path) | Destination::InNewFolder(path) => Some(path),
+            Destination::InPlace => Some(&self.source),
+            Destination::Diff => None,
         }
     }
 }
 
-fn into_folder(paths: &[PathBuf], folder: &Path) -> Result<Vec<Job>, Failure> {
+impl Plan {
+    pub fn new(args: &Args) -> Result<Plan, Failure> {
+        let plan = if args.diff {
+            Plan::of(input::find(&args.paths, READABLE), &Destination::Diff)
+        } else if args.out_dir.is_none() && !args.in_place {
+            one_file(args)?
+        } else if args.paths.iter().any(|path| is_dash(path)) {
+            let message = "--out-dir and --in-place need files or folders, not standard input";
+            return Err(Failure::new(message));
+        } else if let Some(folder) = &args.out_dir {
+            into_folder(&args.paths, folder)?
+        } else {
+            Plan::of(input::find(&args.paths, ASSEMBLY), &Destination::InPlace)
+        };
+        args.report.check(plan.jobs.iter().map(|job| job.source.as_path()))?;
+        plan.check_outputs(args.report.report.as_deref())?;
+        Ok(plan)
+    }
+
+    fn of(files: Files, destination: &Destination) -> Plan {
+        let job = |file: Found| Job { source: file.path, destination: destination.clone() };
+        Plan { jobs: files.found.into_iter().map(job).collect(), failures: files.failures }
+    }
+
+    /// A listing may replace its own input, but no other, and the report must not replace it.
+    fn check_outputs(&self, report: Option<&Path>) -> Result<(), Failure> {
+        let sources: FxHashSet<_> =
+            self.jobs.iter().filter_map(|job| source_of(&job.source)).collect();
+        let report = report.and_then(output::replaced_file);
+        for job in &self.jobs {
+            let Some(path) = job.output() else { continue };
+            let Some(file) = output::replaced_file(path) else { continue };
+            if report.as_ref() == Some(&file) {
+                return Err(Failure::about(path, "the report and a listing would both go here"));
+            }
+            if sources.contains(&file) && source_of(&job.source) != Some(file) {
+                let source = job.source.display();
+                let message = format_args!("the result of {source} would replace this input");
+                return Err(Failure::about(path, message));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn one_file(args: &Args) -> Result<Plan, Failure> {
+    match args.paths.as_slice() {
+        [source] if !source.is_dir() => {
+            let destination = Destination::File(args.output.clone().unwrap_or("-".into()));
+            Ok(Plan {
+                jobs: vec![Job { source: source.clone(), destination }],
+                failures: Vec::new(),
+            })
+        }
+        _ => Err(Failure::new("several files, or a folder, need --out-dir DIR or --in-place")),
+    }
+}
+
+fn into_folder(paths: &[PathBuf], folder: &Path) -> Result<Plan, Failure> {
     let real_folder = folder.canonicalize().ok();
     let in_folder = |path: &Path| {
         real_folder
             .as_ref()
             .is_some_and(|folder| path.canonicalize().is_ok_and(|path| path.starts_with(folder)))
     };
-    let mut sources = IndexMap::new();
+    let (mut sources, mut failures) = (IndexMap::new(), Vec::new());
     for named in paths {
         // With `opt . --out-dir out`, the results of an earlier run are not input.
         let skips_results = named.is_dir() && !in_folder(named);
-        for Found { path, relative } in input::find(std::slice::from_ref(named), ASSEMBLY)? {
+        let files = input::find(std::slice::from_ref(named), ASSEMBLY);
+        failures.extend(files.failures);
+        for Found { path, relative } in files.found {
             if skips_results && in_folder(&path) {
                 continue;
             }
             let result = folder.join(relative);
-            if let Some(other) =
-                sources.insert(result.clone(), path.clone()).filter(|other| *other != path)
+            if let Some(other) = sources.insert(result.clone(), path.clone())
+                && other != path
             {
                 let (other, path, result) = (other.display(), path.display(), result.display());
                 return Err(Failure::new(format_args!(
@@ -79,5 +129,5 @@ fn into_folder(paths: &[PathBuf], folder: &Path) -> Result<Vec<Job>, Failure> {
         }
     }
     let job = |(result, source)| Job { source, destination: Destination::InNewFolder(result) };
-    Ok(sources.into_iter().map(job).collect())
+    Ok(Plan { jobs: sources.into_iter().map(job).collect(), failures })
 }

@@ -97,7 +97,7 @@ fn name_of(stem: &'static str, generation: Generation) -> &'static str {
 
 /// Whether a list such as `gfx600..gfx705 gfx1100/32` holds the target.
 fn covers(list: &str, target: Target, order: &FxHashMap<&str, usize>) -> bool {
-    let place = order[target.name];
+    let place = order[target.model()];
     list.split(' ').any(|entry| {
         let (range, lanes) = entry
             .split_once('/')
@@ -109,6 +109,20 @@ fn covers(list: &str, target: Target, order: &FxHashMap<&str, usize>) -> bool {
 }
 
 fn rows(target: Target) -> Vec<Row> {
+    let mut rows = listed_rows(target);
+    if target.is_gfx11_7() {
+        let is_from_gfx12 = |row: &Row| {
+            let families = ["wmma", "swmmac", "fp8", "bf8", "_num_", "minimum", "maximum"];
+            row.mnemonic.starts_with("v_") && families.iter().any(|it| row.mnemonic.contains(it))
+        };
+        rows.retain(|row| !is_from_gfx12(row));
+        let gfx12 = listed_rows(Target { name: "gfx1200", ..target });
+        rows.extend(gfx12.into_iter().filter(is_from_gfx12));
+    }
+    rows
+}
+
+fn listed_rows(target: Target) -> Vec<Row> {
     let processors = SOURCES[0].lines().find_map(|line| line.strip_prefix("processors "));
     let order = processors.expect("the table lists its processors").split(' ').zip(0..).collect();
     let sections = SOURCES.iter().flat_map(|source| {

@@ -140,16 +140,29 @@ pub fn read<'t>(lines: impl Lines<'t>, options: &Options) -> Result<Option<Plain
         }
     }
     let mut plain = Plain::default();
+    let mut first_error = None;
     for prefix in prefixes {
         let runs: Vec<_> = runs.iter().filter(|run| run.uses(prefix)).collect();
-        let (id, target, lanes) = target(prefix, &runs, options)?;
+        let (id, target, lanes) = match target(prefix, &runs, options) {
+            Ok(found) => found,
+            // A test gains a RUN line for each new processor, which need not cost the others.
+            Err(error) if !runs.is_empty() => {
+                plain.omissions.push(format!("the prefix {prefix} is left out: {error}"));
+                first_error.get_or_insert(error);
+                continue;
+            }
+            Err(error) => return Err(error),
+        };
         rows(lines.clone(), prefix, &runs).write(
             Header { prefix: Some(prefix), lanes },
             Some((&id, target)),
             &mut plain,
         );
     }
-    Ok(Some(plain))
+    match first_error {
+        Some(error) if plain.text.is_empty() => Err(error),
+        _ => Ok(Some(plain)),
+    }
 }
 
 /// Only a `-NEXT` line is known to follow the one before it, and that may be of another prefix
@@ -210,7 +223,9 @@ fn target(
     runs: &[&Run],
     options: &Options,
 ) -> Result<(String, Target, Option<u8>), Error> {
-    let run = runs.iter().find(|run| run.processor.is_some()).or(runs.first());
+    let named = || runs.iter().filter(|run| run.processor.is_some());
+    let known = named().find(|run| run.processor.as_deref().and_then(Target::named).is_some());
+    let run = known.or(named().next()).or(runs.first());
     let processor = run
         .and_then(|run| run.processor.clone())
         .or(options.mcpu.clone())

@@ -1,10 +1,13 @@
 //! A place in a statement.
 
+use super::Capitals;
+
 /// It only ever stops at an ASCII byte or at the end, so `at` is on a character boundary.
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     pub text: &'a str,
     pub at: usize,
+    pub capitals: Capitals,
 }
 
 /// Whether the byte can be part of a symbol, a mnemonic or a number.
@@ -24,7 +27,7 @@ pub fn is_word_byte(byte: u8) -> bool {
 
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str) -> Cursor<'a> {
-        Cursor { text, at: 0 }
+        Cursor { text, at: 0, capitals: Capitals::Registers }
     }
 
     /// The byte this far ahead, or 0 past the end.

@@ -236,7 +236,7 @@ fn constant<'a>(
 
 /// What an operand is that is not a register.
 pub fn classify(text: &str, offset: usize) -> Result<Kind<'_>, Stop> {
-    if let Some(number) = expression::evaluate(text) {
+    if let Some(number) = expression::constant(text) {
         return Ok(Kind::Number(number));
     }
     if text.bytes().all(is_word_byte) {

@@ -22,7 +22,7 @@ pub fn parse(text: &str, target: Target) -> Option<Inst> {
     if !is_arithmetic || op.class == Class::Unknown {
         return None;
     }
-    let mut cursor = Cursor { text, at: at + 1 };
+    let mut cursor = Cursor { at: at + 1, ..Cursor::new(text) };
     let mut inst = Inst::bare(op);
     let sgprs = target.sgpr_count();
     for slot in &op.slots {

@@ -6,6 +6,7 @@ use crate::isa::{Generation, Reg, Source, Target, Unit};
 
 /// The most units that one operand has.
 const MAX_TUPLE: i64 = 32;
+const LONGEST_NAME: usize = "src_flat_scratch_base_lo".len();
 
 /// The names that LLVM prints. It also reads each without `src_`.
 pub const SOURCES: [(&str, Source); 11] = [
@@ -27,6 +28,30 @@ pub enum Named {
     Reg(Reg),
     Null,
     Source(Source),
+}
+
+/// What a register's name is when it has a capital in it, as `S1` and `Vcc` have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Capitals {
+    /// As in AMD's manuals.
+    Registers,
+    /// As for the assembler.
+    Symbols,
+    /// The listing does not show which, so an instruction that has one is unknown code.
+    InDoubt,
+}
+
+/// Whether a name is a register's on some processor, but for its capitals.
+pub fn is_register_in_capitals(name: &str) -> bool {
+    // A register that the processor lacks is an error, so any processor will do.
+    let is_register = |target| {
+        let mut cursor = Cursor::new(name);
+        !matches!(unlisted(&mut cursor, target, Range::Whole), Ok(None))
+    };
+    name.len() <= LONGEST_NAME
+        && name.bytes().any(|byte| byte.is_ascii_uppercase())
+        && name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && Target::named("gfx900").is_some_and(is_register)
 }
 
 /// Which VGPRs may be named.
@@ -65,7 +90,7 @@ pub fn read_plain(cursor: &mut Cursor, sgprs: u16) -> Option<Reg> {
         }
         _ => decimal(rest).map(|(number, rest)| (number, number, rest))?,
     };
-    let is_whole = rest.first().is_none_or(|&next| !is_word_byte(next));
+    let is_whole = rest.first().is_none_or(|&next| !is_word_byte(next) && next != b'@');
     (is_whole && last < limit && last.wrapping_sub(first) < MAX_TUPLE as u16).then(|| {
         cursor.at += bytes.len() - rest.len();
         Reg::new(Unit(base + first), (last - first + 1) as u8)
@@ -103,13 +128,30 @@ pub fn read(cursor: &mut Cursor, target: Target, range: Range) -> Result<Option<
 fn unlisted(cursor: &mut Cursor, target: Target, range: Range) -> Result<Option<Named>, Stop> {
     let start = cursor.at;
     let word = cursor.word();
-    let lower;
-    let word = if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        lower = word.to_ascii_lowercase();
-        &lower
-    } else {
-        word
-    };
+    if cursor.peek() == b'@' {
+        // `s1@rel32@lo` is one word to the assembler, and compilers write it for a global `s1`.
+        return Ok(None);
+    } else if !word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        return named(word, cursor, target, range);
+    }
+    let found = named(&word.to_ascii_lowercase(), cursor, target, range);
+    match cursor.capitals {
+        Capitals::Registers => found,
+        Capitals::InDoubt if matches!(found, Ok(None)) => Ok(None),
+        // Brackets show a register whatever the listing has, but not one for the assembler.
+        Capitals::Symbols if !cursor.text[start..cursor.at].contains('[') => Ok(None),
+        Capitals::Symbols | Capitals::InDoubt => Err(Stop::Unknown),
+    }
+}
+
+/// The register, if any, that starts with `word`, which the cursor has just passed.
+fn named(
+    word: &str,
+    cursor: &mut Cursor,
+    target: Target,
+    range: Range,
+) -> Result<Option<Named>, Stop> {
+    let start = cursor.at - word.len();
     let (prefix, digits) = word.split_at(word.bytes().take_while(u8::is_ascii_lowercase).count());
     let Some((base, limit)) = file(prefix, target) else { return special(word, start, target) };
     let (first, last) = if digits.is_empty() && cursor.eat("[") {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{implied_lanes, parse_any, parse_inst, parse_reg, plain, print_inst};
+use super::{Cursor, implied_lanes, parse_any, parse_inst, parse_reg, plain, print_inst};
 use crate::isa::{Class, Inst, Marks, Table, Target, UnitSet, Value};
 
 fn target(name: &str) -> Target {
@@ -260,7 +260,7 @@ fn damage_causes_no_panic_and_the_short_cut_agrees_with_the_general_parser() {
             if let Some(quick) = plain::parse(&text, target) {
                 assert_eq!(
                     format!("{:?}", Ok::<_, ()>(quick)),
-                    format!("{:?}", parse_any(&text, target, 0)),
+                    format!("{:?}", parse_any(Cursor::new(&text), target, 0)),
                     "{text}"
                 );
             }

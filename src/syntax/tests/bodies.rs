@@ -34,7 +34,7 @@ fn comments_of_every_kind_are_passed_over() {
 fn inline_assembly_and_data_are_unknown_and_padding_is_not_code() {
     assert_shape(
         "gfx900",
-        "f:|;;#ASMSTART|;;#ASMEND|.long 5|s_endpgm|.fill 4, 4, 0|.Lend:",
+        "f:|;;#ASMSTART|;;#ASMEND|.long 0xbf800000|s_endpgm|.fill 4, 4, 0|.Lend:",
         "? ? s_endpgm",
     );
     assert_shape(
@@ -42,7 +42,7 @@ fn inline_assembly_and_data_are_unknown_and_padding_is_not_code() {
         ";;#ASMSTART|1: s_nop 0|s_cbranch_scc1 1b|;;#ASMEND|s_endpgm",
         "? s_endpgm",
     );
-    assert_shape("gfx900", "s_nop 0|.long 5", "s_nop ?");
+    assert_shape("gfx900", "s_nop 0|.long 0", "s_nop ?");
     assert_shape(
         "gfx900",
         "s_nop 0|.pushsection .data|.long 5|.popsection|s_endpgm",

@@ -75,12 +75,12 @@ fn what_is_not_edited_comes_out_byte_for_byte() {
 }
 
 #[test]
-fn a_change_makes_locations_in_scalar_registers_stale() {
+fn a_change_makes_locations_in_registers_stale() {
     let warnings = |text: &str, is_changed: bool| {
         let change = is_changed.then(String::new);
         Listing::read(text, &mcpu("gfx900")).unwrap().warnings(&[change]).len()
     };
     let scalar = "s_nop 0\n;DEBUG_VALUE: f:x <- $sgpr4\n.section .debug_loclists";
     assert_eq!([warnings(scalar, true), warnings("s_nop 0\n.section .debug_loc", true)], [1, 1]);
-    assert_eq!([warnings(scalar, false), warnings(&scalar.replace("sgpr", "vgpr"), true)], [0, 0]);
+    assert_eq!([warnings(scalar, false), warnings(&scalar.replace("$sgpr4", "4"), true)], [0, 0]);
 }

@@ -4,6 +4,7 @@ mod counts;
 mod dialects;
 mod edits;
 mod functions;
+mod ordinary;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -77,7 +78,7 @@ fn meaning(text: &str, options: &Options) -> Vec<String> {
     lines
 }
 
-fn run(program: &str, arguments: &[&str], input: &str) -> Vec<u8> {
+pub fn run(program: &str, arguments: &[&str], input: &str) -> Vec<u8> {
     let mut child = Command::new(program)
         .args(arguments)
         .stdin(Stdio::piped())
