@@ -1,19 +1,48 @@
 //! What a constant means in an operand, and what it costs there.
+//!
+//! A few integers and floats are *inline*: the operand's field holds them. Any other needs a
+//! *literal*, a word after the instruction, which each type of operand extends in its own way.
+
+use std::ops::RangeInclusive;
 
 use super::{Generation, Slot, Takes, Target, Type};
 
-/// The floats that need no literal: as printed, and as 32 and as 64 bits. gfx6-7 lack the last.
-const INLINE_FLOATS: [(&str, u32, u64); 9] = [
-    ("0.5", 0x3f00_0000, 0x3fe0 << 48),
-    ("-0.5", 0xbf00_0000, 0xbfe0 << 48),
-    ("1.0", 0x3f80_0000, 0x3ff0 << 48),
-    ("-1.0", 0xbf80_0000, 0xbff0 << 48),
-    ("2.0", 0x4000_0000, 0x4000 << 48),
-    ("-2.0", 0xc000_0000, 0xc000 << 48),
-    ("4.0", 0x4080_0000, 0x4010 << 48),
-    ("-4.0", 0xc080_0000, 0xc010 << 48),
-    ("0.15915494", 0x3e22_f983, 0x3fc4_5f30_6dc9_c882),
+pub(super) const INLINE_INTEGERS: RangeInclusive<i64> = -16..=64;
+
+/// A float that needs no literal.
+struct InlineFloat {
+    /// As LLVM prints it in an operand of 32 bits.
+    text: &'static str,
+    single: u32,
+    double: u64,
+}
+
+const fn inline_float(text: &'static str, value: f64) -> InlineFloat {
+    InlineFloat { text, single: (value as f32).to_bits(), double: value.to_bits() }
+}
+
+/// 1/(2π), as the hardware has it. gfx6-7 lack it.
+const INVERSE_TWO_PI: InlineFloat =
+    InlineFloat { text: "0.15915494", single: 0x3e22_f983, double: 0x3fc4_5f30_6dc9_c882 };
+/// As a double it needs more digits to be read back as the same bits.
+const INVERSE_TWO_PI_AS_DOUBLE: &str = "0.15915494309189532";
+
+const INLINE_FLOATS: [InlineFloat; 9] = [
+    inline_float("0.5", 0.5),
+    inline_float("-0.5", -0.5),
+    inline_float("1.0", 1.0),
+    inline_float("-1.0", -1.0),
+    inline_float("2.0", 2.0),
+    inline_float("-2.0", -2.0),
+    inline_float("4.0", 4.0),
+    inline_float("-4.0", -4.0),
+    INVERSE_TWO_PI,
 ];
+
+fn inline_floats(target: Target) -> &'static [InlineFloat] {
+    let lacks_last = target.generation < Generation::Gfx8;
+    &INLINE_FLOATS[..INLINE_FLOATS.len() - usize::from(lacks_last)]
+}
 
 /// A constant as it was written.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,19 +51,11 @@ pub enum Number {
     Float(f64),
 }
 
-fn is_inline_int(value: i64) -> bool {
-    (-16..=64).contains(&value)
-}
-
-fn inline_floats(target: Target) -> &'static [(&'static str, u32, u64)] {
-    &INLINE_FLOATS[..if target.generation < Generation::Gfx8 { 8 } else { 9 }]
-}
-
 impl Number {
     /// One spelling for each value, for an operand that stays text.
     pub fn spell(self) -> String {
         match self {
-            Number::Int(value) if is_inline_int(value) => value.to_string(),
+            Number::Int(value) if INLINE_INTEGERS.contains(&value) => value.to_string(),
             Number::Int(value) if value < 0 => format!("-{:#x}", value.unsigned_abs()),
             Number::Int(value) => format!("{value:#x}"),
             Number::Float(value) if value.to_bits() == 0 => "0".into(),
@@ -43,75 +64,89 @@ impl Number {
     }
 }
 
+/// Whether the value fits so many bits, as a signed or as an unsigned number.
+fn fits_bits(value: i64, bits: u32) -> bool {
+    (-(1 << (bits - 1))..1 << bits).contains(&value)
+}
+
 impl Slot {
     /// The bits that the instruction sees when `number` is written here, unless they are in doubt.
     #[inline]
     pub fn bits_of(&self, number: Number, target: Target) -> Option<u64> {
         match number {
+            // By far the most common case.
             Number::Int(small @ 0..=64) if self.ty == Type::B32 => Some(small as u64),
-            _ => self.bits_of_any(number, target),
+            Number::Int(value) => self.bits_of_integer(value, target),
+            Number::Float(value) => self.bits_of_float(value, target),
         }
     }
 
-    fn bits_of_any(&self, number: Number, target: Target) -> Option<u64> {
-        let word =
-            |value: i64| (-(1 << 31)..1 << 32).contains(&value).then_some(u64::from(value as u32));
-        let bits = match (self.ty, number) {
-            (Type::B32, Number::Int(value)) if self.takes_any(Takes::HALF) => {
-                let signed = self.takes_any(Takes::SIGNED_HALF);
-                let extended = if signed { value as i16 as u32 } else { (value as u16).into() };
-                return (-(1 << 15)..1 << 16).contains(&value).then_some(extended.into());
-            }
-            (Type::B32 | Type::Field, Number::Int(value)) => return word(value),
-            (Type::B32, Number::Float(value)) if !self.takes_any(Takes::HALF) => {
-                return ((value as f32).is_normal() || value == 0.0)
-                    .then_some((value as f32).to_bits().into());
-            }
-            (Type::F64, Number::Int(value))
-                if !self.is_inline(value as u64, target) && word(value).is_some() =>
-            {
+    fn bits_of_integer(&self, value: i64, target: Target) -> Option<u64> {
+        let bits = match self.ty {
+            Type::B32 if self.takes_any(Takes::HALF) && !fits_bits(value, 16) => return None,
+            Type::B32 if self.takes_any(Takes::SIGNED_HALF) => u64::from(value as i16 as u32),
+            Type::B32 if self.takes_any(Takes::UNSIGNED_HALF) => u64::from(value as u16),
+            Type::B32 | Type::Field if fits_bits(value, 32) => u64::from(value as u32),
+            // A literal of 32 bits is the high word of a double.
+            Type::F64 if fits_bits(value, 32) && !self.is_inline(value as u64, target) => {
                 (value as u64) << 32
             }
-            (Type::B64 | Type::I64 | Type::F64, Number::Int(value)) => value as u64,
-            (Type::F64, Number::Float(value)) => value.to_bits(),
-            (Type::B64 | Type::I64, Number::Float(value))
-                if self.is_inline(value.to_bits(), target) =>
-            {
-                value.to_bits()
-            }
+            Type::B64 | Type::I64 | Type::F64 => value as u64,
             _ => return None,
         };
-        self.literal_bytes(bits, target).map(|_| bits)
+        self.if_encodable(bits, target)
+    }
+
+    fn bits_of_float(&self, value: f64, target: Target) -> Option<u64> {
+        let single = value as f32;
+        let bits = match self.ty {
+            Type::B32 if self.takes_any(Takes::HALF) => return None,
+            // The assembler refuses a value that overflows or underflows.
+            Type::B32 if single.is_normal() || value == 0.0 => single.to_bits().into(),
+            Type::F64 => value.to_bits(),
+            // An integer operand of 64 bits takes a float only if it is inline.
+            Type::B64 | Type::I64 if self.is_inline(value.to_bits(), target) => value.to_bits(),
+            _ => return None,
+        };
+        self.if_encodable(bits, target)
+    }
+
+    /// The assembler silently cuts a value that no literal gives.
+    fn if_encodable(&self, bits: u64, target: Target) -> Option<u64> {
+        self.literal_bytes(bits, target).and(Some(bits))
     }
 
     fn is_inline(&self, bits: u64, target: Target) -> bool {
-        if self.has_64_bits() {
-            is_inline_int(bits as i64) || inline_floats(target).iter().any(|float| float.2 == bits)
-        } else {
-            is_inline_int((bits as i32).into())
-                || inline_floats(target).iter().any(|float| float.1 == bits as u32)
-        }
+        let integer = if self.has_64_bits() { bits as i64 } else { (bits as i32).into() };
+        INLINE_INTEGERS.contains(&integer) || self.inline_float(bits, target).is_some()
+    }
+
+    fn inline_float(&self, bits: u64, target: Target) -> Option<&'static InlineFloat> {
+        inline_floats(target).iter().find(|float| {
+            if self.has_64_bits() { float.double == bits } else { float.single == bits as u32 }
+        })
     }
 
     /// The size of the literal that gives these bits: 0 if none is needed, `None` if none does.
     pub fn literal_bytes(&self, bits: u64, target: Target) -> Option<u8> {
-        let long = self.takes_any(Takes::LONG_LITERAL);
+        let in_the_field = |fits: bool| fits.then_some(0);
         match self.ty {
+            Type::Narrow | Type::Mask | Type::Registers => None,
             Type::B32 | Type::Field if bits >> 32 != 0 => None,
             Type::Field => Some(0),
             Type::B32 if self.takes_any(Takes::SIGNED_HALF) => {
-                i16::try_from(bits as i32).ok().map(|_| 0)
+                in_the_field(i16::try_from(bits as i32).is_ok())
             }
             Type::B32 if self.takes_any(Takes::UNSIGNED_HALF) => {
-                u16::try_from(bits).ok().map(|_| 0)
+                in_the_field(u16::try_from(bits).is_ok())
             }
-            Type::Narrow | Type::Mask | Type::Registers => None,
             _ if self.takes_any(Takes::FORCED_LITERAL) => Some(4 * self.units),
             _ if self.is_inline(bits, target) => Some(0),
             Type::B32 => Some(4),
             Type::F64 if bits as u32 == 0 => Some(4),
             Type::B64 | Type::I64 if bits >> 31 == 0 => Some(4),
-            _ if long => Some(8),
+            // Where there is a long literal, the assembler takes it for all that is left.
+            _ if self.takes_any(Takes::LONG_LITERAL) => Some(8),
             Type::B64 if bits >> 32 == 0 => Some(4),
             Type::I64 if i32::try_from(bits as i64).is_ok() => Some(4),
             _ => None,
@@ -121,8 +156,8 @@ impl Slot {
     /// The size of the literal for an operand that stays text.
     pub fn text_literal_bytes(&self, text: &str, target: Target) -> u8 {
         let is_inline = || {
-            text.parse().is_ok_and(is_inline_int)
-                || inline_floats(target).iter().any(|f| f.0 == text)
+            text.parse().is_ok_and(|integer| INLINE_INTEGERS.contains(&integer))
+                || inline_floats(target).iter().any(|float| float.text == text)
         };
         if self.takes_any(Takes::FORCED_LITERAL) {
             4 * self.units
@@ -140,19 +175,16 @@ impl Slot {
         if self.takes_any(Takes::HALF) {
             return format!("{:#x}", bits as u16);
         }
-        let wide = self.has_64_bits();
-        if self.takes_any(Takes::FORCED_LITERAL) || !self.is_inline(bits, target) {
-            let high_word =
-                self.ty == Type::F64 && bits as u32 == 0 && !self.takes_any(Takes::FORCED_LITERAL);
-            return format!("{:#x}", if high_word { bits >> 32 } else { bits });
+        if self.takes_any(Takes::FORCED_LITERAL) {
+            return format!("{bits:#x}");
         }
-        match INLINE_FLOATS
-            .iter()
-            .position(|float| bits == if wide { float.2 } else { float.1.into() })
-        {
-            Some(8) if wide => "0.15915494309189532".into(),
-            Some(place) => INLINE_FLOATS[place].0.into(),
-            None => (bits as i32).to_string(),
+        match self.inline_float(bits, target) {
+            Some(_) if bits == INVERSE_TWO_PI.double => INVERSE_TWO_PI_AS_DOUBLE.into(),
+            Some(float) => float.text.into(),
+            None if self.is_inline(bits, target) => (bits as i32).to_string(),
+            // A literal of 32 bits is the high word of a double.
+            None if self.ty == Type::F64 && bits as u32 == 0 => format!("{:#x}", bits >> 32),
+            None => format!("{bits:#x}"),
         }
     }
 }

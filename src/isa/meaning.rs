@@ -13,6 +13,7 @@ pub enum Operation {
     Move,
     /// `s_cmov`: keeps the destination when SCC is 0.
     MoveIf,
+    /// `s_cselect`: the first source if SCC is 1, else the second.
     Select,
     /// Unsigned, with a carry or borrow out. The flag says whether one comes in.
     Add(bool),
@@ -36,24 +37,30 @@ pub enum Operation {
     WriteExec(Logic),
     ShiftLeft,
     ShiftRight(Sign),
-    /// `s_bfm`.
+    /// `s_bfm`: a run of ones, from its length and its offset.
     FieldMask,
-    /// `s_bfe`.
+    /// `s_bfe`: a run of bits, from an operand that holds its offset and its length.
     Field(Sign),
     /// From this many bits.
     SignExtend(u8),
     /// Whether each source gives its high half.
     Pack(bool, bool),
+    /// Gives one bit this value.
     SetBit(bool),
+    /// Whether one bit has this value.
     TestBit(bool),
+    /// How many bits have this value.
     Count(bool),
     /// The place of the lowest bit that has this value.
     FindLowest(bool),
     /// How many leading bits are zero or, when signed, equal to the sign.
     Leading(Sign),
     Reverse,
+    /// `s_wqm`: sets each group of four bits in which any is set.
     WholeQuads,
+    /// One bit for each group of four, set if any of them is.
     QuadMask,
+    /// Each bit twice.
     Replicate,
     Compare(Relation, Sign),
     /// Lane by lane, under `exec`.
@@ -119,6 +126,7 @@ impl Meaning {
     }
 }
 
+/// From a name without its `s_`, which is a stem and then the type of the data.
 fn scalar(name: &str) -> Option<Operation> {
     use Operation::*;
     let (stem, ty) = name.rsplit_once('_')?;
@@ -133,9 +141,10 @@ fn scalar(name: &str) -> Option<Operation> {
         ("subb", _) => Sub(true),
         ("add" | "addk", _) => AddSigned,
         ("sub", _) => SubSigned,
-        ("lshl1_add" | "lshl2_add" | "lshl3_add" | "lshl4_add", _) => {
-            ShiftAdd(stem.as_bytes()[4] - b'0')
-        }
+        ("lshl1_add", _) => ShiftAdd(1),
+        ("lshl2_add", _) => ShiftAdd(2),
+        ("lshl3_add", _) => ShiftAdd(3),
+        ("lshl4_add", _) => ShiftAdd(4),
         ("mul" | "mulk", _) => Mul,
         ("mul_hi", _) => MulHigh(sign),
         ("abs", _) => Abs,
@@ -148,13 +157,18 @@ fn scalar(name: &str) -> Option<Operation> {
         ("bfm", _) => FieldMask,
         ("bfe", _) => Field(sign),
         ("sext_i32", _) => SignExtend(ty[1..].parse().ok()?),
-        ("pack_ll_b32" | "pack_lh_b32" | "pack_hl_b32" | "pack_hh_b32", _) => {
-            Pack(&stem[5..6] == "h", &stem[6..7] == "h")
-        }
-        ("bitset0" | "bitset1", _) => SetBit(stem.ends_with('1')),
-        ("bitcmp0" | "bitcmp1", _) => TestBit(stem.ends_with('1')),
-        ("bcnt0_i32" | "bcnt1_i32", _) => Count(stem.contains('1')),
-        ("ff0_i32" | "ff1_i32", _) => FindLowest(stem.contains('1')),
+        ("pack_ll_b32", _) => Pack(false, false),
+        ("pack_lh_b32", _) => Pack(false, true),
+        ("pack_hl_b32", _) => Pack(true, false),
+        ("pack_hh_b32", _) => Pack(true, true),
+        ("bitset0", _) => SetBit(false),
+        ("bitset1", _) => SetBit(true),
+        ("bitcmp0", _) => TestBit(false),
+        ("bitcmp1", _) => TestBit(true),
+        ("bcnt0_i32", _) => Count(false),
+        ("bcnt1_i32", _) => Count(true),
+        ("ff0_i32", _) => FindLowest(false),
+        ("ff1_i32", _) => FindLowest(true),
         ("flbit" | "flbit_i32", _) => Leading(sign),
         ("brev", _) => Reverse,
         ("wqm", _) => WholeQuads,

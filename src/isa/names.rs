@@ -4,6 +4,26 @@ use std::ops::Range;
 
 use super::{Generation, Reg, Target, Unit, UnitSet};
 
+/// Two scalar units that have a name, and each a name that ends in `_lo` or `_hi`.
+#[derive(Clone, Copy)]
+struct NamedPair {
+    name: &'static str,
+    reg: Reg,
+}
+
+const fn pair(name: &'static str, first: u16) -> NamedPair {
+    NamedPair { name, reg: Reg::new(Unit(first), 2) }
+}
+
+const VCC: NamedPair = pair("vcc", Unit::VCC_LO.0);
+const EXEC: NamedPair = pair("exec", Unit::EXEC_LO.0);
+const GFX7_FLAT_SCRATCH: NamedPair = pair("flat_scratch", 104);
+const FLAT_SCRATCH: NamedPair = pair("flat_scratch", 102);
+const XNACK_MASK: NamedPair = pair("xnack_mask", 104);
+/// The trap handler's code and memory. gfx9 gave their numbers to four more `ttmp` registers.
+const TBA: NamedPair = pair("tba", 108);
+const TMA: NamedPair = pair("tma", 110);
+
 impl Target {
     /// The units of `ttmp0` and up.
     pub fn ttmps(self) -> Range<u16> {
@@ -15,42 +35,32 @@ impl Target {
         self.pair_named("flat_scratch").map_or(UnitSet::EMPTY, Reg::set)
     }
 
-    /// The pairs that have a name, with their first units.
-    fn pairs(self) -> &'static [(&'static str, u16)] {
+    fn pairs(self) -> &'static [NamedPair] {
         match self.generation {
-            Generation::Gfx6 => &[("vcc", 106), ("exec", 126), ("tba", 108), ("tma", 110)],
-            Generation::Gfx7 => {
-                &[("vcc", 106), ("exec", 126), ("flat_scratch", 104), ("tba", 108), ("tma", 110)]
-            }
-            Generation::Gfx8 => &[
-                ("vcc", 106),
-                ("exec", 126),
-                ("flat_scratch", 102),
-                ("xnack_mask", 104),
-                ("tba", 108),
-                ("tma", 110),
-            ],
-            later if later < Generation::Gfx101 => {
-                &[("vcc", 106), ("exec", 126), ("flat_scratch", 102), ("xnack_mask", 104)]
-            }
-            _ => &[("vcc", 106), ("exec", 126)],
+            Generation::Gfx6 => &[VCC, EXEC, TBA, TMA],
+            Generation::Gfx7 => &[VCC, EXEC, GFX7_FLAT_SCRATCH, TBA, TMA],
+            Generation::Gfx8 => &[VCC, EXEC, FLAT_SCRATCH, XNACK_MASK, TBA, TMA],
+            later if later < Generation::Gfx101 => &[VCC, EXEC, FLAT_SCRATCH, XNACK_MASK],
+            _ => &[VCC, EXEC],
         }
     }
 
     fn pair_named(self, name: &str) -> Option<Reg> {
-        self.pairs().iter().find(|pair| pair.0 == name).map(|pair| Reg::new(Unit(pair.1), 2))
+        self.pairs().iter().find(|pair| pair.name == name).map(|pair| pair.reg)
     }
 
     /// The register of this lower-case name, among those that have no number: `vcc`, `exec_lo`,
     /// `m0`.
     pub fn special_reg(self, name: &str) -> Option<Reg> {
         if name == "m0" {
-            return Some(Reg::single(Unit::M0));
+            Some(Reg::single(Unit::M0))
+        } else if let Some(pair) = name.strip_suffix("_lo") {
+            Some(Reg::single(self.pair_named(pair)?.unit(0)))
+        } else if let Some(pair) = name.strip_suffix("_hi") {
+            Some(Reg::single(self.pair_named(pair)?.unit(1)))
+        } else {
+            self.pair_named(name)
         }
-        let half = |suffix, part| {
-            Some(Reg::single(self.pair_named(name.strip_suffix(suffix)?)?.unit(part)))
-        };
-        self.pair_named(name).or_else(|| half("_lo", 0)).or_else(|| half("_hi", 1))
     }
 
     pub fn has_null(self) -> bool {
@@ -74,7 +84,8 @@ impl Target {
             1 => 1,
             2 if reg.is_scalar() => 2,
             _ if reg.is_scalar() => 4,
-            _ => 1 + u16::from(even_vectors),
+            _ if even_vectors => 2,
+            _ => 1,
         }
     }
 
@@ -85,13 +96,14 @@ impl Target {
 
     /// Whether these units exist and are of one kind.
     pub fn has_units(self, reg: Reg) -> bool {
-        let (first, end) = (reg.first.0, reg.first.0 + u16::from(reg.count));
+        let first = reg.first.0;
+        let end = first + u16::from(reg.count);
         let within = |range: Range<u16>| range.start <= first && end <= range.end;
         let exists = if reg.is_scalar() {
             within(0..self.sgpr_count())
                 || within(self.ttmps())
                 || reg == Reg::single(Unit::M0)
-                || self.pairs().iter().any(|pair| within(pair.1..pair.1 + 2))
+                || self.pairs().iter().any(|pair| within(pair.reg.first.0..pair.reg.unit(2).0))
         } else {
             let vgprs = if self.generation == Generation::Gfx125 { 1024 } else { 256 };
             within(Unit::V0.0..Unit::V0.0 + vgprs)
@@ -107,9 +119,14 @@ impl Target {
 
     /// `s[4:7]`, `vcc`, `v3`.
     pub fn reg_name(self, reg: Reg) -> String {
-        if let Some((name, _)) = self.pairs().iter().find(|pair| pair.1 == reg.first.0 & !1) {
-            let half = if reg.count > 1 { "" } else { ["_lo", "_hi"][reg.first.index() % 2] };
-            return format!("{name}{half}");
+        if let Some(NamedPair { name, reg: pair }) =
+            self.pairs().iter().find(|pair| pair.reg.overlaps(Reg::single(reg.first)))
+        {
+            return match reg.count {
+                1 if reg.first == pair.first => format!("{name}_lo"),
+                1 => format!("{name}_hi"),
+                _ => name.to_string(),
+            };
         }
         let (prefix, base) = match reg.first {
             Unit::M0 => return "m0".into(),

@@ -5,6 +5,7 @@
 
 use smallvec::SmallVec;
 
+use super::constant::INLINE_INTEGERS;
 use super::{
     Access, Class, Format, Generation, Inst, Marks, Mods, Opcode, Operand, Quirks, Reg, Slot,
     Source, Table, Takes, Target, Type, Unit, UnitSet, Value,
@@ -154,14 +155,13 @@ fn is_sure_scalar(op: &Opcode, slot: &Slot, reg: Reg, target: Target) -> bool {
     if reg.count > MAX_SCALAR_UNITS || reg.first == Unit::EXEC_HI && may_be_refused {
         return false;
     }
-    // That leaves out `xnack_mask`, `tba` and `tma`, which only some processors of a generation have.
+    // That leaves out `xnack_mask`, `tba` and `tma`, which not every processor lets code name.
     let ttmps = UnitSet::below(target.ttmps().end) - UnitSet::below(target.ttmps().start);
     let usable = UnitSet::VCC | UnitSet::EXEC | UnitSet::M0 | target.flat_scratch() | ttmps;
     usable.covers(reg.set())
 }
 
 fn is_sure_constant(op: &Opcode, slot: &Slot, bits: u64, target: Target) -> bool {
-    const INLINE_INTEGERS: std::ops::RangeInclusive<i32> = -16..=64;
     let low = bits as u32;
     let high = (bits >> 32) as u32;
     match slot.ty {
@@ -176,10 +176,8 @@ fn is_sure_constant(op: &Opcode, slot: &Slot, bits: u64, target: Target) -> bool
         // The assembler takes a number that fits 32 bits for the high word of a double, unless it
         // is an inline integer. These cases would be printed as a number that means another value.
         Type::F64 if slot.takes_any(Takes::FORCED_LITERAL) => high != 0 && high != u32::MAX,
-        Type::F64 if low == 0 => high == 0 || !INLINE_INTEGERS.contains(&(high as i32)),
-        Type::F64 if high == 0 || high == u32::MAX => {
-            i32::try_from(bits as i64).is_ok_and(|small| INLINE_INTEGERS.contains(&small))
-        }
+        Type::F64 if low == 0 => high == 0 || !INLINE_INTEGERS.contains(&(high as i32).into()),
+        Type::F64 if high == 0 || high == u32::MAX => INLINE_INTEGERS.contains(&(bits as i64)),
         _ => true,
     }
 }
