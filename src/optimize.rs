@@ -199,7 +199,7 @@ fn proved(
 ) -> Result<Body, Rejection> {
     let unproved = |reason| Rejection { status: Status::Unproved, reason };
     let emitted = listing
-        .parse_as(function, text)
+        .parse_edited(function, body, text)
         .map_err(|error| unproved(format!("the result does not parse: {}", error.message)))?;
     match prove(contract, Version { function, body }, Version { function, body: &emitted }) {
         Ok(()) => {}

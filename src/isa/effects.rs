@@ -154,8 +154,8 @@ impl Inst {
                 Value::Const(_) | Value::Text(_) => may_have_literal = true,
             }
         }
-        self.reads = reads;
-        self.writes = writes;
+        let data = &mut **self;
+        (data.reads, data.writes) = (reads, writes);
         if may_have_literal {
             self.size += self.literal_bytes(target);
         }
@@ -168,6 +168,9 @@ impl Inst {
     /// numbers.
     pub fn mark_indexed(&mut self, target: Target) {
         self.marks |= Marks::INDEXED;
-        self.reads |= self.reads_without_operand(target);
+        let reads = self.reads_without_operand(target);
+        if !self.reads.covers(reads) {
+            self.reads |= reads;
+        }
     }
 }

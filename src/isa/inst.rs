@@ -1,6 +1,6 @@
 //! One instruction, with its operands resolved.
 
-use std::ops::Range;
+use std::ops::{Deref, DerefMut, Range};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -148,9 +148,10 @@ pub struct Texts {
     pub modifiers: Box<str>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Inst {
-    pub op: &'static Opcode,
+/// The larger part of an instruction. Instructions with the same text share one, and a change
+/// through [`Inst`] first makes a copy.
+#[derive(Clone, Debug, Default)]
+pub struct InstData {
     /// In the order of the text, with any `vcc` that the text may omit put in its place. A dual
     /// issue has those of both halves. VGPRs have their full number, bank included.
     pub operands: SmallVec<[Operand; 4]>,
@@ -159,6 +160,14 @@ pub struct Inst {
     /// handler or the code after a jump reads is the contract's business and is not here.
     pub reads: UnitSet,
     pub writes: UnitSet,
+}
+
+/// One function may hold 500,000, so it is kept to 40 bytes.
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub op: &'static Opcode,
+    /// Its fields are reached as if they were the instruction's own.
+    pub data: Arc<InstData>,
     /// Of a label, itself; of a branch or long branch, where it goes within the function.
     pub label: Option<LabelId>,
     /// The index of the parsed instruction that this one is, replaces or stands beside.
@@ -170,33 +179,46 @@ pub struct Inst {
     pub marks: Marks,
 }
 
+const _: () = assert!(size_of::<Inst>() <= 40);
+
+impl Deref for Inst {
+    type Target = InstData;
+
+    fn deref(&self) -> &InstData {
+        &self.data
+    }
+}
+
+impl DerefMut for Inst {
+    fn deref_mut(&mut self) -> &mut InstData {
+        Arc::make_mut(&mut self.data)
+    }
+}
+
 impl Inst {
     /// The place where a branch lands.
     pub fn label(id: LabelId) -> Inst {
-        Inst { label: Some(id), ..Inst::bare(Opcode::label()) }
+        thread_local!(static LABEL: Inst = Inst::bare(Opcode::label()));
+        Inst { label: Some(id), ..LABEL.with(Inst::clone) }
     }
 
     /// Code or data of which nothing is known, not even the size.
     pub fn unknown(text: &str) -> Inst {
         let modifiers = text.split_whitespace().collect::<Vec<_>>().join(" ").into();
         let texts = Some(Arc::new(Texts { operands: Vec::new(), modifiers }));
-        Inst { texts, reads: UnitSet::ALL, writes: UnitSet::ALL, ..Inst::bare(Opcode::unknown()) }
+        let (reads, writes) = (UnitSet::ALL, UnitSet::ALL);
+        Inst::with_data(Opcode::unknown(), InstData { texts, reads, writes, ..InstData::default() })
     }
 
     /// An instruction that has no operands yet.
     pub fn bare(op: &'static Opcode) -> Inst {
-        Inst {
-            op,
-            operands: SmallVec::new(),
-            texts: None,
-            reads: UnitSet::EMPTY,
-            writes: UnitSet::EMPTY,
-            label: None,
-            origin: 0,
-            line: 0,
-            size: 0,
-            marks: Marks::empty(),
-        }
+        Inst::with_data(op, InstData::default())
+    }
+
+    /// An instruction that has no place or size yet.
+    pub fn with_data(op: &'static Opcode, data: InstData) -> Inst {
+        let data = Arc::new(data);
+        Inst { op, data, label: None, origin: 0, line: 0, size: 0, marks: Marks::empty() }
     }
 
     /// Of a dual issue, the opcode of each half (named as when it is alone) and its operands.

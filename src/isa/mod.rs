@@ -20,7 +20,7 @@ mod target;
 
 pub use constant::Number;
 pub use hwreg::{HardwareField, HardwareRegister};
-pub use inst::{Access, Inst, LabelId, Marks, Mods, Operand, Source, Texts, Type, Value};
+pub use inst::{Access, Inst, InstData, LabelId, Marks, Mods, Operand, Source, Texts, Type, Value};
 pub use lane::{Lane, LaneMove};
 pub use meaning::{LaneOperation, Logic, Meaning, Operation, Relation, Sign};
 pub use occupancy::{Limit, Usage};

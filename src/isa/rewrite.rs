@@ -3,12 +3,14 @@
 //! That asks more than [`Inst::is_legal`]: an input may hold operands on which assemblers or
 //! processors disagree, but a rewrite never brings one in.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use super::constant::INLINE_INTEGERS;
 use super::{
-    Access, Class, Format, Generation, Inst, Marks, Mods, Opcode, Operand, Quirks, Reg, Slot,
-    Source, Table, Takes, Target, Type, Unit, UnitSet, Value,
+    Access, Class, Format, Generation, Inst, InstData, Marks, Mods, Opcode, Operand, Quirks, Reg,
+    Slot, Source, Table, Takes, Target, Type, Unit, UnitSet, Value,
 };
 
 /// An encoding names 256 vector registers. Which 256 is decided elsewhere.
@@ -62,16 +64,16 @@ impl Inst {
                 return None;
             }
         }
+        let mut operands: SmallVec<[Operand; 4]> = SmallVec::from_slice(&self.operands);
+        for &(index, value) in changes {
+            operands[index].value = value;
+        }
         let mut inst = Inst {
-            operands: SmallVec::from_slice(&self.operands),
-            texts: self.texts.clone(),
+            data: Arc::new(InstData { operands, texts: self.texts.clone(), ..*self.data }),
             size: self.size - self.literal_bytes(target),
             marks: self.marks | Marks::EDITED,
             ..*self
         };
-        for &(index, value) in changes {
-            inst.operands[index].value = value;
-        }
         inst.settle(target);
         (inst.all_fit_together(target) && inst.overlaps_only_as(self, target)).then_some(inst)
     }

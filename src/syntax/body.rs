@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::cut::Obstacle;
-use super::lexer::{Kind, Lexer, Statement, count_lines, cut_off, line_start, words};
+use super::lexer::{Kind, Lexer, Statement, count_lines, cut_off, line_start, range_in, words};
 use super::limits::{is_too_deep, too_deep};
 use super::modes::{mark_indexed, vgpr_msb_after};
+use super::parsed::{Key, ParsedStatements};
 use super::statement::{Fault, parse_with};
 use super::vocabulary::{self, LabelKey, LabelKeys, Sections};
 use super::{Body, Function};
@@ -46,8 +47,18 @@ pub struct Draft<'t> {
     pub obstacle: Option<Obstacle>,
 }
 
+/// Another version of the function, whose statements need not be parsed again.
+#[derive(Clone, Copy)]
+pub struct Earlier<'t> {
+    pub text: &'t str,
+    pub statements: &'t ParsedStatements,
+}
+
 struct Parser<'t> {
     draft: Draft<'t>,
+    earlier: Option<Earlier<'t>>,
+    /// Those of this text, unless there is an earlier one.
+    statements: ParsedStatements,
     keys: LabelKeys<'t>,
     vgpr_msb: u8,
     /// How many instructions there are before any trailing padding.
@@ -60,7 +71,12 @@ struct Parser<'t> {
 const DATA_MAY_BRANCH: &str = "data among its instructions may be a branch to a number";
 
 /// `input_lines` has the line of the input for each of the plain text, unless they are the same.
-pub fn parse(function: &Function, text: &str, input_lines: &[u32]) -> Result<Body, Error> {
+pub fn parse(
+    function: &Function,
+    text: &str,
+    input_lines: &[u32],
+    earlier: Option<Earlier>,
+) -> Result<Body, Error> {
     let room = count_lines(text.as_bytes()) as usize + 1;
     let draft = Draft {
         text,
@@ -75,6 +91,8 @@ pub fn parse(function: &Function, text: &str, input_lines: &[u32]) -> Result<Bod
     };
     let mut parser = Parser {
         draft,
+        earlier,
+        statements: ParsedStatements::with_capacity(if earlier.is_some() { 0 } else { room }),
         keys: LabelKeys::default(),
         vgpr_msb: 0,
         code_end: 0,
@@ -83,12 +101,22 @@ pub fn parse(function: &Function, text: &str, input_lines: &[u32]) -> Result<Bod
     };
     let mut sections = Sections::starting_in(&function.section);
     let mut lexer = Lexer::new(text, 0, function.first_line);
-    while let Some(statement) = lexer.next().transpose()? {
+    loop {
+        // Most lines are one instruction and no more, so a known one need not even be lexed.
+        let line = lexer.peek_line().map(Key::new);
+        if let Some(key) = line
+            && sections.current.is(&function.section)
+            && let Some(inst) = parser.recall(key)
+        {
+            parser.push_code(inst, range_in(text, key.text), lexer.skip_line(key.text), false);
+            continue;
+        }
+        let Some(statement) = lexer.next().transpose()? else { break };
         match statement.kind {
             Kind::Directive if statement.head == ".loc" => {}
             Kind::Directive if sections.follow(&statement.word(), &statement)? => {}
             _ if !sections.current.is(&function.section) => {}
-            Kind::Instruction => parser.instruction(&statement)?,
+            Kind::Instruction => parser.instruction(&statement, line)?,
             Kind::Label => parser.label(&statement),
             Kind::Directive => parser.directive(&statement),
             Kind::AsmStart => parser.inline_asm(&statement, &mut lexer, &mut sections)?,
@@ -107,6 +135,7 @@ pub fn parse(function: &Function, text: &str, input_lines: &[u32]) -> Result<Bod
         parser.draft.refuse(line, DATA_MAY_BRANCH);
     }
     let mut body = parser.draft.link(parser.code_end, input_lines);
+    body.statements = parser.statements;
     if let Err(reason) = mark_indexed(&mut body.insts, function.target) {
         body.unsupported.get_or_insert_with(|| reason.into());
     }
@@ -164,7 +193,30 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn instruction(&mut self, statement: &Statement<'t>) -> Result<(), Error> {
+    /// The instruction that a statement with the same text gave.
+    #[inline]
+    fn recall(&self, key: Key) -> Option<Inst> {
+        if self.vgpr_msb != 0 {
+            return None;
+        }
+        let own = Earlier { text: self.draft.text, statements: &self.statements };
+        let Earlier { text, statements } = self.earlier.unwrap_or(own);
+        statements.get(text, key).cloned()
+    }
+
+    /// `line` has been looked up already.
+    fn instruction(&mut self, statement: &Statement<'t>, line: Option<Key>) -> Result<(), Error> {
+        let key = match line {
+            Some(line) if std::ptr::eq(line.text, statement.text) => line,
+            _ => {
+                let key = Key::new(statement.text);
+                if let Some(inst) = self.recall(key) {
+                    self.push_code(inst, statement.range(), statement.line, false);
+                    return Ok(());
+                }
+                key
+            }
+        };
         let (code, function) = (statement.code(), self.draft.function);
         let target = function.target;
         if is_too_deep(&code) {
@@ -189,13 +241,20 @@ impl<'t> Parser<'t> {
             inst.class(),
             Class::Branch | Class::CondBranch | Class::Jump | Class::Call | Class::Unknown
         );
+        let is_padding = inst.class() == Class::End && inst.op.name == "s_code_end";
         if may_go
             || has_text(&inst)
                 && !matches!(inst.op.format, Format::Flat | Format::Buffer | Format::Export)
         {
             self.operands(statement);
+        } else if self.earlier.is_none()
+            && self.vgpr_msb == 0
+            && !is_padding
+            && !statement.commented
+        {
+            // It says nothing of labels, so it means the same wherever it stands.
+            self.statements.insert(self.draft.text, key, inst.clone());
         }
-        let is_padding = inst.class() == Class::End && inst.op.name == "s_code_end";
         self.push_code(inst, statement.range(), statement.line, is_padding);
         Ok(())
     }

@@ -106,6 +106,27 @@ impl<'t> Lexer<'t> {
         Lexer { text, at, line }
     }
 
+    /// Moves to the next word, and gives what is left of its line if that starts with a letter.
+    #[inline]
+    pub fn peek_line(&mut self) -> Option<&'t str> {
+        loop {
+            match self.text.as_bytes().get(self.at)? {
+                b'\n' => self.line += 1,
+                b' ' | b'\t' => {}
+                b'a'..=b'z' => return Some(&self.text[self.at..line_end(self.text, self.at)]),
+                _ => return None,
+            }
+            self.at += 1;
+        }
+    }
+
+    /// Moves past what [`Lexer::peek_line`] gave. Gives the number of its line.
+    #[inline]
+    pub fn skip_line(&mut self, line: &str) -> u32 {
+        self.at += line.len();
+        self.line
+    }
+
     fn statement(&mut self) -> Result<Option<Statement<'t>>, Error> {
         let bytes = self.text.as_bytes();
         loop {

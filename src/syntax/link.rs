@@ -90,6 +90,7 @@ impl Draft<'_> {
             second_entry,
             all_labels,
             places: self.places,
+            statements: Default::default(),
         }
     }
 

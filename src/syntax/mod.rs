@@ -20,6 +20,7 @@ mod metadata;
 mod modes;
 mod object_facts;
 mod outline;
+mod parsed;
 mod parts;
 mod processor;
 mod scan;
@@ -125,6 +126,7 @@ pub struct Body {
     pub all_labels: Vec<String>,
     /// Where each instruction lies in the function's text.
     places: Vec<Range<u32>>,
+    statements: parsed::ParsedStatements,
 }
 
 impl<'a> Listing<'a> {
@@ -223,7 +225,21 @@ impl<'a> Listing<'a> {
 
     /// Parses `text` as if it stood in the place of the function's span.
     pub fn parse_as(&self, function: &Function, text: &str) -> Result<Body, Error> {
-        body::parse(function, text, &self.input_lines).map_err(|error| self.in_input(error))
+        body::parse(function, text, &self.input_lines, None).map_err(|error| self.in_input(error))
+    }
+
+    /// As [`Listing::parse_as`], for another version of a function whose own `body` is at hand.
+    /// A statement that both have is not parsed again, and its instructions share their `data`.
+    pub fn parse_edited(
+        &self,
+        function: &Function,
+        body: &Body,
+        text: &str,
+    ) -> Result<Body, Error> {
+        let original = &self.text[function.span.clone()];
+        let earlier = body::Earlier { text: original, statements: &body.statements };
+        body::parse(function, text, &self.input_lines, Some(earlier))
+            .map_err(|error| self.in_input(error))
     }
 
     /// The text that replaces the function's span when its code is `edited`, which is in the

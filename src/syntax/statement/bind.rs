@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::operands::{Kind, Token, Written};
 use super::{Stop, uniform};
 use crate::isa::{
-    Access, Format, Generation, Inst, Marks, Mods, Number, Opcode, Operand, Quirks, Reg, Slot,
-    Suffix, Takes, Target, Texts, Type, Unit, Value,
+    Access, Format, Generation, Inst, InstData, Marks, Mods, Number, Opcode, Operand, Quirks, Reg,
+    Slot, Suffix, Takes, Target, Texts, Type, Unit, Value,
 };
 
 /// The first form that has room for the tokens from `start` on. Adds those that it implies.
@@ -138,7 +138,7 @@ pub fn instruction(
     target: Target,
     vgpr_msb: u8,
 ) -> Result<Inst, Stop> {
-    let mut inst = Inst::bare(op);
+    let mut data = InstData::default();
     let mut texts = Vec::new();
     let mut place = 0;
     for token in &written.tokens {
@@ -179,14 +179,15 @@ pub fn instruction(
             }
             (access, _) => access,
         };
-        inst.operands.push(Operand { value, access, ty: slot.ty, mods: token.mods });
+        data.operands.push(Operand { value, access, ty: slot.ty, mods: token.mods });
     }
     if !texts.is_empty() || !written.modifiers.is_empty() {
-        inst.texts = Some(Arc::new(Texts {
+        data.texts = Some(Arc::new(Texts {
             operands: texts,
             modifiers: uniform::modifiers(written.modifiers).into(),
         }));
     }
+    let mut inst = Inst::with_data(op, data);
     if keeps_old_value(&inst) {
         inst.operands[0].access = Access::ReadWrite;
     }

@@ -4,8 +4,8 @@
 use super::cursor::Cursor;
 use super::{expression, immediate, register};
 use crate::isa::{
-    Class, Format, Inst, Mods, Number, Opcode, Operand, Reg, Slot, Suffix, Table, Takes, Target,
-    Unit, Value,
+    Class, Format, Inst, InstData, Mods, Number, Opcode, Operand, Reg, Slot, Suffix, Table, Takes,
+    Target, Unit, Value,
 };
 
 #[inline]
@@ -23,18 +23,18 @@ pub fn parse(text: &str, target: Target) -> Option<Inst> {
         return None;
     }
     let mut cursor = Cursor { at: at + 1, ..Cursor::new(text) };
-    let mut inst = Inst::bare(op);
+    let mut data = InstData::default();
     let sgprs = target.sgpr_count();
     for slot in &op.slots {
-        if !inst.operands.is_empty() {
+        if !data.operands.is_empty() {
             pass(&mut cursor, b", ")?;
         }
-        inst.operands.push(operand(slot, value(&mut cursor, slot, sgprs, target)?));
+        data.operands.push(operand(slot, value(&mut cursor, slot, sgprs, target)?));
     }
     if !cursor.is_done() {
         return None;
     }
-    inst.size = op.size;
+    let mut inst = Inst { size: op.size, ..Inst::with_data(op, data) };
     inst.settle(target);
     Some(inst)
 }
@@ -42,9 +42,9 @@ pub fn parse(text: &str, target: Target) -> Option<Inst> {
 /// A wait or a hint, given as named fields.
 fn immediate(op: &'static Opcode, text: &str, target: Target) -> Option<Inst> {
     let bits = immediate::encode(text, op, target)?;
-    let mut inst = Inst { size: op.size, reads: op.reads, writes: op.writes, ..Inst::bare(op) };
-    inst.operands.push(operand(&op.slots[0], Value::constant(bits.into())));
-    Some(inst)
+    let mut data = InstData { reads: op.reads, writes: op.writes, ..InstData::default() };
+    data.operands.push(operand(&op.slots[0], Value::constant(bits.into())));
+    Some(Inst { size: op.size, ..Inst::with_data(op, data) })
 }
 
 #[inline]

@@ -1,5 +1,7 @@
 //! Labels, branches, frozen code and what is unsupported.
 
+use std::sync::Arc;
+
 use super::*;
 
 #[track_caller]
@@ -244,4 +246,20 @@ fn the_compilers_long_branches_are_branches() {
             shape(&body)
         );
     }
+}
+
+#[test]
+fn a_statement_is_parsed_once_where_it_means_the_same() {
+    let text = "v_mov_b32 v0, v1\n  v_mov_b32 v0, v1 ; again\ns_set_vgpr_msb 1\nv_mov_b32 v0, v1\n\
+                s_set_vgpr_msb 0\n.pushsection .data\nv_mov_b32 v0, v1\n.popsection\ns_endpgm\n";
+    let listing = Listing::read(text, &mcpu("gfx1250")).unwrap();
+    let function = &listing.functions[0];
+    let body = listing.body(function).unwrap();
+    let edited = listing.parse_edited(function, &body, &format!("s_nop 0\n{text}")).unwrap();
+    let sharers = |other: &Body| -> Vec<u32> {
+        let shares = |inst: &&crate::isa::Inst| Arc::ptr_eq(&inst.data, &body.insts[0].data);
+        other.insts.iter().filter(shares).map(|inst| inst.line).collect()
+    };
+    assert_eq!((sharers(&body), sharers(&edited)), (vec![1, 2], vec![2, 3]));
+    assert_eq!(print_inst(&edited.insts[4], function.target), "v_mov_b32_e32 v0, v1 /*v257*/");
 }
