@@ -20,7 +20,7 @@ use crate::algebra::Terms;
 use crate::analysis::View;
 use crate::edit::Batch;
 use crate::isa::Inst;
-use crate::syntax::Declared;
+use crate::resources::Declared;
 
 /// What a pass is given.
 pub struct Input<'a> {

@@ -1,9 +1,10 @@
 //! What the world outside a function sees of its registers: at calls, at exits and at code that we
 //! do not know. The passes preserve this and the verifier checks it; `docs/safety.md` states it.
 
+use crate::asm::parse_registers;
 use crate::cfg::{Flow, Returns};
 use crate::isa::{Class, Inst, LabelId, Os, Registers, Target, Unit, UnitSet};
-use crate::syntax::{Body, Function, parse_registers};
+use crate::listing::{Body, Function};
 use crate::{Error, Options};
 
 /// `s32` and `s33`, the stack and frame pointers.

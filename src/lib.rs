@@ -7,10 +7,14 @@ mod algebra;
 
 mod analysis;
 
+mod asm;
+
 #[allow(dead_code, unused_imports)]
 mod cfg;
 
 mod contract;
+
+mod counts;
 
 mod edit;
 
@@ -23,6 +27,8 @@ mod interrupt;
 mod ir;
 
 mod isa;
+
+mod listing;
 
 mod object;
 
@@ -37,9 +43,9 @@ mod passes;
 
 mod report;
 
-mod retarget;
+mod resources;
 
-mod syntax;
+mod retarget;
 
 mod verify;
 

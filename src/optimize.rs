@@ -4,12 +4,14 @@ use rayon::prelude::*;
 use typed_arena::Arena;
 
 use crate::analysis::View;
+use crate::asm::print_inst;
 use crate::contract::Contract;
+use crate::counts::{Footprint, Footprints, lower_counts};
 use crate::edit::{self, Code, Step};
 use crate::ir::Loops;
 use crate::isa::{Class, Flow, Inst, Target};
+use crate::listing::{Body, Function, Listing};
 use crate::passes::{Input, Layout, PASSES, Pass};
-use crate::syntax::{Body, Footprint, Footprints, Function, Listing, lower_counts, print_inst};
 use crate::verify::{Version, prove};
 use crate::{Counts, Error, Optimized, Options, Outcome, Rewrite, Status};
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::syntax::ObjectFacts;
+use crate::resources::ObjectFacts;
 
 /// How to read and treat a listing. Start from `Options::default()` and set what you need.
 #[derive(Clone, Debug, Default)]

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::isa::{Class, Format, Inst};
-use crate::syntax::is_gap;
+use crate::listing::is_gap;
 
 /// An optimized listing, and what happened to each of its functions.
 #[derive(Clone, Debug)]

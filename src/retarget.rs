@@ -10,7 +10,7 @@ mod tests;
 
 use crate::contract::Contract;
 use crate::isa::{Inst, Target};
-use crate::syntax::{Body, Function, Listing};
+use crate::listing::{Body, Function, Listing};
 use crate::verify::{Version, prove};
 use crate::{Counts, Error, Optimized, Options, Outcome, Status, optimize};
 

@@ -5,10 +5,10 @@
 use indexmap::IndexSet;
 
 use super::{Plan, Renamer};
+use crate::counts::sgprs_used;
 use crate::edit::{Batch, Change};
 use crate::isa::{Class, Os, UnitSet};
 use crate::passes::Input;
-use crate::syntax::sgprs_used;
 
 /// With more groups than this to move, the kernel is left alone.
 const MAX_GROUPS: usize = 256;

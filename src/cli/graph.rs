@@ -7,8 +7,8 @@ use glob::Pattern;
 use super::load::ReadFlags;
 use super::{Exit, Failure, output, overwrite};
 use crate::Options;
+use crate::listing::Listing;
 use crate::report::selected;
-use crate::syntax::Listing;
 
 #[derive(clap::Args)]
 pub struct Args {

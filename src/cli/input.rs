@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use super::{Failure, output};
 use crate::{Error, Options};
 
-pub const MAX_FILE_BYTES: u64 = crate::syntax::MAX_FILE_BYTES as u64;
+pub const MAX_FILE_BYTES: u64 = crate::asm::MAX_FILE_BYTES as u64;
 
 /// The extensions of the files in a folder that `opt` takes.
 pub const ASSEMBLY: &[&str] = &["s", "asm", "amdgcn"];
@@ -45,13 +45,13 @@ impl Input {
                 "{name} is in UTF-16, which no assembler reads: save it as UTF-8"
             )));
         }
-        let text = crate::syntax::to_text(bytes);
+        let text = crate::asm::to_text(bytes);
         Ok(Input { name, text, options: options.clone() })
     }
 
     /// Says which prefixes of a test file cannot be read.
     pub fn warn_of_omissions(&self) {
-        for omission in crate::syntax::omissions(&self.text, &self.options) {
+        for omission in crate::listing::omissions(&self.text, &self.options) {
             output::note(output::warning(format_args!("{}: {omission}", self.name)));
         }
     }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::input::is_dash;
 use super::{Failure, output};
+use crate::listing::holds_code;
 use crate::object;
-use crate::syntax::holds_code;
 
 /// How much of a file is read to tell whether it is a listing.
 const SAMPLE_BYTES: u64 = 1 << 20;

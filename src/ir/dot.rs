@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use super::{Liveness, Loops, Origin, Use, ValueGraph};
+use crate::asm::print_inst;
 use crate::contract::Contract;
 use crate::isa::{Class, Flow, Inst, Target};
-use crate::syntax::{Body, Function, Listing, print_inst};
+use crate::listing::{Body, Function, Listing};
 use crate::{Error, Options};
 
 /// The value graph of a function, or with `cfg` its control flow.

@@ -10,7 +10,7 @@ use object::{SectionIndex, SectionKind, SymbolKind, SymbolSection};
 use super::machine;
 use crate::Error;
 use crate::isa::Target;
-use crate::syntax::{Declared, Encoded};
+use crate::resources::{Declared, Encoded};
 
 /// `STT_AMDGPU_HSA_KERNEL`: a kernel that starts with an `amd_kernel_code_t`.
 const OLD_KERNEL: u8 = 10;

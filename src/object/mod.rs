@@ -8,7 +8,7 @@ mod objdump;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::syntax::{FunctionSymbol, ObjectFacts};
+use crate::resources::{FunctionSymbol, ObjectFacts};
 use crate::{Error, Options};
 pub use container::{Fault, MAGIC_BYTES, Member, is_binary, members, visit};
 use elf::{CodeObject, Symbol};

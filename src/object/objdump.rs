@@ -11,7 +11,7 @@ use object::ObjectSection;
 
 use super::elf::CodeObject;
 use crate::Error;
-use crate::syntax::disassembled_address;
+use crate::listing::disassembled_address;
 
 pub struct Disassembly {
     pub text: String,

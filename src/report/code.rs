@@ -4,7 +4,7 @@ use glob::Pattern;
 
 use super::live::{Loops, Paths};
 use crate::isa::{Access, Class, Flow, Inst, Mods, Operand, Reg, Registers, Target, Type, Value};
-use crate::syntax::{self, Function, Listing};
+use crate::listing::{Function, Listing};
 use crate::{Error, Options};
 
 /// How the reader of excerpts marks what it cannot read.
@@ -33,7 +33,7 @@ impl<'a> Code<'a> {
         options: &Options,
     ) -> Result<Code<'a>, Error> {
         let target = function.target;
-        let syntax::Body { mut insts, labels, unsupported, is_unexpanded, .. } =
+        let crate::listing::Body { mut insts, labels, unsupported, is_unexpanded, .. } =
             listing.body(function)?;
         if insts.iter().any(|inst| inline_assembly(inst).is_some()) {
             insts = with_inline_assembly_parsed(insts, target);
@@ -53,7 +53,7 @@ impl<'a> Code<'a> {
         let live_out = options
             .live_out
             .as_deref()
-            .map(|list| syntax::parse_registers(list, target))
+            .map(|list| crate::asm::parse_registers(list, target))
             .transpose()?;
         Ok(Code { listing, function, target, insts, labels, loops, paths, live_out, unexpanded })
     }
@@ -69,16 +69,16 @@ impl<'a> Code<'a> {
         let inst = &self.insts[at];
         match (inst.class(), inst.label) {
             (Class::Label, Some(label)) => format!("{}:", self.labels[label.0 as usize]),
-            _ if syntax::is_gap(inst) => "(lines left out)".into(),
+            _ if crate::listing::is_gap(inst) => "(lines left out)".into(),
             (Class::Unknown, _) => inst.modifiers().trim_start_matches(UNREAD).into(),
-            _ => syntax::print_inst(inst, self.target),
+            _ => crate::asm::print_inst(inst, self.target),
         }
     }
 }
 
 /// An unknown instruction is taken to read each register that it names.
 fn read_of(word: &str, target: Target) -> Option<Operand> {
-    let listed = syntax::parse_registers(word.trim_matches(['-', '|']), target).ok()?;
+    let listed = crate::asm::parse_registers(word.trim_matches(['-', '|']), target).ok()?;
     let mut units = listed.scalar.iter().chain(listed.vector);
     let reg =
         Reg::new(units.next()?, u8::try_from(units.count() + 1).ok().filter(|&count| count <= 32)?);
@@ -110,7 +110,7 @@ fn with_inline_assembly_parsed(insts: Vec<Inst>, target: Target) -> Vec<Inst> {
             let stays = |inst: &Inst| {
                 !matches!(inst.class(), Class::Branch | Class::CondBranch | Class::Jump)
             };
-            let inst = syntax::parse_inst(statement, target, 0).ok().filter(stays);
+            let inst = crate::asm::parse_inst(statement, target, 0).ok().filter(stays);
             parsed.push(Inst { line, ..inst.unwrap_or_else(|| Inst::unknown(statement)) });
         }
     }

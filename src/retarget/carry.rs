@@ -1,8 +1,8 @@
 //! Carries one instruction over to another processor, or says why that would change it.
 
 use crate::Error;
+use crate::asm::print_inst;
 use crate::isa::{Class, Generation, Inst, Marks, Target, UnitSet, Value};
-use crate::syntax::print_inst;
 
 /// The same instruction on the new target, or nothing for a hint that it has no use for.
 pub fn carry_over(inst: &Inst, from: Target, to: Target) -> Result<Option<Inst>, Error> {

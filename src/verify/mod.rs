@@ -11,15 +11,17 @@ mod limits;
 mod pairing;
 mod run;
 mod slots;
+mod surroundings;
 mod vectors;
 
 use rayon::prelude::*;
 
 use crate::contract::Contract;
 use crate::isa::Inst;
-use crate::syntax::{Body, Function, Listing, compare_surroundings};
+use crate::listing::{Body, Function, Listing};
 use crate::{Error, Options};
 use pairing::Pairing;
+pub(crate) use surroundings::compare_surroundings;
 
 /// A function that could not be proved equivalent.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -11,10 +11,10 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Refusal, Version};
 use crate::algebra::{is_lanewise, is_pure};
+use crate::asm::print_inst;
 use crate::isa::{
     Class, Flow, Format, Inst, Lane, LaneMove, Marks, Operand, Target, Type, Unit, Value,
 };
-use crate::syntax::print_inst;
 
 /// Indices are into the instructions of the earlier version (side 0) and the later (side 1).
 #[derive(Clone, Copy)]

@@ -18,9 +18,9 @@ use super::input::Input;
 use super::opt::summary::{self, Detail, Record};
 use super::{Failure, output};
 use crate::Options;
+use crate::asm::to_bytes;
 use crate::interrupt;
 use crate::isa::Target;
-use crate::syntax::to_bytes;
 use jobs::{Job, Role};
 
 #[derive(clap::Args)]

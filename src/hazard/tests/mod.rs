@@ -7,7 +7,7 @@ mod rules;
 
 use super::*;
 use crate::Options;
-use crate::syntax::Listing;
+use crate::listing::Listing;
 
 /// Statements with `;` between them, for a processor such as `gfx900` or `gfx1100/64`.
 fn parse(cpu: &str, code: &str) -> (Target, Vec<Inst>) {

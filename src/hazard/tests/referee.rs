@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::programs::{Generator, Machine};
 use super::*;
 use crate::isa::{Class, Format, Marks, Reg, Unit, Value};
-use crate::syntax::Function;
+use crate::listing::Function;
 
 /// `GCNPEEP_SEEDS` repeats the tests with more seeds, and on the whole corpus.
 fn seeds() -> u64 {

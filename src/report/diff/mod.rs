@@ -20,7 +20,7 @@ use serde::Serialize;
 use super::code::{self, Code};
 use super::pressure::Pressure;
 use super::table::Pen;
-use crate::syntax::{Function, Listing};
+use crate::listing::{Function, Listing};
 use crate::{Error, Options};
 use compare::Rules;
 pub use rows::{Kind, Line, Row, facing};

@@ -4,7 +4,7 @@ use crate::isa::{Class, Inst, Limit, Marks, Os, UnitSet, Usage};
 use crate::report::code::Code;
 use crate::report::counted;
 use crate::report::live::File;
-use crate::syntax::{SGPRS_IN_A_BLOCK, WholeBlocks};
+use crate::resources::{SGPRS_IN_A_BLOCK, WholeBlocks};
 
 pub struct Allocation {
     /// By file.

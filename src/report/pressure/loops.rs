@@ -5,8 +5,8 @@ use std::fmt;
 use serde::ser::{Serialize, Serializer};
 
 use crate::isa::{Class, Format, Inst};
+use crate::listing::is_gap;
 use crate::report::code::Code;
-use crate::syntax::is_gap;
 
 /// A loop, with the loops inside it.
 #[derive(Clone, Debug, serde::Serialize)]

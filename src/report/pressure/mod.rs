@@ -16,7 +16,7 @@ use serde::Serialize;
 use super::code::{self, Code};
 use super::live::{Bank, File, Liveness};
 use crate::isa::{Class, Target};
-use crate::syntax::Listing;
+use crate::listing::Listing;
 use crate::{Counts, Error, Options};
 use allocation::Allocation;
 pub use lives::LiveValue;

@@ -1,0 +1,283 @@
+//! Cuts a scanned listing into functions, and finds those that something outside them ties down.
+//!
+//! A function starts at a symbol that is declared to be one. Outside those, one also starts at any
+//! named label that no branch aims at and no code falls into.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::scan::{Content, Item, Place, Reference, Scan, Use};
+use super::vocabulary::LabelKey;
+use crate::Error;
+use crate::asm::lexer::{line_end, quoted};
+
+/// The name of code that follows no label.
+pub const NAMELESS: &str = "(text)";
+
+/// Why a function must stay as it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// The assembler would write something other than the text says.
+    Macros,
+    At {
+        line: u32,
+        reason: String,
+    },
+}
+
+/// A function, before anything is known of its target.
+pub struct Piece<'t> {
+    pub name: &'t str,
+    pub line: u32,
+    pub span: Range<usize>,
+    pub section: &'t str,
+    pub obstacle: Option<Obstacle>,
+    /// From the start of its first instruction to the end of its last.
+    code: Option<Range<usize>>,
+    has_instructions: bool,
+    is_declared: bool,
+    /// Its `.size` has been seen.
+    is_over: bool,
+    /// Nothing runs on past what it holds so far.
+    stops: bool,
+}
+
+impl<'t> Piece<'t> {
+    fn new(name: &'t str, first: &Item<'t>, is_declared: bool) -> Piece<'t> {
+        let (line, span, section) = (first.line, first.range.clone(), first.section);
+        Piece {
+            name,
+            line,
+            span,
+            section,
+            obstacle: None,
+            code: None,
+            has_instructions: false,
+            is_declared,
+            is_over: false,
+            stops: false,
+        }
+    }
+
+    fn refuse(&mut self, line: u32, reason: impl Into<String>) {
+        self.obstacle.get_or_insert(Obstacle::At { line, reason: reason.into() });
+    }
+
+    fn take(&mut self, item: &Item<'t>, is_target: bool) {
+        let stops = match item.content {
+            Content::Size(name) => return self.is_over |= name == self.name,
+            Content::Label { .. } if self.is_over && !is_target => return,
+            Content::Label { .. } => {
+                self.stops &= !is_target;
+                return self.span.end = item.range.end;
+            }
+            // Padding or a table, unless code can run into it.
+            Content::Data if self.stops || self.is_over => return,
+            Content::Data => false,
+            Content::Code { stops } => stops,
+        };
+        self.has_instructions |= item.content != Content::Data;
+        (self.stops, self.span.end) = (stops, item.range.end);
+        self.code.get_or_insert(item.range.clone()).end = item.range.end;
+    }
+}
+
+/// In a derived listing, a branch may go to a label that is not there.
+pub fn cut<'t>(text: &'t str, scan: &Scan<'t>, is_derived: bool) -> Result<Vec<Piece<'t>>, Error> {
+    let mut pieces = split(scan);
+    pieces.retain(|piece| {
+        piece.has_instructions || piece.is_declared && !scan.objects.contains(piece.name)
+    });
+    widen_to_lines(text, &mut pieces);
+    for expansion in merged(scan.expansions.clone()) {
+        let first = pieces.partition_point(|piece| piece.span.end <= expansion.start);
+        for piece in pieces[first..].iter_mut().take_while(|piece| piece.span.start < expansion.end)
+        {
+            piece.obstacle = Some(Obstacle::Macros);
+        }
+    }
+    for &Place { at, line } in &scan.fixed_places {
+        if let Some(index) = piece_at(&pieces, at) {
+            pieces[index].refuse(line, "a directive in it depends on where its code lies");
+        }
+    }
+    if !is_derived {
+        tie_by_distances(scan, &mut pieces);
+    }
+    follow_references(scan, &mut pieces, is_derived || !scan.expansions.is_empty())?;
+    Ok(pieces)
+}
+
+/// Refuses functions that a distance in bytes, stated elsewhere, may reach into or across.
+fn tie_by_distances(scan: &Scan, pieces: &mut [Piece]) {
+    if let Some(line) = scan.fixed_distance {
+        let reason = "a fixed distance is added to the program counter, so no code may move";
+        pieces.iter_mut().for_each(|piece| piece.refuse(line, reason));
+    }
+    // Code that no symbol sets apart may be what is left of one function, cut at a label that only
+    // a counted branch goes to.
+    for run in pieces.chunk_by_mut(|last, next| !last.is_over && !next.is_declared) {
+        let counted_branch = |piece: &Piece| {
+            let code = piece.code.as_ref()?;
+            let first = scan.counted_branches.partition_point(|branch| branch.at < code.start);
+            scan.counted_branches.get(first).filter(|branch| branch.at < code.end)
+        };
+        let Some(&Place { at, line }) = run.iter().find_map(counted_branch) else { continue };
+        for piece in run.iter_mut().filter(|piece| !piece.span.contains(&at)) {
+            piece.refuse(line, "a branch to a number, or data that may be one, may land in it");
+        }
+    }
+}
+
+fn split<'t>(scan: &Scan<'t>) -> Vec<Piece<'t>> {
+    let targets: FxHashSet<_> =
+        scan.references.iter().filter(|it| it.kind == Use::Branch).map(|it| it.key).collect();
+    let mut pieces: Vec<Piece> = Vec::new();
+    let mut latest: FxHashMap<&str, usize> = FxHashMap::default();
+    for item in &scan.items {
+        let before = latest.get(item.section).copied();
+        let is_target =
+            matches!(item.content, Content::Label { key, .. } if targets.contains(&key));
+        let opened = opens(scan, item, before.map(|index| &pieces[index]), is_target);
+        // Code that resumes after another section's cannot be one run of text with what it
+        // continues.
+        let is_apart = before != pieces.len().checked_sub(1) || before.is_none();
+        let is_code = is_target || matches!(item.content, Content::Code { .. });
+        if opened.is_some() || is_apart && is_code {
+            let piece = opened.unwrap_or_else(|| Piece::new(NAMELESS, item, false));
+            let falls_in = |it: &&mut Piece| it.has_instructions && !it.stops && !it.is_over;
+            if let Some(earlier) = before.map(|index| &mut pieces[index]).filter(falls_in) {
+                earlier.refuse(item.line, format!("it runs on into {}", quoted(piece.name)));
+            }
+            latest.insert(item.section, pieces.len());
+            pieces.push(piece);
+        } else if is_apart {
+            continue;
+        }
+        if let Some(piece) = pieces.last_mut() {
+            piece.take(item, is_target);
+        }
+    }
+    pieces
+}
+
+/// The function that starts at this item, if one does.
+fn opens<'t>(
+    scan: &Scan<'t>,
+    item: &Item<'t>,
+    current: Option<&Piece>,
+    is_target: bool,
+) -> Option<Piece<'t>> {
+    let Content::Label { key: (name, number), in_asm: false } = item.content else { return None };
+    let is_declared = scan.entries.contains(name) || scan.descriptors.contains_key(name);
+    let starts = match is_declared {
+        true => current.is_none_or(|current| name.strip_suffix("$local") != Some(current.name)),
+        false => {
+            let is_free = current.is_none_or(|it| {
+                it.is_over
+                    || !it.is_declared && (it.stops || !it.has_instructions && it.name != NAMELESS)
+            });
+            is_free && !is_target && number == 0 && !name.starts_with(".L")
+        }
+    };
+    starts.then(|| Piece::new(name, item, is_declared))
+}
+
+/// Takes in the indentation before a function and the comment after it.
+fn widen_to_lines(text: &str, pieces: &mut [Piece]) {
+    for Piece { span, .. } in pieces {
+        let before = text[..span.start].trim_end_matches([' ', '\t']);
+        if before.is_empty() || before.ends_with(['\n', '\u{feff}']) {
+            span.start = before.len();
+        }
+        if ends_line(&text[span.end..]) {
+            span.end = text.len().min(line_end(text, span.end) + 1);
+        }
+    }
+}
+
+/// Whether at most a comment that runs to its end is left of the line.
+pub fn ends_line(rest: &str) -> bool {
+    matches!(
+        rest.trim_start_matches([' ', '\t', '\r']).as_bytes(),
+        [] | [b'\n' | b';', ..] | [b'/', b'/', ..]
+    )
+}
+
+fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let overlaps = next.start <= kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    ranges
+}
+
+pub fn piece_at(pieces: &[Piece], at: usize) -> Option<usize> {
+    let index = pieces.partition_point(|piece| piece.span.end <= at);
+    pieces.get(index).filter(|piece| piece.span.contains(&at)).map(|_| index)
+}
+
+/// Refuses functions that can be entered in the middle from outside. What a function's own
+/// instructions do with its labels is seen when they are parsed.
+fn follow_references(scan: &Scan, pieces: &mut [Piece], is_lenient: bool) -> Result<(), Error> {
+    let mut labels: FxHashMap<LabelKey, usize> = FxHashMap::default();
+    for item in &scan.items {
+        let Content::Label { key, in_asm } = item.content else { continue };
+        if labels.insert(key, item.range.start).is_some() && !is_lenient {
+            return Err(Error::at(
+                item.line,
+                format!("the label {} is defined twice", quoted(key.0)),
+            ));
+        }
+        if let Some(index) =
+            piece_at(pieces, item.range.start).filter(|_| in_asm && scan.entries.contains(key.0))
+        {
+            pieces[index].refuse(item.line, format!("its label {} is global", quoted(key.0)));
+        }
+    }
+    for &Reference { key, kind, at, line } in &scan.references {
+        let user = piece_at(pieces, at).filter(|_| kind != Use::Data);
+        let Some(&place) = labels.get(&key) else {
+            let symbol = scan.symbols.get(key.0);
+            if let Some(user) =
+                user.filter(|_| symbol.is_some_and(|it| it.varies || kind == Use::Branch))
+            {
+                pieces[user].obstacle = Some(Obstacle::Macros);
+            } else if kind == Use::Branch
+                && !is_lenient
+                && key.0 != "."
+                && !scan.entries.contains(key.0)
+            {
+                return Err(undefined(line, key.0));
+            }
+            continue;
+        };
+        let is_inside =
+            |&index: &usize| pieces[index].code.as_ref().is_some_and(|code| code.contains(&place));
+        let owner = piece_at(pieces, place);
+        if let Some(owner) = owner.filter(is_inside).filter(|_| owner != user) {
+            let how = if kind == Use::Branch {
+                "is reached from another function"
+            } else {
+                "has its address taken"
+            };
+            pieces[owner].refuse(line, format!("its label {} {how}", quoted(key.0)));
+            if let Some(user) = user {
+                pieces[user].refuse(
+                    line,
+                    format!("it refers to {}, inside another function", quoted(key.0)),
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+fn undefined(line: u32, label: &str) -> Error {
+    Error::at(line, format!("the branch goes to {}, which is not defined", quoted(label)))
+}

@@ -1,0 +1,189 @@
+//! Makes a listing of code that is seen only in part. What is not seen becomes unknown code.
+
+use rustc_hash::FxHashSet;
+
+use super::{Line, Plain, branch, code, is_last, label, mnemonic};
+use crate::asm::implied_lanes;
+use crate::asm::lexer::{UNKNOWN, unquoted};
+use crate::isa::Target;
+use crate::listing::cut::NAMELESS;
+use crate::listing::parts::Header;
+use crate::listing::processor::of_id;
+use crate::listing::vocabulary::data_size;
+use crate::{Error, Options};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Row<'t> {
+    Function(&'t str),
+    Label(&'t str),
+    Instruction(&'t str),
+    /// Code that is left out, or whose text is only a pattern.
+    Unknown(&'t str),
+}
+
+pub const GAP: Row = Row::Unknown("");
+
+/// Rows with their lines, as they are met.
+#[derive(Default)]
+pub struct Rows<'t> {
+    pub rows: Vec<(Row<'t>, u32)>,
+    in_asm: bool,
+}
+
+impl<'t> Rows<'t> {
+    /// Adds whatever a line of assembly means for the code.
+    pub fn add(&mut self, text: &'t str, line: u32) {
+        let (word, operands) = text.split_once([' ', '\t']).unwrap_or((text, ""));
+        let is_marker = text.contains("#ASMSTART") || text.contains("#ASMEND");
+        self.in_asm = text.contains("#ASMSTART") || self.in_asm && !is_marker;
+        let row = match label(text) {
+            _ if is_marker => GAP,
+            _ if code(text).is_empty() => return,
+            _ if self.in_asm
+                || text.contains("{{")
+                || text.contains("[[")
+                || text.contains("/*") && !text.contains("*/") =>
+            {
+                Row::Unknown(text)
+            }
+            Some(name) => Row::Label(name),
+            None if mnemonic(text).is_some() => Row::Instruction(text),
+            None if word.starts_with('.')
+                && !word.contains(':')
+                && data_size(word, operands).is_none() =>
+            {
+                return;
+            }
+            None => Row::Unknown(text),
+        };
+        self.rows.push((row, line));
+    }
+
+    /// Writes them as one part.
+    pub fn write(&self, header: Header, target: Option<(&str, Target)>, plain: &mut Plain) {
+        let first = self.rows.first().map_or(1, |row| row.1);
+        plain.open_part(first, header);
+        if let Some((id, _)) = target {
+            plain.push(first, ["\t.amdgcn_target \"", id, "\""]);
+        }
+        let functions = self.functions(target.map(|it| it.1));
+        for (index, &rows) in functions.iter().enumerate() {
+            let (name, line) = match *rows.iter().find(|row| row.0 != GAP).unwrap_or(&rows[0]) {
+                (Row::Function(name), line) => (unquoted(name).to_owned(), line),
+                (_, line) => {
+                    (if index == 0 { NAMELESS.to_owned() } else { format!("(line {line})") }, line)
+                }
+            };
+            let is_bare = name == NAMELESS
+                && functions.len() == 1
+                && !rows.iter().any(|row| matches!(row.0, Row::Label(_)));
+            if !is_bare {
+                plain.open_function(line, &name);
+            }
+            write_code(rows, plain);
+            if !is_bare {
+                plain.close_function(&name);
+            }
+        }
+    }
+
+    /// Besides at a name, a function starts where code cannot belong to the one before: where
+    /// nothing leads to it, or its masks are of the other wave size.
+    fn functions(&self, target: Option<Target>) -> Vec<&[(Row<'t>, u32)]> {
+        let (mut starts, mut lanes, mut has_stopped) = (vec![0], None, false);
+        for (index, &(row, _)) in self.rows.iter().enumerate() {
+            match row {
+                Row::Function(_) => {
+                    starts.push(index);
+                    (lanes, has_stopped) = (None, false);
+                }
+                Row::Label(_) => has_stopped = false,
+                Row::Instruction(text) => {
+                    let implied = target.and_then(|target| implied_lanes(code(text), target));
+                    if has_stopped || lanes.zip(implied).is_some_and(|(one, other)| one != other) {
+                        starts.push(index);
+                        lanes = None;
+                    }
+                    (lanes, has_stopped) = (lanes.or(implied), is_last(text));
+                }
+                Row::Unknown(_) => {}
+            }
+        }
+        starts.push(self.rows.len());
+        let has_code = |row: &(Row, u32)| matches!(row.0, Row::Instruction(_));
+        starts
+            .windows(2)
+            .map(|pair| &self.rows[pair[0]..pair[1]])
+            .filter(|rows| rows.iter().any(has_code))
+            .collect()
+    }
+}
+
+/// An unseen branch may land on any label, and a seen one may go to unseen code, so unknown code
+/// stands in both places too.
+fn write_code(rows: &[(Row, u32)], plain: &mut Plain) {
+    let labels: FxHashSet<_> =
+        rows.iter().map(|row| row.0).filter(|row| matches!(row, Row::Label(_))).collect();
+    let has_gaps = rows.iter().any(|row| matches!(row.0, Row::Unknown(_)));
+    let (mut is_running, mut is_unknown) = (false, false);
+    for &(row, line) in rows {
+        let mut unknown = |text: &str, plain: &mut Plain| {
+            if !std::mem::replace(&mut is_unknown, true) || !text.is_empty() {
+                plain.push(
+                    line,
+                    ["\t", UNKNOWN, " ", if text.is_empty() { "lines left out" } else { text }],
+                );
+            }
+        };
+        match row {
+            Row::Function(_) => {}
+            Row::Unknown(text) if is_running || !text.is_empty() => unknown(text, plain),
+            Row::Unknown(_) => {}
+            Row::Label(name) => {
+                plain.push(line, [name, ":"]);
+                (is_running, is_unknown) = (true, has_gaps);
+                if has_gaps {
+                    plain.push(line, ["\t", UNKNOWN, " lines left out may come here"]);
+                }
+            }
+            Row::Instruction(text) => {
+                if branch(text).is_some_and(|(_, target)| !labels.contains(&Row::Label(target))) {
+                    unknown("", plain);
+                }
+                plain.push(line, ["\t", text]);
+                (is_running, is_unknown) = (!is_last(text), false);
+            }
+        }
+    }
+}
+
+/// Reads numbered lines of plain assembly.
+pub fn read(lines: &[Line], options: &Options, plain: &mut Plain) -> Result<(), Error> {
+    let targets: FxHashSet<_> =
+        lines.iter().filter_map(|line| Some(branch(line.text)?.1)).collect();
+    let is_function =
+        |name: &&str| !name.starts_with('.') && !name.starts_with("BB") && !targets.contains(name);
+    let mut rows = Rows::default();
+    for line in lines {
+        let function = label(line.text).filter(is_function);
+        let runs_on =
+            matches!(rows.rows.last(), Some((Row::Instruction(text), _)) if !is_last(text));
+        if line.follows_gap || function.is_some() && runs_on {
+            rows.rows.push((GAP, line.number));
+        }
+        match function {
+            Some(name) => rows.rows.push((Row::Function(name), line.number)),
+            None => rows.add(line.text, line.number),
+        }
+    }
+    let stated = lines
+        .iter()
+        .find_map(|line| line.text.strip_prefix(".amdgcn_target"))
+        .map(|it| unquoted(code(it).trim()));
+    let id = stated
+        .map(str::to_owned)
+        .or(options.mcpu.as_ref().map(|mcpu| format!("amdgcn-amd-amdhsa--{mcpu}")));
+    let target = id.as_deref().map(|id| of_id(id, None).map(|target| (id, target))).transpose()?;
+    rows.write(Header::default(), target, plain);
+    Ok(())
+}

@@ -1,0 +1,11 @@
+//! What descriptors, metadata and resource symbols declare, from text or from a code object.
+
+pub mod declared;
+mod encoded;
+pub mod metadata;
+mod object_facts;
+pub mod symbols;
+
+pub use declared::{Declared, SGPRS_IN_A_BLOCK, WholeBlocks};
+pub use encoded::Encoded;
+pub use object_facts::{FunctionSymbol, ObjectFacts};
