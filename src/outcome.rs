@@ -1,6 +1,6 @@
 //! What `optimize` gives back.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::isa::{Class, Format, Inst};
 use crate::listing::is_gap;
@@ -16,7 +16,7 @@ pub struct Optimized {
 }
 
 /// What happened to one function.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[non_exhaustive]
 pub struct Outcome {
     pub name: String,
@@ -33,7 +33,7 @@ pub struct Outcome {
     pub rewrites: Vec<Rewrite>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Status {
@@ -46,7 +46,7 @@ pub enum Status {
 }
 
 /// The size of some code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[non_exhaustive]
 pub struct Counts {
     pub instructions: usize,

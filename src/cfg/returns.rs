@@ -58,7 +58,7 @@ impl Returns {
             return Returns::None;
         }
         let flow = Flow::new(insts);
-        // The places only get fewer as the solver goes on, so a jump that fails once fails for good.
+        // The places only get fewer as the solver goes on, so a jump that fails stays failed.
         let mut link_is_tail_call = false;
         let mut other_is_tail_call = false;
         let run = |block, holders: &mut Holders| {

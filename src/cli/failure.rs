@@ -57,6 +57,12 @@ impl Failure {
     }
 }
 
+impl Display for Failure {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
 /// The last place at or before `offset` where `line` can be cut.
 fn boundary(line: &str, offset: usize) -> usize {
     (0..=offset.min(line.len())).rfind(|&at| line.is_char_boundary(at)).unwrap_or(0)

@@ -68,6 +68,9 @@ enum Exit {
 
 /// Runs the program on the arguments of this process.
 pub fn main() -> ExitCode {
+    if let Some(result) = cc::run_as_stand_in() {
+        return result.unwrap_or_else(fail);
+    }
     let result = match Cli::parse().command {
         Command::Opt(args) => opt::run(&args),
         Command::Verify(args) => verify::run(&args),

@@ -132,7 +132,11 @@ impl UnitSet {
 }
 
 macro_rules! set_operator {
-    ($op:ident $method:ident, $assign:ident $assign_method:ident, |$a:ident, $b:ident| $result:expr) => {
+    (
+        $op:ident $method:ident,
+        $assign:ident $assign_method:ident,
+        |$a:ident, $b:ident| $result:expr
+    ) => {
         impl $op for UnitSet {
             type Output = UnitSet;
             fn $method(self, other: UnitSet) -> UnitSet {

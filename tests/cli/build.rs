@@ -1,13 +1,13 @@
-//! Inside a build: clang, CMake and Triton.
+//! `cc` in front of one compile.
 
 use object::{Object, ObjectSection, ObjectSymbol};
 
-use crate::{Desk, ROOT};
+use crate::Desk;
 
 pub const OPENCL: &str = "clang-22 -target amdgcn-amd-amdhsa -nogpulib -O2 $DATA/wide.cl";
 pub const HIP: &str = "clang-22 -nogpulib -nogpuinc -O2 $DATA/wide.hip";
 
-fn sections(desk: &Desk, file: &str, names: &[&str]) -> Vec<Vec<u8>> {
+pub fn sections(desk: &Desk, file: &str, names: &[&str]) -> Vec<Vec<u8>> {
     let bytes = std::fs::read(desk.path(file)).unwrap();
     let object = object::File::parse(&*bytes).unwrap();
     names
@@ -17,13 +17,13 @@ fn sections(desk: &Desk, file: &str, names: &[&str]) -> Vec<Vec<u8>> {
 }
 
 /// In bytes. Sections are padded, so their sizes would not show a gain.
-fn size(desk: &Desk, file: &str, function: &str) -> u64 {
+pub fn size(desk: &Desk, file: &str, function: &str) -> u64 {
     let bytes = std::fs::read(desk.path(file)).unwrap();
     object::File::parse(&*bytes).unwrap().symbol_by_name(function).unwrap().size()
 }
 
 /// Copies the code object for `target` out of a host object, to `FILE.TARGET`.
-fn extract(desk: &Desk, file: &str, target: &str) -> String {
+pub fn extract(desk: &Desk, file: &str, target: &str) -> String {
     desk.write("bundle", &sections(desk, file, &[".hip_fatbin"])[0]);
     let flags = format!("--targets=hipv4-amdgcn-amd-amdhsa--{target} --output={file}.{target}");
     desk.ok(&format!("clang-offload-bundler-22 --unbundle --type=o --input=bundle {flags}"));
@@ -32,13 +32,13 @@ fn extract(desk: &Desk, file: &str, target: &str) -> String {
 
 /// `direct` and `same` must agree, and `short` must have a shorter kernel.
 #[track_caller]
-fn compare(desk: &Desk, [direct, same, short]: [&str; 3]) {
+pub fn compare(desk: &Desk, [direct, same, short]: [&str; 3]) {
     let parts = |file| sections(desk, file, &[".text", ".rodata", ".note"]);
     assert!(parts(direct) == parts(same), "{direct} and {same} differ");
     assert!(size(desk, short, "wide") < size(desk, direct, "wide"), "{short} is no shorter");
 }
 
-fn build_three_ways(desk: &Desk, command: &str) {
+pub fn build_three_ways(desk: &Desk, command: &str) {
     desk.ok(&format!("{command} -o direct"));
     assert_eq!(desk.ok(&format!("gcnpeep cc --passes none -- {command} -o same")).err, "");
     let said = desk.ok(&format!("gcnpeep cc --report r.json -- {command} -o short")).err;
@@ -120,68 +120,72 @@ fn messages_and_status_are_clangs() {
 }
 
 #[test]
-#[ignore = "needs clang 22, its tools and lld"]
-fn device_code_that_bypasses_us_is_reported() {
+#[ignore = "needs clang 22"]
+fn a_failed_compile_leaves_no_old_object() {
     let desk = Desk::new();
-    let hip = format!("{HIP} --offload-arch=gfx90a");
-    for (command, bypasses) in [
-        (format!("{hip} -c --offload-new-driver"), true),
-        (format!("{hip} -c -fgpu-rdc -o rdc.o"), true),
-        (
-            "clang-22 --hip-link -fgpu-rdc --offload-arch=gfx90a -nogpulib -no-hip-rt -r rdc.o"
-                .into(),
-            true,
-        ),
-        (format!("{OPENCL} -mcpu=gfx900 -flto -c -o lto.o"), true),
-        ("clang-22 -target amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib lto.o".into(), true),
-        (format!("{hip} -c --offload-host-only"), false),
-        (format!("{hip} -E"), false),
-        (format!("{hip} -fsyntax-only"), false),
-        (format!("{hip} -c --save-temps"), false),
-    ] {
-        let said = desk.ok(&format!("gcnpeep cc -- {command}")).err;
-        assert_eq!(said.contains("never saw the device code"), bypasses, "{command}: {said}");
+    for flag in ["-DBROKEN", "-Dout=+"] {
+        desk.write("k.o", "old");
+        let run = desk.sh(&format!("gcnpeep cc -- {OPENCL} -mcpu=gfx900 {flag} -c -o k.o"));
+        assert!(run.code == 1 && !desk.path("k.o").exists(), "{run:?}");
     }
 }
 
 #[test]
-#[ignore = "needs CMake, clang 22, its tools and lld"]
-fn it_serves_as_cmakes_hip_launcher() {
+#[ignore = "needs clang 22"]
+fn arguments_may_be_too_long_for_the_system() {
     let desk = Desk::new();
-    // CMake insists on the package of ROCm's runtime, of which the kernel uses nothing.
-    let runtime = "add_library(hip-lang::device INTERFACE IMPORTED)\nset(_CMAKE_HIP_DEVICE_RUNTIME_TARGET hip-lang::device)";
-    desk.write("rocm/lib/cmake/hip-lang/hip-lang-config.cmake", runtime);
-    let project = "cmake_minimum_required(VERSION 3.21)\nproject(wide HIP)\nadd_library(wide OBJECT wide.hip)";
-    desk.write("CMakeLists.txt", project);
-    desk.ok("cp $DATA/wide.hip .");
-    let configure = "cmake -DCMAKE_HIP_COMPILER=clang++-22 -DCMAKE_HIP_COMPILER_ROCM_ROOT=$PWD/rocm \
-        -DCMAKE_HIP_COMPILER_FORCED=ON -DCMAKE_HIP_ARCHITECTURES=gfx900 -DCMAKE_HIP_FLAGS='-O2 -nogpulib -nogpuinc'";
-    let sizes = [("direct", ""), ("short", "gcnpeep;cc;--")].map(|(folder, launcher)| {
-        desk.ok(&format!(
-            "{configure} -B {folder} '-DCMAKE_HIP_COMPILER_LAUNCHER={launcher}' && cmake --build {folder}"
-        ));
-        size(&desk, &extract(&desk, &format!("{folder}/CMakeFiles/wide.dir/wide.hip.o"), "gfx900"), "wide")
-    });
-    assert!(sizes[1] < sizes[0], "{sizes:?}");
+    let macros = (0..3000).map(|index| format!("'-DM{index}=\"{}\"'\n", "x ".repeat(500)));
+    desk.write("flags", macros.collect::<String>());
+    build_three_ways(&desk, &format!("{OPENCL} -mcpu=gfx900 -c @flags"));
+    compare(&desk, ["direct", "same", "short"]);
 }
 
 #[test]
-#[ignore = "needs Triton, in the Python that $GCNPEEP_TRITON_PYTHON names or in the corpus's"]
-fn tritons_code_object_gets_shorter_and_is_cached_apart() {
+#[ignore = "needs clang 22 and llvm-dwarfdump"]
+fn a_source_named_by_way_of_the_current_folder_keeps_its_line_table() {
     let desk = Desk::new();
-    let python =
-        "${GCNPEEP_TRITON_PYTHON:-${XDG_CACHE_HOME:-$HOME/.cache}/gcnpeep-corpus/venv/bin/python}";
-    let compile = format!(
-        "TRITON_CACHE_DIR=$PWD/cache PYTHONPATH='{ROOT}/tools' {python} -B $DATA/ring.py out"
+    desk.ok("cp $DATA/wide.cl .");
+    build_three_ways(&desk, &format!("{} -mcpu=gfx900 -g -c", OPENCL.replace("$DATA", ".")));
+    compare(&desk, ["direct", "same", "short"]);
+    let rows = |file| {
+        let dump = format!("llvm-dwarfdump-22 --debug-line {file}");
+        desk.ok(&format!(
+            "{dump} | grep -E '^0x|name:|dir_index|directories' | grep -v end_sequence"
+        ))
+        .out
+    };
+    assert_eq!(rows("direct"), rows("same"));
+}
+
+#[test]
+#[ignore = "needs clang 22"]
+fn only_device_code_needs_a_temporary_folder() {
+    let desk = Desk::new();
+    desk.write("host.c", "int seven(void) { return 7; }\n");
+    assert_eq!(
+        desk.ok("TMPDIR=/nowhere gcnpeep cc -- clang-22 -c host.c && test -s host.o").err,
+        ""
     );
-    let [direct, short, same, again] = ["", "gcnpeep", "gcnpeep --passes none", ""].map(|hook| {
-        desk.ok(&format!("{compile} {hook}"));
-        size(&desk, "out", "ring")
-    });
-    assert!(short < direct && same == direct && again == direct, "{direct} {short} {same} {again}");
-    assert!(
-        desk.sh(&format!("{compile} gcnpeep --passes bogus"))
-            .err
-            .contains("ValueError: error: there is no pass")
-    );
+    let said = desk.ok(&format!("TMPDIR=/nowhere gcnpeep cc -- {OPENCL} -mcpu=gfx900 -c")).err;
+    assert!(said.contains("set TMPDIR") && desk.path("wide.o").exists(), "{said}");
+}
+
+#[test]
+#[ignore = "needs clang 22, its tools and lld"]
+fn a_parallel_build_keeps_each_listing_under_its_own_name() {
+    let desk = Desk::new();
+    let compile = "gcnpeep cc --keep ../kept -- clang-22 -nogpulib -nogpuinc -O2 -c k.hip \
+                   --offload-arch=gfx90a:xnack+ --offload-arch=gfx90a:xnack-";
+    desk.ok("mkdir a b && cp $DATA/wide.hip a/k.hip && cp $DATA/wide.hip b/k.hip");
+    desk.ok(&format!("(cd a && {compile}) & (cd b && {compile} --offload-new-driver) && wait $!"));
+    let names = ["a/k.o/k.hip.gfx90a_xnack+", "a/k.o/k.hip.gfx90a_xnack-"];
+    let names = [names.map(String::from), names.map(|name| name.replacen('a', "b", 1))].concat();
+    for name in &names {
+        desk.ok(&format!("gcnpeep verify kept/before/{name}.s kept/after/{name}.s"));
+        let report = desk.json(&format!("kept/reports/{name}.json"));
+        assert_eq!(report["functions"][0]["status"], "optimized");
+    }
+    let measured = desk.ok("gcnpeep pressure kept/after").out;
+    assert!(names.iter().all(|name| measured.contains(name)), "{measured}");
+    assert_eq!(desk.sh("gcnpeep diff kept/before kept/after").code, 1);
 }

@@ -4,7 +4,9 @@
 mod build;
 mod code_objects;
 mod commands;
+mod device_links;
 mod files;
+mod launchers;
 mod many_files;
 mod overwriting;
 mod pasted;

@@ -1,27 +1,40 @@
-//! `gcnpeep cc`: a clang command, with its device assembly optimized on the way.
+//! `gcnpeep cc`: a clang command, with its device code optimized on the way.
 //!
-//! We ask the driver for its jobs and run them ourselves. A job that compiles for the GPU stops at
-//! assembly, which the same clang then assembles. Every other job runs word for word, so host code
+//! We ask the driver for its jobs (`plan`) and run them ourselves. A job that generates code for
+//! the GPU, be it a compile (`compile`) or a link of bitcode (`link`), stops at assembly, which is
+//! optimized and then assembled by the same clang. Every other job runs word for word, so host code
 //! is what it would have been. (`-fno-integrated-as` would send the host's code through a text too,
 //! and would take inline assembly's errors away from their source lines.)
 //!
-//! A listing that we cannot handle never fails the build: it is built as it is, with a warning.
+//! Where another program starts the job, we have it start us instead (`stand_in`).
+//!
+//! Code that we cannot handle never fails the build: it is built as it is, with a warning.
 
-mod jobs;
+mod ccache;
+mod compile;
+mod job;
+mod link;
+mod link_inputs;
+mod listing;
+mod plan;
+mod stand_in;
 
 use std::ffi::OsString;
-use std::path::Path;
-use std::process::{Command, ExitCode, ExitStatus, Stdio};
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, ExitStatus};
 
 use super::flags::{PassFlags, ReportFlags};
-use super::input::Input;
-use super::opt::summary::{self, Detail, Record};
+use super::opt::summary::{self, Record};
 use super::{Failure, output};
-use crate::Options;
-use crate::asm::to_bytes;
-use crate::interrupt;
-use crate::isa::Target;
-use jobs::{Job, Role};
+use crate::{Options, interrupt};
+use job::{Job, Role};
+use plan::Plan;
+
+pub use stand_in::run_as_stand_in;
+
+/// The remedy for device code that was built without us.
+const PATCH_AFTERWARDS: &str = "run `gcnpeep opt` on the file that the command made";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,224 +42,171 @@ pub struct Args {
     passes: PassFlags,
     #[command(flatten)]
     report: ReportFlags,
+    /// Save each listing in DIR/before and DIR/after, and its report in DIR/reports
+    #[arg(long, value_name = "DIR")]
+    keep: Option<PathBuf>,
+    /// The link goes through gcnpeep too, so do not warn of device code that stays bitcode
+    #[arg(long)]
+    link_follows: bool,
     /// Print the summary that `opt` prints
     #[arg(short, long)]
     verbose: bool,
     /// The compiler and its arguments
-    #[arg(required = true, trailing_var_arg = true, value_hint = clap::ValueHint::CommandWithArguments)]
+    #[arg(required = true, trailing_var_arg = true)]
+    #[arg(value_hint = clap::ValueHint::CommandWithArguments)]
     command: Vec<OsString>,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode, Failure> {
-    let passes = args.passes.selected()?;
-    args.report.check(args.command.iter().map(Path::new))?;
-    let scratch = interrupt::temporary(tempfile::tempdir).map_err(Failure::new)?;
-    let plan = ask_for_jobs(&args.command, scratch.path())?;
-    let (jobs, other_lines) = jobs::parse(&plan);
-    let assembly = scratch.path().join("device.s").display().to_string();
-    let mut build =
-        Build { args, passes, assembly, optimized: Vec::new(), records: Vec::new(), finished: 0 };
+    // Our own flags lie between `gcnpeep` and the command.
+    let mut flags: Vec<OsString> = std::env::args_os().skip(1).collect();
+    flags.truncate(flags.len().saturating_sub(args.command.len()));
+    flags.pop_if(|last| last == "--");
+    run_command(args, &flags, ccache::find(&args.command[0]))
+}
 
-    let status =
-        if jobs.iter().all(|job| matches!(job.role(), Role::Other | Role::CompilesToBitcode)) {
-            execute(&args.command)?
-        } else {
-            let verbose = args.command.iter().any(|arg| arg == "-v");
-            let is_message = |line: &str| {
-                ["warning: ", "remark: ", "note: "].iter().any(|kind| line.contains(kind))
-            };
-            if verbose {
-                output::note(plan.trim_end());
-            } else {
-                other_lines.into_iter().filter(|line| is_message(line)).for_each(output::note);
+/// `ccache` is the program of that name, if the command starts with it.
+fn run_command(
+    args: &Args,
+    flags: &[OsString],
+    ccache: Option<PathBuf>,
+) -> Result<ExitCode, Failure> {
+    let options = args.options()?;
+    args.report.check(args.command.iter().map(Path::new))?;
+    // Only device code needs the folder, so its lack is no error yet.
+    let scratch = interrupt::temporary(tempfile::tempdir);
+    let plan = Plan::ask(&args.command, scratch.as_ref().ok().map(|folder| folder.path()))?;
+
+    let mut records = Vec::new();
+    let status = match &scratch {
+        _ if !plan.generates_device_code() => execute(&mut args.as_given())?,
+        Err(error) => {
+            let why = format_args!("there is no temporary folder ({error})");
+            warn_of_unoptimized("the device code", why, "set TMPDIR");
+            execute(&mut args.as_given())?
+        }
+        Ok(scratch) => {
+            let mut build = Build::new(args, flags, options, scratch.path());
+            if let Some(mut cached) = ccache.and_then(|ccache| build.through_ccache(&ccache)) {
+                // On a miss ccache runs us again, and what is left to say is said then.
+                return execute(&mut cached).map(exit_code);
             }
-            build.run_all(&jobs)?
-        };
+            let status = build.run_plan(&plan)?;
+            records = build.records;
+            status
+        }
+    };
     if status.success() {
-        if jobs::bypass_assembly(&jobs) {
+        if plan.leaves_bitcode() && !args.link_follows {
             output::note(output::warning(
-                "gcnpeep never saw the device code, so it is not optimized: with -fgpu-rdc, --offload-new-driver, \
-                 -flto or -emit-llvm, clang keeps it as bitcode until the link",
+                "gcnpeep never saw the device code, which stays bitcode until the link: put \
+                 `gcnpeep cc --` before the link too, and give --link-follows here",
             ));
         }
-        args.report.write(&build.records)?;
+        args.report.write(&records)?;
         if args.verbose {
-            output::note(summary::totals(&build.records, 0));
+            output::note(summary::totals(&records, 0));
         }
     }
     Ok(exit_code(status))
 }
 
-/// What the driver prints for `-###`, with its temporary files in `scratch`. It is empty if the
-/// driver refuses the command, which it will explain when it is run in earnest.
-fn ask_for_jobs(command: &[OsString], scratch: &Path) -> Result<String, Failure> {
-    if command.iter().any(|arg| arg == "-###") {
-        return Ok(String::new());
+impl Args {
+    /// What holds for every listing of the build.
+    fn options(&self) -> Result<Options, Failure> {
+        Ok(Options { passes: self.passes.selected()?, ..Options::default() })
     }
-    // After `--`, everything is a file.
-    let (options, files) = command
-        .split_at(command.iter().rposition(|arg| arg == "--").unwrap_or(command.len()).max(1));
-    let mut driver = Command::new(&options[0]);
-    driver.args(&options[1..]).arg("-###").args(files).env("TMPDIR", scratch).stdin(Stdio::null());
-    let done = driver.output().map_err(|error| Failure::cannot_run(&options[0], error))?;
-    if !done.status.success() {
-        return Ok(String::new());
+
+    fn as_given(&self) -> Command {
+        let mut command = Command::new(&self.command[0]);
+        command.args(&self.command[1..]);
+        command
     }
-    Ok(String::from_utf8(done.stderr).unwrap_or_else(|_| {
-        output::note(output::warning(
-            "gcnpeep optimizes nothing here: a path or an argument is not UTF-8",
-        ));
-        String::new()
-    }))
 }
 
+/// A command that generates device code, as it is being run.
 struct Build<'a> {
     args: &'a Args,
-    passes: Option<Vec<String>>,
-    /// A temporary file for the listing in hand.
-    assembly: String,
-    /// Listings that earlier jobs wrote, and that are optimized already.
-    optimized: Vec<String>,
+    /// `cc` and its flags, as they were given.
+    flags: &'a [OsString],
+    options: Options,
+    /// A temporary folder.
+    scratch: &'a Path,
+    /// Of the listings that are part of the result so far.
     records: Vec<Record>,
-    /// How many of the records are of earlier jobs.
-    finished: usize,
 }
 
-impl Build<'_> {
+impl<'a> Build<'a> {
+    fn new(args: &'a Args, flags: &'a [OsString], options: Options, scratch: &'a Path) -> Self {
+        Build { args, flags, options, scratch, records: Vec::new() }
+    }
+
     /// Stops at the first job that fails.
-    fn run_all(&mut self, jobs: &[Job]) -> Result<ExitStatus, Failure> {
-        for job in jobs {
-            self.finished = self.records.len();
-            let status = self.run(job)?;
+    fn run_plan(&mut self, plan: &Plan) -> Result<ExitStatus, Failure> {
+        if plan.needs_driver() {
+            return self.link_under_driver(plan);
+        }
+        plan.speak_for_driver(self.args.command.iter().any(|argument| argument == "-v"));
+        for (index, job) in plan.jobs.iter().enumerate() {
+            let status = self.run_job(plan, index)?;
             if !status.success() {
-                if !job.is_clang() || status.code().is_none() {
-                    Failure::new(format_args!("{} failed ({status})", job.0[0])).print();
-                }
+                clean_up_after(job, status);
                 return Ok(status);
             }
         }
         Ok(ExitStatus::default())
     }
 
-    fn run(&mut self, job: &Job) -> Result<ExitStatus, Failure> {
+    fn run_job(&mut self, plan: &Plan, index: usize) -> Result<ExitStatus, Failure> {
+        let job = &plan.jobs[index];
+        let is_optimized_by = |earlier: &Job| {
+            earlier.role() == Role::CompilesToAssembly && earlier.output() == Some(job.input())
+        };
         match job.role() {
-            Role::CompilesToObject | Role::CompilesToAssembly => self.compile(job),
-            Role::Assembles
-                if job.input() != "-" && !self.optimized.iter().any(|path| path == job.input()) =>
-            {
-                match self.optimize(job, job.input()) {
-                    Some(text) => self.assemble(&text, &job.with_input(&self.assembly), job),
-                    None => execute(&job.0),
-                }
+            Role::CompilesToObject | Role::CompilesToAssembly => {
+                self.compile(job, &plan.origin(index))
             }
-            _ => self.execute(job),
-        }
-    }
-
-    fn compile(&mut self, job: &Job) -> Result<ExitStatus, Failure> {
-        let status = self.execute(&job.to_assembly(&self.assembly))?;
-        if !status.success() {
-            return Ok(status);
-        }
-        let assembly = self.assembly.clone();
-        let text = match self.optimize(job, &assembly) {
-            Some(text) => text,
-            None => std::fs::read(&assembly)
-                .map_err(|error| Failure::about(Path::new(&assembly), error))?,
-        };
-        if job.role() == Role::CompilesToObject {
-            return self.assemble(&text, &job.assembler(&assembly), job);
-        }
-        let path = job.value("-o").unwrap_or("-");
-        output::write(Path::new(path), text)?;
-        self.optimized.push(path.into());
-        Ok(status)
-    }
-
-    /// The optimized text of the listing at `path`, unless it has warned that there is none.
-    fn optimize(&mut self, job: &Job, path: &str) -> Option<Vec<u8>> {
-        let cpu = job.value("-target-cpu");
-        let lanes = cpu.and_then(Target::named).map(|target| target.lanes.into());
-        let wavefront_size = if job.has("+wavefrontsize64") { Some(64) } else { lanes };
-        let options = Options {
-            mcpu: cpu.map(String::from),
-            wavefront_size,
-            passes: self.passes.clone(),
-            ..Options::default()
-        };
-        let name =
-            format!("{}:{}", job.value("-main-file-name").unwrap_or(path), cpu.unwrap_or("amdgcn"));
-        let optimized = Input::read(Path::new(path), &options)
-            .map_err(|_| crate::Error::new("it cannot be read as text"))
-            .and_then(|input| crate::optimize(&input.text, &options));
-        match optimized {
-            Ok(optimized) => {
-                let text = to_bytes(&optimized.text).into_owned();
-                let detail = if self.args.verbose { Detail::Notes } else { Detail::Warnings };
-                let record = Record::new(name, optimized, self.args.report.detail(detail));
-                record.remarks.iter().for_each(output::note);
-                self.records.push(record);
-                Some(text)
+            Role::Assembles if !plan.jobs[..index].iter().any(is_optimized_by) => {
+                self.assemble_input(job, &plan.origin(index))
             }
-            Err(error) => {
-                output::note(output::warning(format_args!(
-                    "gcnpeep leaves {name} as it is: {error}"
-                )));
-                None
-            }
+            Role::LinksDevice => self.link(job, &plan.clang_for(job), &plan.origin(index)),
+            Role::WrapsLinks => self.link_under_wrapper(plan, index),
+            _ => self.in_colour(job).run(),
         }
-    }
-
-    /// Runs `assembler` on the text. Clang prints some things that it cannot read back, and then
-    /// `original` builds the object directly.
-    fn assemble(
-        &mut self,
-        text: &[u8],
-        assembler: &Job,
-        original: &Job,
-    ) -> Result<ExitStatus, Failure> {
-        let path = Path::new(&self.assembly);
-        std::fs::write(path, text).map_err(|error| Failure::about(path, error))?;
-        let mut command = Command::new(&assembler.0[0]);
-        let done = command.args(&assembler.0[1..]).stdout(Stdio::inherit()).output();
-        let done = done.map_err(|error| Failure::cannot_run(&assembler.0[0], error))?;
-        let why = String::from_utf8_lossy(&done.stderr);
-        if done.status.success() {
-            if original.role() == Role::Assembles {
-                why.lines().for_each(output::note);
-            }
-            return Ok(done.status);
-        }
-        self.records.truncate(self.finished);
-        let status = self.execute(original)?;
-        if status.success() {
-            output::note(output::warning(format_args!(
-                "gcnpeep leaves {} as it is, because clang refuses the listing: {}",
-                original.input(),
-                why.trim_end()
-            )));
-        }
-        Ok(status)
     }
 
     /// The driver saw a pipe for its standard error, and so did not ask for colour.
-    fn execute(&self, job: &Job) -> Result<ExitStatus, Failure> {
-        let chosen = |arg: &OsString| arg.to_string_lossy().contains("color");
-        let terminal =
+    fn in_colour(&self, job: &Job) -> Job {
+        let is_choice = |argument: &OsString| argument.to_string_lossy().contains("color");
+        let is_terminal =
             anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
-        let mut words = job.0.clone();
-        if terminal && job.has("-cc1") && !self.args.command.iter().any(chosen) {
-            words.push("-fcolor-diagnostics".into());
+        if is_terminal && job.has("-cc1") && !self.args.command.iter().any(is_choice) {
+            job.clone().with(["-fcolor-diagnostics"])
+        } else {
+            job.clone()
         }
-        execute(&words)
     }
 }
 
-fn execute(words: &[impl AsRef<std::ffi::OsStr>]) -> Result<ExitStatus, Failure> {
-    Command::new(&words[0])
-        .args(&words[1..])
-        .status()
-        .map_err(|error| Failure::cannot_run(&words[0], error))
+/// Does what the driver does when a job fails.
+fn clean_up_after(job: &Job, status: ExitStatus) {
+    if !job.is_clang() || status.code().is_none() {
+        Failure::new(format_args!("{} failed ({status})", job.program().display())).print();
+    }
+    // An old output would pass for the result of this build.
+    if let Some(file) = job.output().filter(|&file| file != "-" && Path::new(file).is_file()) {
+        let _ = std::fs::remove_file(file);
+    }
+}
+
+fn warn_of_unoptimized(what: impl Display, why: impl Display, remedy: &str) {
+    output::note(output::warning(format_args!(
+        "gcnpeep leaves {what} as it is, because {why}\nTo optimize it, {remedy}."
+    )));
+}
+
+fn execute(command: &mut Command) -> Result<ExitStatus, Failure> {
+    command.status().map_err(|error| Failure::cannot_run(command.get_program(), error))
 }
 
 /// As a shell gives it: a signal counts as 128 and its number.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::cli::output::warning;
 use crate::report::counted;
@@ -17,6 +17,7 @@ pub enum Detail {
 }
 
 /// What is kept of a listing once it is written.
+#[derive(Deserialize, Serialize)]
 pub struct Record {
     file: String,
     functions: Vec<Outcome>,
