@@ -98,9 +98,9 @@ impl Inst {
             Format::Buffer | Format::Flat => m0_if("lds"),
             Format::Export => m0_if("row_en"),
             Format::Sop => self.indexed_units(0, target) | self.indexed_units(1, target),
-            // Both halves of each mask, so that a listing need not state its wave size for this.
+            // Both halves of `vcc`, so that a listing need not state its wave size for this.
             Format::Sopk if self.may_get_status(target) => {
-                UnitSet::SCC | UnitSet::VCC | UnitSet::EXEC
+                UnitSet::SCC | UnitSet::VCC | target.exec().set()
             }
             _ => UnitSet::EMPTY,
         }
