@@ -55,6 +55,19 @@ fn relocatable_code_is_optimized_by_the_link_of_either_driver() {
 }
 
 #[test]
+#[ignore = "needs clang 22, its tools and lld"]
+fn the_old_driver_compiles_and_links_in_one_command_reproducibly() {
+    let desk = Desk::new();
+    let flags = "--offload-arch=gfx900 -fgpu-rdc --no-offload-new-driver -fPIC -no-hip-rt -shared";
+    let [first, second] = [(); 2].map(|()| {
+        desk.ok(&format!("gcnpeep cc --report r.json -- {HIP} {flags} -o k.so"));
+        assert_eq!(desk.json("r.json")["functions"][0]["status"], "optimized");
+        sections(&desk, "k.so", &[".hip_fatbin"])
+    });
+    assert!(first == second);
+}
+
+#[test]
 #[ignore = "needs clang 22, llvm-ar and lld"]
 fn a_direct_link_takes_bitcode_in_every_form() {
     let desk = Desk::new();

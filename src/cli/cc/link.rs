@@ -4,15 +4,15 @@
 //! listings and stops. We optimize and assemble those, and link again with the objects in the place
 //! of the bitcode. If any step fails, the link runs as it was given and so speaks for itself.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
+use std::{env, fs};
 
 use super::compile::write_for_assembler;
 use super::job::{Job, Role, is_native};
 use super::link_inputs::{BitcodeInput, bitcode_inputs, without_bitcode};
 use super::listing::{Candidate, DeviceListing};
-use super::plan::{Origin, Plan, with_option};
+use super::plan::{Origin, Plan};
 use super::{Build, PATCH_AFTERWARDS, execute, warn_of_unoptimized};
 use crate::cli::{Failure, output};
 
@@ -113,13 +113,21 @@ impl Build<'_> {
         let origin = plan.origin(plan.jobs.len() - 1);
         let stand_in =
             self.stand_in_for_linker(&name, &job.words[0], &plan.clang_for(job), &origin)?;
-        let prefix = format!("-B{}", stand_in.folder().display());
-        let status = execute(&mut with_option(&self.args.command, &prefix))?;
+        // The option `-B` would do too, but clang derives names of symbols from its options.
+        let theirs = env::var_os("COMPILER_PATH").unwrap_or_default();
+        let theirs = env::split_paths(&theirs).filter(|folder| !folder.as_os_str().is_empty());
+        let folders = env::join_paths([stand_in.folder().to_owned()].into_iter().chain(theirs));
+        let folders = folders.map_err(|error| Failure::about(stand_in.folder(), error))?;
+        let status = execute(self.args.as_given().env("COMPILER_PATH", folders))?;
 
         let links = stand_in.finished_links()?;
         if status.success() && links.is_empty() {
             let why = format_args!("clang found {} before gcnpeep", job.words[0]);
-            warn_of_unoptimized(&origin.source, why, "take its folder out of the options -B");
+            warn_of_unoptimized(
+                &origin.source,
+                why,
+                "leave out the option -B that names its folder",
+            );
         }
         self.records.extend(links.into_iter().flatten());
         Ok(status)

@@ -37,7 +37,11 @@ impl Plan {
         if command.iter().any(|argument| argument == "-###") {
             return Ok(Plan::default());
         }
-        let mut driver = with_option(command, "-###");
+        // After `--`, everything is a file.
+        let end = command.iter().rposition(|argument| argument == "--").unwrap_or(command.len());
+        let (options, files) = command.split_at(end.max(1));
+        let mut driver = Command::new(&options[0]);
+        driver.args(&options[1..]).arg("-###").args(files);
         // ccache would take the question for a compile, and give an old answer with old paths.
         driver.env("CCACHE_DISABLE", "1").stdin(Stdio::null());
         driver.envs(scratch.map(|scratch| ("TMPDIR", scratch)));
@@ -171,16 +175,6 @@ impl Plan {
 
 fn generates_device_code(job: &Job) -> bool {
     !matches!(job.role(), Role::Other | Role::CompilesToBitcode)
-}
-
-/// The command with one more option for the driver.
-pub fn with_option(command: &[OsString], option: &str) -> Command {
-    // After `--`, everything is a file.
-    let end = command.iter().rposition(|argument| argument == "--").unwrap_or(command.len());
-    let (options, files) = command.split_at(end.max(1));
-    let mut driver = Command::new(&options[0]);
-    driver.args(&options[1..]).arg(option).args(files);
-    driver
 }
 
 /// The word up to the closing quote, and the text after that.
