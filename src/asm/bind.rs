@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::operands::{Kind, Token, Written};
 use super::{Stop, uniform};
 use crate::isa::{
-    Access, Format, Generation, Inst, InstData, Marks, Mods, Number, Opcode, Operand, Quirks, Reg,
-    Slot, Suffix, Takes, Target, Texts, Type, Unit, Value,
+    Access, Format, Generation, Inst, InstData, Mods, Number, Opcode, Operand, Quirks, Reg, Slot,
+    Suffix, Takes, Target, Texts, Type, Unit, Value, mnemonic,
 };
 
 /// The first form that has room for the tokens from `start` on. Adds those that it implies.
@@ -111,7 +111,7 @@ pub fn explain(forms: &[Opcode], tokens: &[Token], end: usize, target: Target) -
     if tokens.len() < fewest {
         let (name, found) = (Suffix::split(forms[0].mnemonic).0, tokens.len());
         let plural = if fewest == 1 { "" } else { "s" };
-        return Some(Stop::fault(
+        return Some(Stop::error(
             end,
             format!("`{name}` needs {fewest} operand{plural}, but has {found}"),
         ));
@@ -126,7 +126,7 @@ pub fn explain(forms: &[Opcode], tokens: &[Token], end: usize, target: Target) -
                 (target.reg_name(reg), 32 * u32::from(reg.count), target.lanes);
             let message =
                 format!("the lane mask `{name}` has {bits} bits, but the wave size is {lanes}");
-            Some(Stop::fault(token.offset as usize, message))
+            Some(Stop::error(token.offset as usize, message))
         }
         _ => None,
     })
@@ -162,7 +162,7 @@ pub fn instruction(
             }
             Kind::Off => keep("off".into()),
             // The target of an export, or an attribute.
-            Kind::Text(text) if slot.ty == Type::Field && !op.name.starts_with("s_") => {
+            Kind::Text(text) if slot.ty == Type::Field && !mnemonic::is_scalar(op.name) => {
                 keep(text.to_lowercase())
             }
             Kind::Text(text) => keep(uniform::operand(text)),
@@ -188,14 +188,7 @@ pub fn instruction(
         }));
     }
     let mut inst = Inst::with_data(op, data);
-    if keeps_old_value(&inst) {
-        inst.operands[0].access = Access::ReadWrite;
-    }
-    if vgpr_msb != 0 && op.name.contains("swap") {
-        inst.marks |= Marks::INDEXED;
-    }
-    inst.size = size_without_literal(&inst, target);
-    inst.settle(target);
+    inst.complete(target, vgpr_msb != 0);
     Ok(inst)
 }
 
@@ -209,11 +202,13 @@ fn placed(
     vgpr_msb: u8,
 ) -> Result<Reg, Stop> {
     let fault = |problem| {
-        Stop::fault(token.offset as usize, format!("`{}` {problem}", target.reg_name(reg)))
+        Stop::error(token.offset as usize, format!("`{}` {problem}", target.reg_name(reg)))
     };
     let alignment = target.alignment(reg);
     // The loads that transpose 6-bit values take any three VGPRs.
-    if !(reg.first.0.is_multiple_of(alignment) || reg.count == 3 && op.name.contains("_tr")) {
+    if !(reg.first.0.is_multiple_of(alignment)
+        || reg.count == 3 && op.quirks.contains(Quirks::UNALIGNED_RESULT))
+    {
         return Err(fault(format!("must start at a multiple of {alignment} on {}", target.name)));
     }
     if reg.is_scalar() || vgpr_msb == 0 {
@@ -225,54 +220,4 @@ fn placed(
         .has_units(banked)
         .then_some(banked)
         .ok_or_else(|| fault(format!("is out of range in bank {bank}")))
-}
-
-/// Whether the modifiers make the first operand both read and written.
-fn keeps_old_value(inst: &Inst) -> bool {
-    let has = |word| inst.has_modifier(word);
-    let is_vector_result =
-        || inst.operands[0].is_written() && inst.slot(0).takes_any(Takes::VECTOR);
-    match inst.op.format {
-        _ if inst.operands.is_empty() => false,
-        _ if inst.op.quirks.contains(Quirks::RETURNS_IN_PLACE) => {
-            has("glc") || has("sc0") || inst.modifiers().contains("RETURN")
-        }
-        Format::Sdwa => {
-            let whole = has("dst_sel:DWORD") || !inst.modifiers().contains("dst_sel");
-            is_vector_result()
-                && !whole
-                && !has("dst_unused:UNUSED_PAD")
-                && !has("dst_unused:UNUSED_SEXT")
-        }
-        Format::Buffer | Format::Image => {
-            is_vector_result() && ["tfe", "lwe", "d16", "lds"].into_iter().any(has)
-        }
-        _ => false,
-    }
-}
-
-fn size_without_literal(inst: &Inst, target: Target) -> u8 {
-    let op = inst.op;
-    match op.format {
-        Format::Image if target.generation >= Generation::Gfx12 => 12,
-        Format::Image => op.size + 4 * (inst.operands.len() - op.slots.len()).div_ceil(4) as u8,
-        Format::Smem if target.generation == Generation::Gfx7 => {
-            let offset = inst.operands.last().map(|offset| offset.value);
-            if matches!(offset, Some(Value::Const([(256..), _]) | Value::Text(_))) { 8 } else { 4 }
-        }
-        Format::Vopd if target.generation == Generation::Gfx125 && needs_long_pair(inst) => 12,
-        _ => op.size,
-    }
-}
-
-/// The short dual issue has no sign bits, starts with no integer operation, and has one even and
-/// one odd result.
-fn needs_long_pair(inst: &Inst) -> bool {
-    let Some([(x, _), (_, second)]) = inst.halves() else { return false };
-    let parity = |index: usize| inst.operands[index].reg().map(|reg| reg.first.0 % 2);
-    let starts_with_integer =
-        !x.name.contains("_f32") && !matches!(x.name, "v_mov_b32" | "v_cndmask_b32");
-    starts_with_integer
-        || parity(0) == parity(second.start)
-        || inst.operands.iter().any(|one| !one.mods.is_empty())
 }

@@ -1,6 +1,7 @@
 //! A place in a statement.
 
 use super::Capitals;
+use super::text::is_name_byte;
 
 /// It only ever stops at an ASCII byte or at the end, so `at` is on a character boundary.
 #[derive(Clone, Copy)]
@@ -8,21 +9,6 @@ pub struct Cursor<'a> {
     pub text: &'a str,
     pub at: usize,
     pub capitals: Capitals,
-}
-
-/// Whether the byte can be part of a symbol, a mnemonic or a number.
-pub fn is_word_byte(byte: u8) -> bool {
-    static WORD_BYTES: [bool; 256] = {
-        let mut table = [true; 256];
-        let mut byte = 0u8;
-        while byte < 128 {
-            table[byte as usize] =
-                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$');
-            byte += 1;
-        }
-        table
-    };
-    WORD_BYTES[usize::from(byte)]
 }
 
 impl<'a> Cursor<'a> {
@@ -90,7 +76,7 @@ impl<'a> Cursor<'a> {
 
     pub fn word(&mut self) -> &'a str {
         let rest = self.rest();
-        let length = rest.bytes().position(|byte| !is_word_byte(byte)).unwrap_or(rest.len());
+        let length = rest.bytes().position(|byte| !is_name_byte(byte)).unwrap_or(rest.len());
         self.at += length;
         &rest[..length]
     }

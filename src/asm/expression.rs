@@ -3,9 +3,9 @@
 
 use smallvec::SmallVec;
 
-use super::cursor::{Cursor, is_word_byte};
-use crate::asm::lexer::{name_length, unquoted};
-use crate::asm::limits::MAX_NESTING;
+use super::cursor::Cursor;
+use super::limits::MAX_NESTING;
+use super::text::{is_name_byte, name_length, unquoted};
 use crate::isa::Number;
 
 /// What the names in an expression stand for.
@@ -185,7 +185,7 @@ pub fn literal(cursor: &mut Cursor) -> Option<i64> {
         value = value.checked_mul(radix.into())?.checked_add(digit.into())?;
         cursor.at += 1;
     }
-    (cursor.at > start && !is_word_byte(cursor.peek())).then_some(value as i64)
+    (cursor.at > start && !is_name_byte(cursor.peek())).then_some(value as i64)
 }
 
 #[cfg(test)]

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use memchr::{memchr, memchr_iter, memchr3, memmem};
+use memchr::{memchr, memchr3, memmem};
 
 use super::limits::{MAX_NESTING, too_deep};
+use super::text::{count_lines, line_end, name_length, unquoted};
 use crate::Error;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum StatementKind {
     /// `name:`. The head is the name.
     Label,
     /// Anything that is none of the others, so also a call of a macro.
@@ -29,7 +30,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Statement<'t> {
-    pub kind: Kind,
+    pub kind: StatementKind,
     /// From its first word to its last, so with any `/* */` in between.
     pub text: &'t str,
     /// The first word.
@@ -38,6 +39,7 @@ pub struct Statement<'t> {
     /// Where `text` starts.
     pub start: usize,
     pub line: u32,
+    /// It has a `/* */` within it.
     pub commented: bool,
 }
 
@@ -47,6 +49,7 @@ impl<'t> Statement<'t> {
     }
 
     /// The text, with blanks in place of comments.
+    #[inline]
     pub fn code(&self) -> Cow<'t, str> {
         if !self.commented {
             return Cow::Borrowed(self.text);
@@ -62,10 +65,10 @@ impl<'t> Statement<'t> {
 
     /// The first word in lower case, as mnemonics and directives may be in either.
     pub fn word(&self) -> Cow<'t, str> {
-        match self.head.bytes().any(|byte| byte.is_ascii_uppercase()) {
-            true => Cow::Owned(self.head.to_ascii_lowercase()),
-            false => Cow::Borrowed(self.head),
+        if self.head.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            return Cow::Owned(self.head.to_ascii_lowercase());
         }
+        Cow::Borrowed(self.head)
     }
 }
 
@@ -91,7 +94,11 @@ pub struct Lexer<'t> {
 impl<'t> Iterator for Lexer<'t> {
     type Item = Result<Statement<'t>, Error>;
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
+        if let Some(statement) = self.peek_plain_line().and_then(|it| self.take_instruction(it)) {
+            return Some(Ok(statement));
+        }
         let result = self.statement().transpose();
         if let Some(Err(_)) = result {
             self.at = self.text.len();
@@ -106,21 +113,40 @@ impl<'t> Lexer<'t> {
         Lexer { text, at, line }
     }
 
-    /// Moves to the next word, and gives what is left of its line if that starts with a letter.
+    /// Moves to the next word, and gives the rest of its line if that may be an instruction as
+    /// compilers write one: in lower case, with no comment and no blank after it.
     #[inline]
-    pub fn peek_line(&mut self) -> Option<&'t str> {
+    pub fn peek_plain_line(&mut self) -> Option<&'t str> {
+        let bytes = self.text.as_bytes();
         loop {
-            match self.text.as_bytes().get(self.at)? {
+            match bytes.get(self.at)? {
                 b'\n' => self.line += 1,
                 b' ' | b'\t' => {}
-                b'a'..=b'z' => return Some(&self.text[self.at..line_end(self.text, self.at)]),
+                b'a'..=b'z' => break,
                 _ => return None,
             }
             self.at += 1;
         }
+        let end = self.at + memchr3(b'\n', b';', b'/', &bytes[self.at..])?;
+        let is_plain = bytes[end] == b'\n' && !bytes[end - 1].is_ascii_whitespace();
+        is_plain.then(|| &self.text[self.at..end])
     }
 
-    /// Moves past what [`Lexer::peek_line`] gave. Gives the number of its line.
+    /// Moves past what [`Lexer::peek_plain_line`] gave, unless it may be a label or an assignment.
+    #[inline]
+    pub fn take_instruction(&mut self, text: &'t str) -> Option<Statement<'t>> {
+        let (head, rest) = text.split_at(name_length(text.as_bytes()));
+        let rest = match rest.as_bytes() {
+            [] => rest,
+            [b' ', next, ..] if !matches!(next, b' ' | b'\t' | b':' | b'=') => &rest[1..],
+            _ => return None,
+        };
+        let (kind, start) = (StatementKind::Instruction, self.at);
+        let line = self.skip_line(text);
+        Some(Statement { kind, text, head, rest, start, line, commented: false })
+    }
+
+    /// Moves past what [`Lexer::peek_plain_line`] gave. Gives the number of its line.
     #[inline]
     pub fn skip_line(&mut self, line: &str) -> u32 {
         self.at += line.len();
@@ -152,10 +178,10 @@ impl<'t> Lexer<'t> {
         self.at = line_end(self.text, start);
         let text = self.text[start..self.at].trim_ascii_end();
         let kind = match text.trim_start_matches([';', ' ']) {
-            word if word.eq_ignore_ascii_case("#ASMSTART") => Kind::AsmStart,
-            word if word.eq_ignore_ascii_case("#ASMEND") => Kind::AsmEnd,
-            _ if text.starts_with(UNKNOWN) => Kind::Unknown,
-            _ if text.starts_with('#') && is_for_preprocessor(text) => Kind::Preprocessor,
+            word if word.eq_ignore_ascii_case("#ASMSTART") => StatementKind::AsmStart,
+            word if word.eq_ignore_ascii_case("#ASMEND") => StatementKind::AsmEnd,
+            _ if text.starts_with(UNKNOWN) => StatementKind::Unknown,
+            _ if text.starts_with('#') && is_for_preprocessor(text) => StatementKind::Preprocessor,
             _ => return None,
         };
         Some(Statement {
@@ -179,7 +205,7 @@ impl<'t> Lexer<'t> {
             self.at = next + 1;
             let (text, head) = (&self.text[start..self.at], unquoted(head));
             return Ok(Statement {
-                kind: Kind::Label,
+                kind: StatementKind::Label,
                 text,
                 head,
                 rest: "",
@@ -193,15 +219,17 @@ impl<'t> Lexer<'t> {
         let (end, commented) = self.skip_operands(head_end, is_directive)?;
         let (text, rest) = (&self.text[start..end], &self.text[next.min(end)..end]);
         let (kind, rest) = match rest.strip_prefix('=') {
-            Some(value) if !head.is_empty() => (Kind::Assignment, value.trim_ascii_start()),
-            _ if is_directive => (Kind::Directive, rest),
-            _ => (Kind::Instruction, rest),
+            Some(value) if !head.is_empty() => {
+                (StatementKind::Assignment, value.trim_ascii_start())
+            }
+            _ if is_directive => (StatementKind::Directive, rest),
+            _ => (StatementKind::Instruction, rest),
         };
         let statement = Statement { kind, text, head, rest, start, line, commented };
-        match BLOCKS
-            .iter()
-            .find(|(opener, _)| kind == Kind::Directive && opener.eq_ignore_ascii_case(head))
-        {
+        if kind != StatementKind::Directive {
+            return Ok(statement);
+        }
+        match BLOCKS.iter().find(|(opener, _)| opener.eq_ignore_ascii_case(head)) {
             Some((_, closer)) => self.block(statement, closer),
             None => Ok(statement),
         }
@@ -249,6 +277,7 @@ impl<'t> Lexer<'t> {
         Ok(open + length + 4)
     }
 
+    /// Reads whole lines up to the `closer`. Only macros nest.
     fn block(&mut self, opener: Statement<'t>, closer: &str) -> Result<Statement<'t>, Error> {
         let mut depth = 1;
         loop {
@@ -278,7 +307,7 @@ impl<'t> Lexer<'t> {
                 let (text, rest) =
                     (opener.start..self.at, opener.start + opener.head.len()..inside_end);
                 return Ok(Statement {
-                    kind: Kind::Block,
+                    kind: StatementKind::Block,
                     text: &self.text[text],
                     rest: &self.text[rest],
                     ..opener
@@ -295,93 +324,4 @@ fn is_for_preprocessor(comment: &str) -> bool {
 
 pub fn cut_off(line: u32, opener: &str, closer: &str) -> Error {
     Error::at(line, format!("this `{opener}` has no `{closer}`: the listing seems to be cut off"))
-}
-
-pub fn is_name_byte(byte: u8) -> bool {
-    const TABLE: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0);
-        while byte < 256 {
-            table[byte] = (byte as u8).is_ascii_alphanumeric()
-                || matches!(byte as u8, b'_' | b'.' | b'$' | 128..);
-            byte += 1;
-        }
-        table
-    };
-    TABLE[usize::from(byte)]
-}
-
-/// The length of the name, number or string at the start. A string ends with its line at the
-/// latest.
-pub fn name_length(bytes: &[u8]) -> usize {
-    if bytes.first() != Some(&b'"') {
-        return bytes.iter().take_while(|&&byte| is_name_byte(byte)).count();
-    }
-    let mut at = 1;
-    loop {
-        match bytes[at..] {
-            [] | [b'\n', ..] => return at,
-            [b'"', ..] => return at + 1,
-            [b'\\', b'"' | b'\\', ..] => at += 2,
-            _ => at += 1,
-        }
-    }
-}
-
-/// The names and numbers in some text, without any `@rel32` after them.
-pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        loop {
-            let start = text.bytes().position(|byte| is_name_byte(byte) || byte == b'"')?;
-            let is_specifier = text[..start].ends_with('@');
-            let (word, rest) = text[start..].split_at(name_length(&text.as_bytes()[start..]));
-            text = rest;
-            if !is_specifier {
-                return Some(unquoted(word));
-            }
-        }
-    })
-}
-
-pub fn unquoted(text: &str) -> &str {
-    text.trim_matches(['"', '\''])
-}
-
-/// The place of the next line feed, or the end.
-pub fn line_end(text: &str, from: usize) -> usize {
-    memchr(b'\n', &text.as_bytes()[from..]).map_or(text.len(), |length| from + length)
-}
-
-pub fn line_start(text: &str, at: usize) -> usize {
-    memchr::memrchr(b'\n', &text.as_bytes()[..at]).map_or(0, |feed| feed + 1)
-}
-
-pub fn count_lines(bytes: &[u8]) -> u32 {
-    memchr_iter(b'\n', bytes).count() as u32
-}
-
-/// Where `inner`, a slice of `text`, lies in it.
-pub fn range_in(text: &str, inner: &str) -> Range<usize> {
-    let start = inner.as_ptr().addr() - text.as_ptr().addr();
-    start..start + inner.len()
-}
-
-/// Some of the user's text for a message, cut short if it is long.
-pub fn quoted(text: &str) -> String {
-    match text.char_indices().nth(80) {
-        Some((end, _)) => format!("`{}...`", &text[..end]),
-        None => format!("`{text}`"),
-    }
-}
-
-/// The text with each range replaced. The ranges are in order and apart.
-pub fn splice(
-    text: &str,
-    changes: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>,
-) -> String {
-    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
-    for (range, new) in changes {
-        result.extend([&text[copied..range.start], new.as_ref()]);
-        copied = range.end;
-    }
-    result + &text[copied..]
 }

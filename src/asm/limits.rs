@@ -2,7 +2,7 @@
 
 use memchr::{memchr, memchr_iter, memrchr};
 
-use super::lexer::count_lines;
+use super::text::count_lines;
 use crate::Error;
 
 pub const MAX_FILE_BYTES: usize = 1 << 30;

@@ -8,6 +8,7 @@ mod against_llvm;
 mod bind;
 pub mod bytes;
 mod cursor;
+pub mod directives;
 pub mod expression;
 mod immediate;
 pub mod lexer;
@@ -18,6 +19,7 @@ mod print;
 mod register;
 #[cfg(test)]
 mod tests;
+pub mod text;
 mod uniform;
 
 use crate::Error;
@@ -26,19 +28,20 @@ use crate::isa::{
 };
 use bytes::describe;
 use cursor::Cursor;
-use lexer::name_length;
 use operands::Written;
 use register::Named;
+use text::name_length;
 
 pub use bytes::{to_bytes, to_text};
-pub use lexer::splice;
 pub use limits::MAX_FILE_BYTES;
+pub use plain::has_only_registers_and_numbers;
 pub use print::print_inst;
 pub use register::{Capitals, is_register_in_capitals};
+pub use text::splice;
 
 /// What is wrong with a statement, and at which of its bytes.
 #[derive(Debug)]
-pub struct Fault {
+pub struct SyntaxError {
     pub offset: usize,
     pub message: String,
 }
@@ -47,19 +50,19 @@ pub struct Fault {
 enum Stop {
     /// It may well be right, but the table has no such thing.
     Unknown,
-    Fault(Box<Fault>),
+    Error(Box<SyntaxError>),
 }
 
 impl Stop {
     #[cold]
-    fn fault(offset: usize, message: String) -> Stop {
-        Stop::Fault(Box::new(Fault { offset, message }))
+    fn error(offset: usize, message: String) -> Stop {
+        Stop::Error(Box::new(SyntaxError { offset, message }))
     }
 }
 
 /// Parses a statement that has no label or comment. An unknown mnemonic or form gives an
 /// instruction of class `Unknown`. `vgpr_msb` is the setting of `s_set_vgpr_msb` in force.
-pub fn parse_inst(text: &str, target: Target, vgpr_msb: u8) -> Result<Inst, Fault> {
+pub fn parse_inst(text: &str, target: Target, vgpr_msb: u8) -> Result<Inst, SyntaxError> {
     parse_with(text, target, vgpr_msb, Capitals::Registers)
 }
 
@@ -69,7 +72,7 @@ pub fn parse_with(
     target: Target,
     vgpr_msb: u8,
     capitals: Capitals,
-) -> Result<Inst, Fault> {
+) -> Result<Inst, SyntaxError> {
     if vgpr_msb == 0
         && let Some(inst) = plain::parse(text, target)
     {
@@ -78,16 +81,16 @@ pub fn parse_with(
     parse_any(Cursor { capitals, ..Cursor::new(text) }, target, vgpr_msb)
 }
 
-fn parse_any(cursor: Cursor, target: Target, vgpr_msb: u8) -> Result<Inst, Fault> {
+fn parse_any(cursor: Cursor, target: Target, vgpr_msb: u8) -> Result<Inst, SyntaxError> {
     let text = cursor.text;
     if let Some((offset, character)) = stray_character(text) {
         let message = format!("{} cannot be part of an instruction", describe(character));
-        return Err(Fault { offset, message });
+        return Err(SyntaxError { offset, message });
     }
     match parse_known(cursor, target, vgpr_msb) {
         Ok(inst) => Ok(inst),
         Err(Stop::Unknown) => Ok(Inst::unknown(text)),
-        Err(Stop::Fault(fault)) => Err(*fault),
+        Err(Stop::Error(fault)) => Err(*fault),
     }
 }
 
@@ -127,18 +130,20 @@ pub fn implied_lanes(text: &str, target: Target) -> Option<u8> {
 }
 
 /// Reads one register or tuple in any spelling: `s4`, `v[0:3]`, `vcc`, `ttmp9`, `scc`.
-pub fn parse_reg(text: &str, target: Target) -> Result<Reg, Fault> {
+pub fn parse_reg(text: &str, target: Target) -> Result<Reg, SyntaxError> {
     let mut cursor = Cursor::new(text);
     cursor.skip_space();
-    let named = register::read(&mut cursor, target, register::Range::Whole);
+    let named = register::read(&mut cursor, target, register::VgprReach::Whole);
     cursor.skip_space();
     match named {
         Ok(Some(Named::Reg(reg))) if cursor.is_done() => Ok(reg),
         Ok(Some(Named::Source(crate::isa::Source::Scc))) if cursor.is_done() => {
             Ok(Reg::single(Unit::SCC))
         }
-        Err(Stop::Fault(fault)) => Err(*fault),
-        _ => Err(Fault { offset: 0, message: format!("`{}` is not a register", text.trim()) }),
+        Err(Stop::Error(fault)) => Err(*fault),
+        _ => {
+            Err(SyntaxError { offset: 0, message: format!("`{}` is not a register", text.trim()) })
+        }
     }
 }
 
@@ -148,7 +153,7 @@ fn parse_known(mut cursor: Cursor, target: Target, vgpr_msb: u8) -> Result<Inst,
     let mut op = read_one(&mut cursor, table, target, &mut written)?;
     if op.format == Format::Vopd {
         if !cursor.eat("::") {
-            return Err(Stop::fault(
+            return Err(Stop::error(
                 cursor.at,
                 format!("`{}` needs `::` and a second half", op.mnemonic),
             ));
@@ -197,7 +202,7 @@ pub fn parse_registers(list: &str, target: Target) -> Result<Registers, Error> {
     let mut registers = Registers::default();
     for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
         let wrong = |why: &str| {
-            Error::new(format!("{} in the list of registers: {why}", lexer::quoted(item)))
+            Error::new(format!("{} in the list of registers: {why}", text::quoted(item)))
         };
         let parse =
             |name: &str| parse_reg(name.trim(), target).map_err(|fault| wrong(&fault.message));

@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::cursor::{Cursor, is_word_byte};
-use super::register::{self, Named, Range};
+use super::cursor::Cursor;
+use super::register::{self, Named, VgprReach};
+use super::text::is_name_byte;
 use super::{Stop, expression, immediate};
 use crate::isa::{Format, Generation, Mods, Number, Opcode, Reg, Source, Target};
 
@@ -74,7 +75,7 @@ pub fn read<'a>(
         cursor.skip_space();
         if cursor.is_done() {
             return if comma {
-                Err(Stop::fault(cursor.at, "expected an operand after `,`".into()))
+                Err(Stop::error(cursor.at, "expected an operand after `,`".into()))
             } else {
                 Ok(())
             };
@@ -182,7 +183,7 @@ fn decorated<'a>(
         }
         cursor.skip_space();
     }
-    let kind = match register::read(cursor, target, Range::Bank)? {
+    let kind = match register::read(cursor, target, VgprReach::Bank)? {
         Some(Named::Reg(reg)) => Kind::Reg(reg),
         Some(Named::Null) => Kind::Null,
         Some(Named::Source(source)) => Kind::Source(source),
@@ -197,7 +198,7 @@ fn decorated<'a>(
     }
     match closers.iter().rev().find(|closer| !cursor.eat(closer)) {
         Some(closer) if cursor.is_done() => {
-            Err(Stop::fault(cursor.at, format!("expected `{closer}`")))
+            Err(Stop::error(cursor.at, format!("expected `{closer}`")))
         }
         Some(_) => Err(Stop::Unknown),
         None => Ok(Token { kind, mods, offset: offset as u32 }),
@@ -209,7 +210,7 @@ fn is_negated_operand(mut cursor: Cursor, target: Target) -> bool {
     cursor.at += 1;
     cursor.eat("|")
         || cursor.eat_call("abs")
-        || !matches!(register::read(&mut cursor, target, Range::Bank), Ok(None))
+        || !matches!(register::read(&mut cursor, target, VgprReach::Bank), Ok(None))
 }
 
 fn constant<'a>(
@@ -227,7 +228,7 @@ fn constant<'a>(
     let length = if takes_rest { cursor.rest().len() } else { extent(cursor.rest(), in_bars) };
     let text = cursor.rest()[..length].trim_end();
     if text.is_empty() {
-        return Err(Stop::fault(cursor.at, "expected an operand".into()));
+        return Err(Stop::error(cursor.at, "expected an operand".into()));
     }
     let kind = classify(text, cursor.at)?;
     cursor.at += length;
@@ -239,12 +240,12 @@ pub fn classify(text: &str, offset: usize) -> Result<Kind<'_>, Stop> {
     if let Some(number) = expression::constant(text) {
         return Ok(Kind::Number(number));
     }
-    if text.bytes().all(is_word_byte) {
+    if text.bytes().all(is_name_byte) {
         return Ok(if text.eq_ignore_ascii_case("off") { Kind::Off } else { Kind::Text(text) });
     }
     let count = |bracket| text.bytes().filter(|&byte| byte == bracket).count();
     if count(b'(') > count(b')') || text.ends_with(['+', '-', '*', '&', '|', '@', ',']) {
-        return Err(Stop::fault(offset + text.len(), "the operand is cut short".into()));
+        return Err(Stop::error(offset + text.len(), "the operand is cut short".into()));
     }
     // The argument of a macro may be a register, and only a demangled name has commas in it.
     let is_strange = text.contains('\\') || text.contains(',') && !text.contains('(');
@@ -263,12 +264,12 @@ fn extent(text: &str, in_bars: bool) -> usize {
             }
             b',' | b':' | b')' | b']' if depth == 0 => return at,
             b'|' if depth == 0 && in_bars => return at,
-            _ if depth == 0 && complete && spaced && is_word_byte(byte) => return at,
+            _ if depth == 0 && complete && spaced && is_name_byte(byte) => return at,
             b'(' | b'[' => depth += 1,
             b')' | b']' => depth -= 1,
             _ => {}
         }
-        (complete, spaced) = (is_word_byte(byte) || byte == b')', false);
+        (complete, spaced) = (is_name_byte(byte) || byte == b')', false);
     }
     bytes.len()
 }

@@ -77,3 +77,20 @@ fn value(cursor: &mut Cursor, slot: &Slot, sgprs: u16, target: Target) -> Option
     let aligned = reg.count == 1 || reg.first.0.is_multiple_of(target.alignment(reg));
     (aligned && slot.admits(reg)).then_some(Value::Reg(reg))
 }
+
+/// Whether the operands, as a compiler spaces them, surely hold no symbol.
+pub fn has_only_registers_and_numbers(operands: &str) -> bool {
+    /// Whether the processor has them all does not matter here.
+    const SGPRS: u16 = 106;
+    let mut cursor = Cursor::new(operands);
+    loop {
+        let is_plain = register::read_plain(&mut cursor, SGPRS).is_some()
+            || match cursor.peek() {
+                b'0'..=b'9' => expression::literal(&mut cursor).is_some(),
+                _ => matches!(cursor.word(), "vcc" | "vcc_lo" | "exec" | "exec_lo" | "m0"),
+            };
+        if !is_plain || pass(&mut cursor, b", ").is_none() {
+            return is_plain && cursor.is_done();
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! The spellings of a register.
 
-use super::cursor::{Cursor, is_word_byte};
+use super::cursor::Cursor;
+use super::text::is_name_byte;
 use super::{Stop, expression};
 use crate::isa::{Generation, Reg, Source, Target, Unit};
 
@@ -46,7 +47,7 @@ pub fn is_register_in_capitals(name: &str) -> bool {
     // A register that the processor lacks is an error, so any processor will do.
     let is_register = |target| {
         let mut cursor = Cursor::new(name);
-        !matches!(unlisted(&mut cursor, target, Range::Whole), Ok(None))
+        !matches!(unlisted(&mut cursor, target, VgprReach::Whole), Ok(None))
     };
     name.len() <= LONGEST_NAME
         && name.bytes().any(|byte| byte.is_ascii_uppercase())
@@ -56,7 +57,7 @@ pub fn is_register_in_capitals(name: &str) -> bool {
 
 /// Which VGPRs may be named.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Range {
+pub enum VgprReach {
     /// An operand starts in the first 256, and `s_set_vgpr_msb` does the rest.
     Bank,
     Whole,
@@ -90,7 +91,7 @@ pub fn read_plain(cursor: &mut Cursor, sgprs: u16) -> Option<Reg> {
         }
         _ => decimal(rest).map(|(number, rest)| (number, number, rest))?,
     };
-    let is_whole = rest.first().is_none_or(|&next| !is_word_byte(next) && next != b'@');
+    let is_whole = rest.first().is_none_or(|&next| !is_name_byte(next) && next != b'@');
     (is_whole && last < limit && last.wrapping_sub(first) < MAX_TUPLE as u16).then(|| {
         cursor.at += bytes.len() - rest.len();
         Reg::new(Unit(base + first), (last - first + 1) as u8)
@@ -112,7 +113,7 @@ fn decimal(bytes: &[u8]) -> Option<(u16, &[u8])> {
 }
 
 /// Reads a register if one comes next, up to any `.l` or `.h`.
-pub fn read(cursor: &mut Cursor, target: Target, range: Range) -> Result<Option<Named>, Stop> {
+pub fn read(cursor: &mut Cursor, target: Target, range: VgprReach) -> Result<Option<Named>, Stop> {
     let start = cursor.at;
     let mut ahead = *cursor;
     let named = match ahead.peek() {
@@ -125,7 +126,7 @@ pub fn read(cursor: &mut Cursor, target: Target, range: Range) -> Result<Option<
     Ok(named)
 }
 
-fn unlisted(cursor: &mut Cursor, target: Target, range: Range) -> Result<Option<Named>, Stop> {
+fn unlisted(cursor: &mut Cursor, target: Target, range: VgprReach) -> Result<Option<Named>, Stop> {
     let start = cursor.at;
     let word = cursor.word();
     if cursor.peek() == b'@' {
@@ -149,7 +150,7 @@ fn named(
     word: &str,
     cursor: &mut Cursor,
     target: Target,
-    range: Range,
+    range: VgprReach,
 ) -> Result<Option<Named>, Stop> {
     let start = cursor.at - word.len();
     let (prefix, digits) = word.split_at(word.bytes().take_while(u8::is_ascii_lowercase).count());
@@ -166,9 +167,9 @@ fn named(
         (number, number)
     };
     let fault = |problem| {
-        Err(Stop::fault(start, format!("`{}` {problem}", &cursor.text[start..cursor.at])))
+        Err(Stop::error(start, format!("`{}` {problem}", &cursor.text[start..cursor.at])))
     };
-    if first < 0 || last >= limit.into() || first > 255 && range == Range::Bank {
+    if first < 0 || last >= limit.into() || first > 255 && range == VgprReach::Bank {
         return fault(format!("is out of range on {}", target.name));
     }
     if last < first || last - first >= MAX_TUPLE {
@@ -192,7 +193,7 @@ fn unclosed(cursor: &Cursor) -> Stop {
     if cursor.rest().contains(']') {
         Stop::Unknown
     } else {
-        Stop::fault(cursor.text.len(), "expected `]`".into())
+        Stop::error(cursor.text.len(), "expected `]`".into())
     }
 }
 
@@ -210,7 +211,7 @@ fn special(word: &str, start: usize, target: Target) -> Result<Option<Named>, St
     let pair = word.strip_suffix("_lo").or(word.strip_suffix("_hi")).unwrap_or(word);
     match pair {
         "null" | "flat_scratch" | "xnack_mask" | "tba" | "tma" => {
-            Err(Stop::fault(start, format!("{} has no register `{word}`", target.name)))
+            Err(Stop::error(start, format!("{} has no register `{word}`", target.name)))
         }
         _ => Ok(None),
     }
@@ -222,7 +223,7 @@ pub fn list(cursor: &mut Cursor, target: Target) -> Result<Vec<Reg>, Stop> {
     cursor.at += 1;
     loop {
         cursor.skip_space();
-        match unlisted(cursor, target, Range::Bank)? {
+        match unlisted(cursor, target, VgprReach::Bank)? {
             Some(Named::Reg(reg)) if (regs.len() as i64) < MAX_TUPLE => regs.push(reg),
             _ => return Err(unclosed(cursor)),
         }
@@ -241,6 +242,6 @@ fn joined(regs: &[Reg], start: usize, target: Target) -> Result<Reg, Stop> {
     if tuple.units().map(Reg::single).eq(regs.iter().copied()) && target.has_units(tuple) {
         Ok(tuple)
     } else {
-        Err(Stop::fault(start, "the registers of a list must follow one another".into()))
+        Err(Stop::error(start, "the registers of a list must follow one another".into()))
     }
 }

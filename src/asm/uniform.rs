@@ -1,6 +1,7 @@
 //! One spacing and one case for the parts of an instruction that stay text.
 
-use super::cursor::{Cursor, is_word_byte};
+use super::cursor::Cursor;
+use super::text::is_name_byte;
 
 /// Modifiers whose value is a name in capitals. Any other name in a value is a symbol.
 const NAMED_VALUES: [&str; 8] =
@@ -21,7 +22,7 @@ pub fn modifiers(text: &str) -> String {
         let word = cursor.word();
         let last = out.bytes().last().unwrap_or(b' ');
         let starts_modifier =
-            depth == 0 && (is_word_byte(last) || matches!(last, b' ' | b')' | b']'));
+            depth == 0 && (is_name_byte(last) || matches!(last, b' ' | b')' | b']'));
         if word.is_empty() {
             let sign = cursor.peek();
             cursor.at += 1;
@@ -53,7 +54,7 @@ pub fn modifiers(text: &str) -> String {
 
 /// `sym @rel32@lo + 4` becomes `sym@rel32@lo+4`. Symbols keep their case.
 pub fn operand(text: &str) -> String {
-    if text.bytes().all(is_word_byte) || text.contains('"') {
+    if text.bytes().all(is_name_byte) || text.contains('"') {
         return text.into();
     }
     let mut cursor = Cursor::new(text);
@@ -65,7 +66,7 @@ pub fn operand(text: &str) -> String {
             out.extend((cursor.peek() == b',').then_some(' '));
             cursor.at += 1;
         } else {
-            out.extend(out.bytes().last().is_some_and(is_word_byte).then_some(' '));
+            out.extend(out.bytes().last().is_some_and(is_name_byte).then_some(' '));
             out.push_str(word);
         }
         cursor.skip_space();

@@ -63,7 +63,7 @@ impl Input {
 }
 
 /// A file that was named, or found in a folder.
-pub struct Found {
+pub struct FoundFile {
     pub path: PathBuf,
     /// The path from the folder that was named, or else the file's own name.
     pub relative: PathBuf,
@@ -71,13 +71,13 @@ pub struct Found {
 
 /// The files that some paths stand for.
 #[derive(Default)]
-pub struct Files {
-    pub found: Vec<Found>,
+pub struct FoundFiles {
+    pub found: Vec<FoundFile>,
     /// Of the folders that could not be read, or held no listing.
     pub failures: Vec<Failure>,
 }
 
-impl Files {
+impl FoundFiles {
     fn add_folder(&mut self, folder: &Path, extensions: &[&str]) {
         let is_wanted =
             |actual: &OsStr| extensions.iter().any(|known| actual.eq_ignore_ascii_case(known));
@@ -90,7 +90,7 @@ impl Files {
                     match path.metadata() {
                         Ok(found) if !found.is_file() => {}
                         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                        _ => self.found.push(Found { path, relative }),
+                        _ => self.found.push(FoundFile { path, relative }),
                     }
                 }
                 Ok(_) => {}
@@ -110,14 +110,14 @@ impl Files {
 }
 
 /// Replaces each folder by the files below it that have one of the extensions, in order of name.
-pub fn find(paths: &[PathBuf], extensions: &[&str]) -> Files {
-    let mut files = Files::default();
+pub fn find(paths: &[PathBuf], extensions: &[&str]) -> FoundFiles {
+    let mut files = FoundFiles::default();
     for path in paths {
         if !is_dash(path) && path.is_dir() {
             files.add_folder(path, extensions);
         } else {
             let relative = path.file_name().unwrap_or_default().into();
-            files.found.push(Found { path: path.clone(), relative });
+            files.found.push(FoundFile { path: path.clone(), relative });
         }
     }
     files

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Footprint;
 use super::lower::{BLOCKS, MOST_OF_ANY_CALLEE, TOTALS, own_share};
 use crate::Refusal;
-use crate::asm::lexer::{count_lines, range_in};
+use crate::asm::text::{count_lines, range_in};
 use crate::isa::{Generation, Unit};
 use crate::listing::Function;
 use crate::listing::cut::piece_at;
@@ -171,7 +171,7 @@ fn callers(outline: &Outline, functions: &[Function], footprints: &[Footprint]) 
     let mut names_a_callee = vec![false; functions.len()];
     for reference in &outline.scan.references {
         if let (Some(&callee), Some(caller)) =
-            (named.get(reference.key.0), piece_at(&outline.pieces, reference.at))
+            (named.get(reference.key.name), piece_at(&outline.pieces, reference.at))
         {
             callers[callee].push(caller);
             names_a_callee[caller] = true;

@@ -22,12 +22,13 @@ pub struct Footprint {
 impl Footprint {
     pub fn of(function: &Function, body: &Body) -> Footprint {
         let mut footprint = Footprint {
-            sgprs: sgprs_used(&body.insts, function.target),
+            sgprs: 0,
             vgprs: 0,
             uses_vcc: false,
             hides_registers: false,
             calls: calls(function, body),
         };
+        let mut named = UnitSet::EMPTY;
         for inst in &body.insts {
             if inst.class() == Class::Unknown {
                 footprint.hides_registers = true;
@@ -37,12 +38,15 @@ impl Footprint {
                 inst.op.quirks.intersects(Quirks::INDEXES_RESULT | Quirks::INDEXES_SOURCE);
             footprint.uses_vcc |= (inst.reads | inst.writes).intersects(UnitSet::VCC);
             for reg in inst.operands.iter().filter_map(|operand| operand.reg()) {
-                if (Unit::V0..Unit::A0).contains(&reg.first) {
+                if reg.is_scalar() {
+                    named |= reg.set();
+                } else if reg.first < Unit::A0 {
                     let end = u32::from(reg.first.0 - Unit::V0.0) + u32::from(reg.count);
                     footprint.vgprs = footprint.vgprs.max(end);
                 }
             }
         }
+        footprint.sgprs = count_of(named, function.target);
         footprint
     }
 }
@@ -59,6 +63,9 @@ fn calls(function: &Function, body: &Body) -> bool {
 pub fn sgprs_used<'a>(insts: impl IntoIterator<Item = &'a Inst>, target: Target) -> u32 {
     let used =
         insts.into_iter().flat_map(|inst| &inst.operands).filter_map(|operand| operand.reg());
-    let used = used.fold(UnitSet::EMPTY, |set, reg| set | reg.set()) & target.sgprs();
-    used.last().map_or(0, |unit| u32::from(unit.0) + 1)
+    count_of(used.fold(UnitSet::EMPTY, |set, reg| set | reg.set()), target)
+}
+
+fn count_of(named: UnitSet, target: Target) -> u32 {
+    (named & target.sgprs()).last().map_or(0, |unit| u32::from(unit.0) + 1)
 }

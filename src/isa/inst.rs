@@ -236,6 +236,12 @@ impl Inst {
         self.texts.as_ref().map_or("", |texts| &texts.operands[usize::from(index)])
     }
 
+    /// Whether some operand is a [`Value::Text`].
+    #[inline]
+    pub fn has_text_operand(&self) -> bool {
+        self.texts.is_some() && self.operands.iter().any(|it| matches!(it.value, Value::Text(_)))
+    }
+
     pub fn modifiers(&self) -> &str {
         self.texts.as_ref().map_or("", |texts| &texts.modifiers)
     }

@@ -7,6 +7,7 @@ mod inst;
 mod lane;
 mod legal;
 mod meaning;
+pub mod mnemonic;
 mod names;
 mod occupancy;
 mod opcode;
@@ -17,6 +18,7 @@ mod rewrite;
 mod slot;
 mod table;
 mod target;
+mod written;
 
 pub use constant::Number;
 pub use hwreg::{HardwareField, HardwareRegister};

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::parts::parts;
 use crate::asm::expression::number;
-use crate::asm::lexer::{Kind, Lexer, line_end, words};
+use crate::asm::lexer::{Lexer, StatementKind};
+use crate::asm::text::{line_end, words};
 
 /// A place in the source that a listing was compiled from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,7 +39,9 @@ impl LineTable {
             let mut files = FxHashMap::default();
             let statements =
                 Lexer::new(&text[..part.range.end], part.range.start, part.line).flatten();
-            for directive in statements.filter(|statement| statement.kind == Kind::Directive) {
+            for directive in
+                statements.filter(|statement| statement.kind == StatementKind::Directive)
+            {
                 let mut operands = words(directive.rest);
                 match (directive.head, operands.next(), operands.next()) {
                     (".file", Some(number), Some(first)) => {

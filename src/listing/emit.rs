@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::cut::ends_line;
 use super::{Body, Function};
-use crate::asm::lexer::line_end;
 use crate::asm::print_inst;
+use crate::asm::text::line_end;
 use crate::isa::{Class, Inst, Marks, Target};
 
 /// The text of a function of `listing`, with `edited` for its code.
@@ -13,7 +13,7 @@ pub fn emit(listing: &str, function: &Function, body: &Body, mut edited: &[&Inst
     let (source, target) = (&listing[function.span.clone()], function.target);
     let newline = newline(listing);
     let mut writer =
-        Writer { source, target, newline, copied: 0, text: String::with_capacity(source.len()) };
+        Splicer { source, target, newline, copied: 0, text: String::with_capacity(source.len()) };
     let place =
         |origin: usize| body.places[origin].start as usize..body.places[origin].end as usize;
     let is_code = |&origin: &usize| body.insts[origin].class() != Class::Label;
@@ -57,7 +57,7 @@ fn indentation(source: &str, start: usize) -> Option<&str> {
     (before.is_empty() || before.ends_with('\n')).then(|| &source[before.len()..start])
 }
 
-struct Writer<'t> {
+struct Splicer<'t> {
     source: &'t str,
     target: Target,
     newline: &'static str,
@@ -66,7 +66,7 @@ struct Writer<'t> {
     text: String,
 }
 
-impl Writer<'_> {
+impl Splicer<'_> {
     fn copy_to(&mut self, end: usize) {
         self.text.push_str(&self.source[self.copied..end.max(self.copied)]);
         self.skip_to(end);

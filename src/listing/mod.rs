@@ -6,6 +6,7 @@ mod debug;
 mod dialect;
 mod emit;
 mod freeze;
+mod labels;
 mod link;
 mod modes;
 pub mod outline;
@@ -13,9 +14,9 @@ mod parsed;
 mod parts;
 mod processor;
 mod scan;
+pub mod sections;
 #[cfg(test)]
 pub mod tests;
-pub mod vocabulary;
 mod waves;
 
 use std::borrow::Cow;
@@ -24,10 +25,14 @@ use std::sync::OnceLock;
 
 use crate::asm::{Capitals, lexer, limits, splice};
 use crate::isa::{Class, Inst, LabelId, Target};
-use crate::resources::Declared;
 use crate::resources::declared::Sources;
 use crate::resources::symbols::Symbols;
+use crate::resources::{Declared, FunctionSymbol};
 use crate::{Error, Options};
+
+use cut::FunctionText;
+use outline::Outline;
+use parts::Header;
 
 pub use debug::Location;
 pub use dialect::{disassembled_address, holds_code, omissions};
@@ -67,10 +72,11 @@ pub struct Function {
     /// In the plain text.
     first_line: u32,
     section: String,
-    obstacle: Option<cut::Obstacle>,
+    skip_reason: Option<cut::SkipReason>,
     capitals: Capitals,
-    /// Only its code, or other functions, show its wave size.
+    /// Its wave size rests on instructions, which a rewrite may remove.
     infers_lanes: bool,
+    /// It was made from another dialect, so it may have gaps and text that does not parse.
     is_derived: bool,
     is_read_only: bool,
 }
@@ -123,8 +129,7 @@ impl<'a> Listing<'a> {
             listing.omissions = plain.omissions;
             listing.is_extract = !plain.is_whole;
         }
-        listing.functions =
-            listing.find_functions(options).map_err(|error| listing.in_input(error))?;
+        listing.functions = listing.find_functions().map_err(|error| listing.in_input(error))?;
         Ok(listing)
     }
 
@@ -134,66 +139,88 @@ impl<'a> Listing<'a> {
     }
 
     fn in_input(&self, error: Error) -> Error {
-        let column = error.column.filter(|_| self.input_lines.is_empty());
+        // Columns are not kept when a text is made plain.
+        let column = if self.input_lines.is_empty() { error.column } else { None };
         Error { line: error.line.map(|line| self.input_line(line)), column, ..error }
     }
 
-    fn find_functions(&self, options: &Options) -> Result<Vec<Function>, Error> {
-        let (text, mut functions) = (&*self.text, Vec::new());
-        for outline::Outline { part, scan, pieces, sources, .. } in outline::outlines(text)? {
-            if pieces.is_empty() {
-                continue;
-            }
-            let target = processor::target(&part, &scan.targets, options)?;
-            let header = part.header();
-            let object = options.object.as_deref();
-            let symbol = |piece: &cut::Piece| object?.function_at(self.input_line(piece.line));
-            let stated = |(piece, sources): (_, &Sources<_>)| waves::Stated {
-                lanes: match object {
-                    Some(object) => symbol(piece).and_then(|it| it.lanes).or(object.lanes),
-                    None => sources.lanes().or(header.lanes).or_else(|| waves::noted(text, piece)),
-                },
-                default: sources.default_lanes(),
-            };
-            let stated: Vec<_> = pieces.iter().zip(&sources).map(stated).collect();
-            // Prefixes for older processors may stand beside the one that the flag is meant for.
-            let flag = options
-                .wavefront_size
-                .filter(|&lanes| header.prefix.is_none() || lanes != 32 || target.has_lanes(32));
-            let lanes = waves::lanes(text, &pieces, &stated, target, flag)?;
-            let mut symbols = Symbols::new(&scan.symbols, target);
-            let capitals = scan.capitals(target);
-            for (index, (piece, sources)) in pieces.into_iter().zip(sources).enumerate() {
-                let target = Target {
-                    lanes: lanes[index],
-                    os: object.map_or(target.os, |it| it.os),
-                    ..target
-                };
-                let (kernel, declared) = match symbol(&piece) {
-                    Some(symbol) => (symbol.is_kernel, symbol.declared.clone()),
-                    None => (sources.is_kernel, sources.declared(target, |it| symbols.count(it))),
-                };
-                functions.push(Function {
-                    name: piece.name.to_owned(),
-                    line: self.input_line(piece.line),
-                    span: piece.span,
-                    target,
-                    kernel,
-                    declared,
-                    prefix: header.prefix.map(str::to_owned),
-                    first_line: piece.line,
-                    section: piece.section.to_owned(),
-                    obstacle: piece.obstacle,
-                    capitals,
-                    infers_lanes: stated[index].lanes.is_none() && target.has_both_wave_sizes(),
-                    is_derived: part.is_derived,
-                    is_read_only: self.read_only.is_some(),
-                });
+    fn find_functions(&self) -> Result<Vec<Function>, Error> {
+        let mut functions = Vec::new();
+        for outline in outline::outlines(&self.text)? {
+            if !outline.pieces.is_empty() {
+                functions.extend(self.functions_of(&outline)?);
             }
         }
         Ok(functions)
     }
 
+    fn functions_of(&self, outline: &Outline) -> Result<Vec<Function>, Error> {
+        let Outline { part, scan, pieces, sources, .. } = outline;
+        let mut target = processor::target(part, &scan.targets, &self.options)?;
+        if let Some(object) = &self.options.object {
+            target.os = object.os;
+        }
+        let header = part.header();
+        let stated: Vec<_> = (pieces.iter().zip(sources))
+            .map(|(piece, sources)| self.stated_lanes(piece, sources, header))
+            .collect();
+        // A test's prefixes for older processors may stand beside the one that the flag is for.
+        let flag = match self.options.wavefront_size {
+            Some(32) if header.prefix.is_some() && !target.has_lanes(32) => None,
+            flag => flag,
+        };
+        let sizes = waves::lanes(&self.text, pieces, &stated, target, flag)?;
+        let common = waves::unanimous(stated.iter().filter_map(|stated| stated.lanes));
+        let mut symbols = Symbols::new(&scan.symbols, target);
+        let capitals = scan.capitals(target);
+
+        let mut functions = Vec::with_capacity(pieces.len());
+        for (index, (piece, sources)) in pieces.iter().zip(sources).enumerate() {
+            let target = Target { lanes: sizes[index], ..target };
+            let (kernel, declared) = match self.object_symbol(piece) {
+                Some(symbol) => (symbol.is_kernel, symbol.declared.clone()),
+                None => (sources.is_kernel, sources.declared(target, |it| symbols.count(it))),
+            };
+            functions.push(Function {
+                name: piece.name.to_owned(),
+                line: self.input_line(piece.line),
+                span: piece.span.clone(),
+                target,
+                kernel,
+                declared,
+                prefix: header.prefix.map(str::to_owned),
+                first_line: piece.line,
+                section: piece.section.to_owned(),
+                skip_reason: piece.skip_reason.clone(),
+                capitals,
+                infers_lanes: target.has_both_wave_sizes()
+                    && stated[index].lanes.or(common) != Some(target.lanes),
+                is_derived: part.is_derived,
+                is_read_only: self.read_only.is_some(),
+            });
+        }
+        Ok(functions)
+    }
+
+    /// The function's symbol, if the text is the disassembly of a code object.
+    fn object_symbol(&self, piece: &FunctionText) -> Option<&FunctionSymbol> {
+        self.options.object.as_ref()?.function_at(self.input_line(piece.line))
+    }
+
+    fn stated_lanes(
+        &self,
+        piece: &FunctionText,
+        sources: &Sources,
+        header: Header,
+    ) -> waves::Stated {
+        let lanes = match &self.options.object {
+            Some(object) => self.object_symbol(piece).and_then(|it| it.lanes).or(object.lanes),
+            None => sources.lanes().or(header.lanes).or_else(|| waves::noted(&self.text, piece)),
+        };
+        waves::Stated { lanes, default: sources.default_lanes() }
+    }
+
+    /// Parses the function's code.
     pub fn body(&self, function: &Function) -> Result<Body, Error> {
         self.parse_as(function, &self.text[function.span.clone()])
     }
@@ -212,7 +239,7 @@ impl<'a> Listing<'a> {
         text: &str,
     ) -> Result<Body, Error> {
         let original = &self.text[function.span.clone()];
-        let earlier = body::Earlier { text: original, statements: &body.statements };
+        let earlier = body::EarlierVersion { text: original, statements: &body.statements };
         body::parse(function, text, &self.input_lines, Some(earlier))
             .map_err(|error| self.in_input(error))
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::cut::{Piece, cut};
+use super::cut::{FunctionText, cut};
 use super::parts::{Part, parts};
 use super::scan::Scan;
 use crate::Error;
@@ -13,7 +13,7 @@ use crate::resources::metadata::Metadata;
 pub struct Outline<'t> {
     pub part: Part<'t>,
     pub scan: Scan<'t>,
-    pub pieces: Vec<Piece<'t>>,
+    pub pieces: Vec<FunctionText<'t>>,
     /// Of each piece.
     pub sources: Vec<Sources<'t>>,
     /// How many functions the parts before it have.
@@ -33,7 +33,7 @@ pub fn outlines(text: &str) -> Result<Vec<Outline<'_>>, Error> {
 }
 
 /// The sources of each piece.
-fn sources<'t>(scan: &Scan<'t>, pieces: &[Piece<'t>]) -> Vec<Sources<'t>> {
+fn sources<'t>(scan: &Scan<'t>, pieces: &[FunctionText<'t>]) -> Vec<Sources<'t>> {
     let mut named: FxHashMap<&str, Sources> = FxHashMap::default();
     for (&name, descriptor) in &scan.descriptors {
         named.insert(name, Sources::of_kernel(descriptor.clone()));
@@ -41,34 +41,40 @@ fn sources<'t>(scan: &Scan<'t>, pieces: &[Piece<'t>]) -> Vec<Sources<'t>> {
     for text in &scan.metadata {
         add_metadata(&Metadata::of_yaml(text), &mut named);
     }
-    let mut symbol = String::new();
     let mut all: Vec<_> =
         pieces.iter().map(|piece| named.remove(piece.name).unwrap_or_default()).collect();
-    for (piece, sources) in pieces.iter().zip(&mut all).filter(|_| !scan.symbols.is_empty()) {
-        for field in RESOURCE_SYMBOLS {
-            symbol.clear();
-            symbol.extend([".L", piece.name, ".", field]);
-            let definition =
-                scan.symbols.get(&symbol[2..]).or_else(|| scan.symbols.get(&symbol[..]));
-            sources
-                .fields
-                .0
-                .extend(definition.filter(|it| !it.varies).map(|it| (field, it.expression)));
+    if !scan.symbols.is_empty() {
+        for (piece, sources) in pieces.iter().zip(&mut all) {
+            add_resource_symbols(scan, piece.name, sources);
         }
     }
     let following = |at: usize| pieces.partition_point(|piece| piece.span.end <= at);
-    for (at, fields) in &scan.kernel_codes {
-        if let Some(sources) = all.get_mut(following(*at)) {
-            sources.fields.0.extend(&fields.0);
+    for kernel_code in &scan.kernel_codes {
+        if let Some(sources) = all.get_mut(following(kernel_code.at)) {
+            sources.fields.0.extend(&kernel_code.value.0);
             sources.is_kernel = true;
         }
     }
-    for pair in scan.config.chunks_exact(2) {
-        if let (Some(sources), Some(address)) =
-            (all.get_mut(following(pair[0].0)), number(pair[0].1))
+    // A register's address in bytes, and then its value.
+    for [address, setting] in scan.config.as_chunks().0 {
+        if let Some(sources) = all.get_mut(following(address.at))
+            && let Some(address) = number(address.value)
         {
-            sources.registers.push((address / 4, pair[1].1));
+            sources.registers.push((address / 4, setting.value));
         }
     }
     all
+}
+
+/// Adds `F.num_vgpr` and its kin, which an internal function has as `.LF.num_vgpr`.
+fn add_resource_symbols<'t>(scan: &Scan<'t>, function: &str, sources: &mut Sources<'t>) {
+    for field in RESOURCE_SYMBOLS {
+        let local = [".L", function, ".", field].concat();
+        let definition = scan.symbols.get(&local[2..]).or_else(|| scan.symbols.get(&*local));
+        if let Some(definition) = definition
+            && !definition.varies
+        {
+            sources.fields.0.push((field, definition.expression));
+        }
+    }
 }

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use crate::asm::lexer::range_in;
+use crate::asm::text::range_in;
 use crate::isa::Inst;
 
 /// Statements of one text, all parsed for the same target and with the VGPR banks at 0. It does
@@ -15,17 +15,17 @@ use crate::isa::Inst;
 pub struct ParsedStatements {
     /// Indices into `entries`. They are small, so the table grows and is searched cheaply.
     table: HashTable<u32>,
-    entries: Vec<Entry>,
+    entries: Vec<ParsedStatement>,
 }
 
-struct Entry {
+struct ParsedStatement {
     /// As the parser gave it, before anything around it had a say.
     inst: Inst,
     start: u32,
     end: u32,
 }
 
-impl Entry {
+impl ParsedStatement {
     fn bytes<'t>(&self, text: &'t str) -> &'t [u8] {
         &text.as_bytes()[self.start as usize..self.end as usize]
     }
@@ -33,14 +33,14 @@ impl Entry {
 
 /// A statement's text, hashed once for all the tables that it is looked up in.
 #[derive(Clone, Copy)]
-pub struct Key<'t> {
+pub struct StatementKey<'t> {
     pub text: &'t str,
     hash: u64,
 }
 
-impl Key<'_> {
-    pub fn new(statement: &str) -> Key<'_> {
-        Key { text: statement, hash: FxBuildHasher.hash_one(statement.as_bytes()) }
+impl StatementKey<'_> {
+    pub fn new(statement: &str) -> StatementKey<'_> {
+        StatementKey { text: statement, hash: FxBuildHasher.hash_one(statement.as_bytes()) }
     }
 }
 
@@ -50,17 +50,21 @@ impl ParsedStatements {
     }
 
     /// What a statement of `text` with the same bytes as the key's was parsed to.
-    pub fn get(&self, text: &str, key: Key) -> Option<&Inst> {
+    pub fn get(&self, text: &str, key: StatementKey) -> Option<&Inst> {
         let entry = |index: &u32| &self.entries[*index as usize];
         let is_same = |index: &u32| entry(index).bytes(text) == key.text.as_bytes();
         self.table.find(key.hash, is_same).map(|index| &entry(index).inst)
     }
 
     /// The key's statement is a slice of `text`.
-    pub fn insert(&mut self, text: &str, key: Key, inst: Inst) {
+    pub fn insert(&mut self, text: &str, key: StatementKey, inst: Inst) {
         let range = range_in(text, key.text);
         let index = self.entries.len() as u32;
-        self.entries.push(Entry { inst, start: range.start as u32, end: range.end as u32 });
+        self.entries.push(ParsedStatement {
+            inst,
+            start: range.start as u32,
+            end: range.end as u32,
+        });
         let hash = |&index: &u32| FxBuildHasher.hash_one(self.entries[index as usize].bytes(text));
         self.table.insert_unique(key.hash, index, hash);
     }

@@ -7,7 +7,8 @@ use std::ops::Range;
 use memchr::memmem;
 
 use crate::Error;
-use crate::asm::lexer::{count_lines, cut_off, line_end, line_start};
+use crate::asm::lexer::cut_off;
+use crate::asm::text::{count_lines, line_end, line_start};
 
 const BUNDLE_START: &str = "__CLANG_OFFLOAD_BUNDLE____START__";
 const BUNDLE_END: &str = "__CLANG_OFFLOAD_BUNDLE____END__";

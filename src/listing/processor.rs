@@ -2,7 +2,8 @@
 
 use super::parts::Part;
 use crate::asm::expression::number;
-use crate::asm::lexer::{Statement, quoted, unquoted};
+use crate::asm::lexer::Statement;
+use crate::asm::text::{quoted, unquoted};
 use crate::isa::{Os, Target};
 use crate::{Error, Options};
 

@@ -1,22 +1,28 @@
 //! One pass over a listing for one target. It notes what the directives say, and where labels
 //! and runs of code lie, and parses no instruction.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::vocabulary::{self, LabelKey, LabelKeys, Sections};
+use super::labels::{LabelKey, LabelKeys};
+use super::sections::Sections;
 use crate::Error;
 use crate::asm::expression::number;
-use crate::asm::lexer::{Kind, Lexer, Statement, cut_off, name_length, quoted, unquoted, words};
-use crate::asm::limits::{MAX_INSTRUCTION_BYTES, is_too_deep, too_deep, too_long};
-use crate::asm::{Capitals, is_register_in_capitals, needs_capital_registers};
-use crate::isa::Target;
+use crate::asm::lexer::{Lexer, Statement, StatementKind, cut_off};
+use crate::asm::limits::{MAX_INSTRUCTION_BYTES, MAX_NESTING, is_too_deep, too_deep, too_long};
+use crate::asm::text::{is_digits, last_operand, name_length, quoted, unquoted, words};
+use crate::asm::{
+    Capitals, directives, has_only_registers_and_numbers, is_register_in_capitals,
+    needs_capital_registers,
+};
+use crate::isa::{Target, mnemonic};
 use crate::resources::metadata::Fields;
 use crate::resources::symbols::Definition;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Content<'t> {
+pub enum ItemKind<'t> {
     Label {
         key: LabelKey<'t>,
         in_asm: bool,
@@ -31,15 +37,15 @@ pub enum Content<'t> {
 }
 
 /// Something in a section of code.
-pub struct Item<'t> {
-    pub content: Content<'t>,
+pub struct TextItem<'t> {
+    pub content: ItemKind<'t>,
     pub section: &'t str,
     pub range: Range<usize>,
     pub line: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Use {
+pub enum ReferenceKind {
     Branch,
     Operand,
     Data,
@@ -48,14 +54,14 @@ pub enum Use {
 /// A word that may be a label.
 pub struct Reference<'t> {
     pub key: LabelKey<'t>,
-    pub kind: Use,
+    pub kind: ReferenceKind,
     pub at: usize,
     pub line: u32,
 }
 
 #[derive(Default)]
 pub struct Scan<'t> {
-    pub items: Vec<Item<'t>>,
+    pub items: Vec<TextItem<'t>>,
     pub references: Vec<Reference<'t>>,
     /// Symbols that are global or typed as functions.
     pub entries: FxHashSet<&'t str>,
@@ -64,58 +70,70 @@ pub struct Scan<'t> {
     /// The directives that name the processor.
     pub targets: Vec<Statement<'t>>,
     pub descriptors: FxHashMap<&'t str, Fields<'t>>,
-    /// Each `.amd_kernel_code_t`, after its place.
-    pub kernel_codes: Vec<(usize, Fields<'t>)>,
-    /// The words of `.AMDGPU.config`, each after its place.
-    pub config: Vec<(usize, &'t str)>,
+    /// Each `.amd_kernel_code_t`.
+    pub kernel_codes: Vec<Located<Fields<'t>>>,
+    /// The words of `.AMDGPU.config`.
+    pub config: Vec<Located<&'t str>>,
     pub metadata: Vec<&'t str>,
     /// Where the assembler would write something other than the text says.
     pub expansions: Vec<Range<usize>>,
     /// Where code depends on its distance from other things, in a way that no label shows.
-    pub fixed_places: Vec<Place>,
+    pub fixed_places: Vec<StatementStart>,
     /// The first line that adds a plain number to the program counter. That may reach across any
     /// function.
     pub fixed_distance: Option<u32>,
     /// Branches to a number, and data in code that may be such a branch.
-    pub counted_branches: Vec<Place>,
+    pub counted_branches: Vec<StatementStart>,
     /// It defines or declares a symbol such as `S1`.
     has_symbol_like_register: bool,
     /// Instructions whose first operand starts with a capital.
     capitalized: Vec<Statement<'t>>,
 }
 
+/// Something that speaks of the first function that ends after its place in the text.
+pub struct Located<T> {
+    pub at: usize,
+    pub value: T,
+}
+
 /// Where a statement starts.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct StatementStart {
     pub at: usize,
     pub line: u32,
 }
 
-impl Place {
-    fn of(statement: &Statement) -> Place {
-        Place { at: statement.start, line: statement.line }
+impl StatementStart {
+    fn of(statement: &Statement) -> StatementStart {
+        StatementStart { at: statement.start, line: statement.line }
     }
 }
 
 struct Scanner<'t> {
+    text: &'t str,
+    /// See [`Scanner::may_have_symbol`].
+    next_symbol_sign: usize,
     scan: Scan<'t>,
     sections: Sections<'t>,
     keys: LabelKeys<'t>,
     macros: FxHashSet<&'t str>,
     /// The open `.if`s and `.rept`s.
     open: Vec<Statement<'t>>,
+    /// Where the inline assembly that is open started.
     asm_line: Option<u32>,
-    /// The pair that `s_getpc_b64` wrote, until its low half is written again.
+    /// The number of the SGPR that holds the low half of the program counter.
     program_counter: Option<&'t str>,
-    /// The first statement that is no AMDGPU instruction, and whether any is one.
-    foreign: Option<Statement<'t>>,
-    native: bool,
+    /// The first statement that is no AMDGPU instruction.
+    first_foreign: Option<Statement<'t>>,
+    has_native_code: bool,
 }
 
 impl<'t> Scan<'t> {
     /// Scans `range` of `text`, which starts on `line`.
     pub fn new(text: &'t str, range: Range<usize>, line: u32) -> Result<Scan<'t>, Error> {
         let mut scanner = Scanner {
+            text: &text[..range.end],
+            next_symbol_sign: 0,
             scan: Scan::default(),
             sections: Sections::starting_in(".text"),
             keys: LabelKeys::default(),
@@ -123,8 +141,8 @@ impl<'t> Scan<'t> {
             open: Vec::new(),
             asm_line: None,
             program_counter: None,
-            foreign: None,
-            native: false,
+            first_foreign: None,
+            has_native_code: false,
         };
         for statement in Lexer::new(&text[..range.end], range.start, line) {
             scanner.statement(&statement?)?;
@@ -147,20 +165,21 @@ impl<'t> Scan<'t> {
 impl<'t> Scanner<'t> {
     fn statement(&mut self, statement: &Statement<'t>) -> Result<(), Error> {
         match statement.kind {
-            Kind::Instruction => self.instruction(statement)?,
-            Kind::Directive => self.directive(statement)?,
-            Kind::Block => self.block(statement),
-            Kind::Assignment => self.assign(statement.head, statement.rest, statement)?,
-            Kind::Label => {
+            StatementKind::Instruction => self.instruction(statement)?,
+            StatementKind::Directive => self.directive(statement)?,
+            StatementKind::Block => self.block(statement),
+            StatementKind::Assignment => self.assign(statement.head, statement.rest, statement)?,
+            StatementKind::Label => {
                 self.declare(statement.head);
                 let key = self.keys.define(statement.head);
-                self.add(Content::Label { key, in_asm: self.asm_line.is_some() }, statement);
+                self.add(ItemKind::Label { key, in_asm: self.asm_line.is_some() }, statement);
             }
-            Kind::Unknown => self.add(Content::Code { stops: false }, statement),
-            Kind::Preprocessor => self.scan.expansions.push(statement.start..usize::MAX),
-            Kind::AsmStart | Kind::AsmEnd => {
-                self.asm_line = (statement.kind == Kind::AsmStart).then_some(statement.line);
-                self.add(Content::Code { stops: false }, statement);
+            StatementKind::Unknown => self.add(ItemKind::Code { stops: false }, statement),
+            StatementKind::Preprocessor => self.scan.expansions.push(statement.start..usize::MAX),
+            StatementKind::AsmStart | StatementKind::AsmEnd => {
+                self.asm_line =
+                    (statement.kind == StatementKind::AsmStart).then_some(statement.line);
+                self.add(ItemKind::Code { stops: false }, statement);
             }
         }
         Ok(())
@@ -174,8 +193,8 @@ impl<'t> Scanner<'t> {
             let closer = if opener.word().starts_with(".if") { ".endif" } else { ".endr" };
             return Err(cut_off(opener.line, opener.head, closer));
         }
-        match self.foreign {
-            Some(first) if !self.native && self.scan.expansions.is_empty() => {
+        match self.first_foreign {
+            Some(first) if !self.has_native_code && self.scan.expansions.is_empty() => {
                 let message = format!(
                     "this is not AMD GPU assembly: {} is no instruction of it",
                     quoted(first.text)
@@ -190,16 +209,19 @@ impl<'t> Scanner<'t> {
         self.scan.has_symbol_like_register |= is_register_in_capitals(symbol);
     }
 
-    fn add(&mut self, content: Content<'t>, statement: &Statement<'t>) {
+    /// Adds an item, or lets the run of code that is open take the statement in.
+    #[inline]
+    fn add(&mut self, content: ItemKind<'t>, statement: &Statement<'t>) {
         let (section, range) = (self.sections.current, statement.range());
         match (self.scan.items.last_mut(), content) {
             _ if !section.is_text => {}
-            (Some(last @ Item { content: Content::Code { .. }, .. }), Content::Code { .. })
-                if section.is(last.section) =>
-            {
+            (
+                Some(last @ TextItem { content: ItemKind::Code { .. }, .. }),
+                ItemKind::Code { .. },
+            ) if section.is(last.section) => {
                 (last.content, last.range.end) = (content, range.end);
             }
-            _ => self.scan.items.push(Item {
+            _ => self.scan.items.push(TextItem {
                 content,
                 section: section.name,
                 range,
@@ -212,67 +234,88 @@ impl<'t> Scanner<'t> {
         if statement.text.len() > MAX_INSTRUCTION_BYTES {
             return Err(too_long(statement.line));
         }
-        let (word, operands) = (statement.word(), statement.rest);
+        // Most are vector instructions, of which the rest of the name does not matter.
+        let word = if mnemonic::is_vector(statement.head) {
+            Cow::Borrowed(statement.head)
+        } else {
+            statement.word()
+        };
         if !self.macros.is_empty() && self.macros.contains(statement.head) {
             self.scan.expansions.push(statement.range());
-        } else if vocabulary::is_mnemonic(&word) {
-            self.native = true;
+        } else if mnemonic::is_mnemonic(&word) {
+            self.has_native_code = true;
         } else if self.asm_line.is_none() {
-            self.foreign.get_or_insert(*statement);
+            self.first_foreign.get_or_insert(*statement);
             if self.scan.items.is_empty() {
                 return Ok(()); // A title.
             }
         }
-
-        if operands.starts_with(|first: char| first.is_ascii_uppercase()) {
+        if statement.rest.as_bytes().first().is_some_and(u8::is_ascii_uppercase) {
             self.scan.capitalized.push(*statement);
         }
-        let is_scalar = word.starts_with("s_");
+        let is_scalar = mnemonic::is_scalar(&word);
         if is_scalar {
-            self.follow_program_counter(&word, statement);
+            self.scalar_instruction(&word, statement);
+        } else if self.may_have_symbol(statement) {
+            self.refer(statement.rest, ReferenceKind::Operand, statement);
         }
-        if is_scalar && vocabulary::is_branch(&word) {
-            let place = vocabulary::last_operand(operands);
-            self.scan.counted_branches.extend(number(place).map(|_| Place::of(statement)));
-            self.refer(place, Use::Branch, statement);
-        } else if is_scalar && !word.starts_with("s_wait") && word != "s_delay_alu"
-            || memchr::memchr2(b'@', b'L', operands.as_bytes()).is_some()
-        {
-            self.refer(operands, Use::Operand, statement);
-        }
-        self.add(Content::Code { stops: is_scalar && vocabulary::stops(&word) }, statement);
+        self.add(ItemKind::Code { stops: is_scalar && mnemonic::stops(&word) }, statement);
         Ok(())
     }
 
-    fn follow_program_counter(&mut self, word: &str, statement: &Statement<'t>) {
+    /// Whether it has the `@` of a relocation or the `L` of a local label. Those are rare, so one
+    /// search serves many instructions.
+    fn may_have_symbol(&mut self, statement: &Statement) -> bool {
+        if self.next_symbol_sign <= statement.start {
+            let rest = &self.text.as_bytes()[statement.start..];
+            let distance = memchr::memchr2(b'@', b'L', rest).unwrap_or(rest.len());
+            self.next_symbol_sign = statement.start + distance;
+        }
+        self.next_symbol_sign < statement.range().end
+    }
+
+    fn scalar_instruction(&mut self, word: &str, statement: &Statement<'t>) {
+        self.follow_program_counter(word, statement);
         let operands = statement.rest;
-        if matches!(word, "s_getpc_b64" | "s_get_pc_i64") {
-            self.program_counter = Some(operands);
-        } else if let Some(pair) = self.program_counter {
-            let first = |operands: &'t str| {
-                words(operands)
-                    .map(|word| word.trim_start_matches('s'))
-                    .find(|word| !word.is_empty())
-            };
-            let is_written = first(operands) == first(pair);
-            let is_add = word.starts_with("s_add") || word.starts_with("s_sub");
-            if is_add
-                && operands.split(',').nth(1).and_then(first) == first(pair)
-                && number(vocabulary::last_operand(operands)).is_some()
-            {
-                self.scan.fixed_distance.get_or_insert(statement.line);
+        if mnemonic::is_branch(word) {
+            let place = last_operand(operands);
+            if number(place).is_some() {
+                self.scan.counted_branches.push(StatementStart::of(statement));
             }
-            self.program_counter.take_if(|_| is_written || vocabulary::stops(word));
+            self.refer(place, ReferenceKind::Branch, statement);
+        } else if !mnemonic::only_delays(word) && !has_only_registers_and_numbers(operands) {
+            self.refer(operands, ReferenceKind::Operand, statement);
         }
     }
 
-    fn refer(&mut self, text: &'t str, kind: Use, statement: &Statement<'t>) {
+    /// Looks for `s_getpc_b64 s[4:5]` and then `s_add_u32 s4, s4, 64`.
+    fn follow_program_counter(&mut self, word: &str, statement: &Statement<'t>) {
+        // The `4` of both `s4` and `s[4:5]`.
+        let first_register = |operand: &'t str| {
+            words(operand).map(|word| word.trim_start_matches('s')).find(|word| !word.is_empty())
+        };
+        let operands = statement.rest;
+        if mnemonic::gets_pc(word) {
+            self.program_counter = first_register(operands);
+        } else if let Some(low_half) = self.program_counter {
+            if mnemonic::is_scalar_sum(word)
+                && operands.split(',').nth(1).and_then(first_register) == Some(low_half)
+                && number(last_operand(operands)).is_some()
+            {
+                self.scan.fixed_distance.get_or_insert(statement.line);
+            }
+            if first_register(operands) == Some(low_half) || mnemonic::stops(word) {
+                self.program_counter = None;
+            }
+        }
+    }
+
+    fn refer(&mut self, text: &'t str, kind: ReferenceKind, statement: &Statement<'t>) {
         let is_register = |word: &str| {
-            word.strip_prefix(['s', 'v'])
-                .is_some_and(|it| it.is_empty() || vocabulary::is_digits(it))
+            word.strip_prefix(['s', 'v']).is_some_and(|it| it.is_empty() || is_digits(it))
         };
         // `s1` is a symbol in `s1@rel32`, `(s1)`, `"s1"` and `4+s1`.
-        let has_registers = kind == Use::Operand && !text.contains(['@', '(', '"', '+']);
+        let has_registers = kind == ReferenceKind::Operand && !text.contains(['@', '(', '"', '+']);
         let keys = words(text)
             .filter(|word| !(has_registers && is_register(word)))
             .filter_map(|word| self.keys.refer(word));
@@ -282,13 +325,18 @@ impl<'t> Scanner<'t> {
 
     fn directive(&mut self, statement: &Statement<'t>) -> Result<(), Error> {
         let (word, rest) = (statement.word(), statement.rest);
+        if word == ".loc" {
+            return Ok(());
+        }
         let (name, after) = rest.split_at(name_length(rest.as_bytes()));
         let name = unquoted(name);
-        if vocabulary::declares_symbols(&word) {
+        if self.sections.current.is_text && directives::is_raw_data(&word, rest) {
+            self.scan.counted_branches.push(StatementStart::of(statement));
+        }
+        if directives::declares_symbols(&word) {
             words(rest).for_each(|symbol| self.declare(symbol));
         }
         match &*word {
-            ".loc" => {}
             ".set" | ".equ" | ".equiv" | ".eqv" | ".lto_set_conditional" => {
                 self.assign(name, after.trim_ascii().trim_start_matches(','), statement)?
             }
@@ -299,12 +347,14 @@ impl<'t> Scanner<'t> {
                 _ = self.scan.entries.insert(name)
             }
             ".type" => _ = self.scan.objects.insert(name),
-            ".size" => self.add(Content::Size(name), statement),
+            ".size" => self.add(ItemKind::Size(name), statement),
             ".amdgcn_target" | ".amd_amdgpu_isa" | ".hsa_code_object_isa" => {
                 self.scan.targets.push(*statement)
             }
             ".include" => self.scan.expansions.push(statement.start..usize::MAX),
-            ".org" | ".subsection" | ".reloc" => self.scan.fixed_places.push(Place::of(statement)),
+            ".org" | ".subsection" | ".reloc" => {
+                self.scan.fixed_places.push(StatementStart::of(statement))
+            }
             ".endif" | ".endr" => {
                 let opener = self.open.pop().filter(|_| self.asm_line.is_none());
                 self.scan
@@ -315,33 +365,25 @@ impl<'t> Scanner<'t> {
                 || matches!(&*word, ".rep" | ".rept" | ".irp" | ".irpc") =>
             {
                 self.open.push(*statement);
-                if self.open.len() > crate::asm::limits::MAX_NESTING {
+                if self.open.len() > MAX_NESTING {
                     return Err(too_deep(statement.line));
                 }
             }
             _ if self.sections.follow(&word, statement)? => {}
             _ if self.sections.current.name.starts_with(".debug_") => {}
-            _ if self.sections.current.name == ".AMDGPU.config" => {
-                self.scan.config.extend((word == ".long").then_some((statement.start, rest)));
+            ".long" if self.sections.current.name == ".AMDGPU.config" => {
+                self.scan.config.push(Located { at: statement.start, value: rest })
             }
-            _ if vocabulary::data_size(&word, rest).is_some() => {
-                self.data(&word, statement);
+            _ if self.sections.current.name == ".AMDGPU.config" => {}
+            _ if directives::data_size(&word, rest).is_some() => {
                 if !rest.starts_with('"') {
-                    self.refer(rest, Use::Data, statement);
+                    self.refer(rest, ReferenceKind::Data, statement);
                 }
-                self.add(Content::Data, statement);
+                self.add(ItemKind::Data, statement);
             }
-            _ if vocabulary::alignment(&word, rest).is_some() => self.data(&word, statement),
             _ => {}
         }
         Ok(())
-    }
-
-    /// Notes bytes that may be a branch, should code run into them.
-    fn data(&mut self, word: &str, directive: &Statement<'t>) {
-        if self.sections.current.is_text && !vocabulary::is_padding(word, directive.rest) {
-            self.scan.counted_branches.push(Place::of(directive));
-        }
     }
 
     fn assign(
@@ -354,10 +396,10 @@ impl<'t> Scanner<'t> {
             return Err(too_deep(statement.line));
         }
         if words(expression).any(|word| word == ".") {
-            self.scan.fixed_places.push(Place::of(statement));
+            self.scan.fixed_places.push(StatementStart::of(statement));
         }
         self.declare(name);
-        self.refer(expression, Use::Data, statement);
+        self.refer(expression, ReferenceKind::Data, statement);
         let definition = Definition { expression: expression.trim_ascii(), varies: false };
         self.scan.symbols.entry(name).and_modify(|it| it.varies = true).or_insert(definition);
         Ok(())
@@ -369,7 +411,9 @@ impl<'t> Scanner<'t> {
         match &*statement.word() {
             ".macro" => _ = self.macros.insert(name),
             ".amdhsa_kernel" => _ = self.scan.descriptors.insert(name, fields()),
-            ".amd_kernel_code_t" => self.scan.kernel_codes.push((statement.start, fields())),
+            ".amd_kernel_code_t" => {
+                self.scan.kernel_codes.push(Located { at: statement.start, value: fields() })
+            }
             ".amdgpu_info" => {}
             _ => self.scan.metadata.push(statement.rest),
         }

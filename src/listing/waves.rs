@@ -1,10 +1,11 @@
 //! Finds the wave size of each function, which no directive gives for the listing as a whole.
 
-use super::cut::Piece;
+use super::cut::FunctionText;
 use crate::Error;
-use crate::asm::lexer::{Kind, Lexer, Statement, line_start, words};
+use crate::asm::lexer::{Lexer, Statement, StatementKind};
+use crate::asm::text::{line_start, words};
 use crate::asm::{implied_lanes, parse_inst};
-use crate::isa::{Target, Unit, UnitSet};
+use crate::isa::{Target, Unit, UnitSet, mnemonic};
 
 /// Opens the comment above a function whose wave size no longer shows once it is optimized.
 const NOTE: &str = "; gcnpeep: wavefront-size=";
@@ -30,7 +31,7 @@ pub fn note(lanes: u8) -> String {
 }
 
 /// The size that a [`note`] on the line above the piece gives.
-pub fn noted(text: &str, piece: &Piece) -> Option<u8> {
+pub fn noted(text: &str, piece: &FunctionText) -> Option<u8> {
     let above = text[..piece.span.start].trim_ascii_end();
     let (_, lanes) = above[line_start(above, above.len())..].split_once(NOTE)?;
     lanes.parse().ok().filter(|lanes| matches!(lanes, 32 | 64))
@@ -39,7 +40,7 @@ pub fn noted(text: &str, piece: &Piece) -> Option<u8> {
 /// The wave size of each piece, given what is `stated` of each and the user's `flag`.
 pub fn lanes(
     text: &str,
-    pieces: &[Piece],
+    pieces: &[FunctionText],
     stated: &[Stated],
     target: Target,
     flag: Option<u32>,
@@ -49,7 +50,7 @@ pub fn lanes(
         return Ok(vec![target.lanes; pieces.len()]);
     }
     let common = unanimous(stated.iter().filter_map(|stated| stated.lanes));
-    let evidence = |(piece, stated): (&Piece, &Stated)| {
+    let evidence = |(piece, stated): (&FunctionText, &Stated)| {
         let at_start = |lanes| Evidence { lanes, line: piece.line };
         let own = stated.lanes.map(at_start).or_else(|| implied(code(text, piece), target));
         own.or(common.map(at_start))
@@ -87,9 +88,9 @@ fn checked_flag(flag: u32, target: Target) -> Result<u8, Error> {
     })
 }
 
-fn code<'t>(text: &'t str, piece: &Piece) -> impl Iterator<Item = Statement<'t>> + use<'t> {
+fn code<'t>(text: &'t str, piece: &FunctionText) -> impl Iterator<Item = Statement<'t>> + use<'t> {
     let statements = Lexer::new(&text[..piece.span.end], piece.span.start, piece.line).flatten();
-    statements.filter(|statement| statement.kind == Kind::Instruction)
+    statements.filter(|statement| statement.kind == StatementKind::Instruction)
 }
 
 /// The first instruction that is valid in only one size: by the width of a lane mask or of a
@@ -105,7 +106,7 @@ fn implied<'t>(mut code: impl Iterator<Item = Statement<'t>>, target: Target) ->
     })
 }
 
-fn unanimous(mut sizes: impl Iterator<Item = u8>) -> Option<u8> {
+pub fn unanimous(mut sizes: impl Iterator<Item = u8>) -> Option<u8> {
     sizes.next().filter(|&first| sizes.all(|lanes| lanes == first))
 }
 
@@ -115,10 +116,11 @@ fn lanes_of_exec<'t>(code: impl Iterator<Item = Statement<'t>>) -> Option<u8> {
     let (mut low, mut high) = (false, false);
     for statement in code.filter(|statement| statement.head.starts_with(['s', 'S'])) {
         for word in words(statement.text).map(str::to_ascii_lowercase) {
-            if word == "exec" || word.ends_with("exec_b64") {
+            let width = mnemonic::exec_width(&word);
+            if word == "exec" || width == Some(64) {
                 return Some(64);
             }
-            low |= word == "exec_lo" || word.ends_with("exec_b32");
+            low |= word == "exec_lo" || width == Some(32);
             high |= word.ends_with("_hi");
         }
     }
@@ -133,15 +135,17 @@ fn depends_on_lanes<'t>(code: impl Iterator<Item = Statement<'t>>, target: Targe
         let parse = |lanes| parse_inst(&statement.code(), Target { lanes, ..target }, 0).ok();
         let (Some(narrow), Some(wide)) = (parse(32), parse(64)) else { continue };
         let differing = UnitSet(narrow.reads.0 ^ wide.reads.0 | narrow.writes.0 ^ wide.writes.0);
-        let selects_lane = matches!(wide.op.name, "v_readlane_b32" | "v_writelane_b32");
+        let selects_lane = mnemonic::selects_lane(wide.op.name);
         let lane = wide.operands.get(2).and_then(|operand| operand.value.bits());
         if !(differing - UnitSet::EXEC).is_empty()
             || selects_lane && lane.is_some_and(|lane| lane >= 32)
         {
             return Some(statement.line);
         }
-        obeys_exec = obeys_exec.or((!differing.is_empty()).then_some(statement.line));
+        if !differing.is_empty() {
+            obeys_exec.get_or_insert(statement.line);
+        }
         names_exec_hi |= (narrow.reads | narrow.writes).contains(Unit::EXEC_HI);
     }
-    obeys_exec.filter(|_| names_exec_hi)
+    if names_exec_hi { obeys_exec } else { None }
 }

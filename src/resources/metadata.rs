@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::asm::expression::number;
-use crate::asm::lexer::{line_end, unquoted};
+use crate::asm::text::{line_end, unquoted};
 
 /// The value of a field: a slice of a listing, or something decoded from a code object.
 pub trait Value<'t>: Copy {
@@ -131,6 +131,9 @@ impl<'t> YamlReader<'t> {
             }
         };
         self.add_field(record, entry);
+        if entry.trim_ascii_end() == ".args:" {
+            return length_of_block(text, indent);
+        }
         let value = entry.split_once(':').map_or("", |(_, value)| value.trim_ascii_start());
         if is_flow(value) {
             return self.flow(text, line.len() - value.len(), Some(record));
@@ -183,6 +186,18 @@ impl<'t> YamlReader<'t> {
         let value = value[..value.find('#').unwrap_or(value.len())].trim_ascii();
         self.records[record].fields.0.push((unquoted(key.trim_ascii_end()), unquoted(value)));
     }
+}
+
+/// The length of the first line and of those below it that are indented further. A kernel's
+/// arguments are most of the metadata, and say nothing of its resources.
+fn length_of_block(text: &str, indent: usize) -> usize {
+    let mut end = line_end(text, 0);
+    while let Some(margin) = text.as_bytes().get(end + 1..=end + 1 + indent)
+        && margin.iter().all(|&byte| byte == b' ')
+    {
+        end = line_end(text, end + 1);
+    }
+    end
 }
 
 #[cfg(test)]

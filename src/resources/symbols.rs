@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::asm::expression::{Scope, evaluate, number};
-use crate::asm::lexer::words;
+use crate::asm::text::words;
 use crate::isa::Target;
 
 /// The symbols that a listing sets, each evaluated when first asked for.

@@ -1,15 +1,17 @@
 //! Compares what two listings say around their code: declared counts may fall as far as the code
 //! allows, and everything else that reaches the object file must be the same.
 
-use crate::asm::lexer::{Kind, Lexer, count_lines, quoted, range_in};
+use crate::asm::lexer::{Lexer, StatementKind};
 use crate::asm::splice;
+use crate::asm::text::{count_lines, quoted, range_in};
 use crate::counts::Footprint;
 use crate::counts::check::{Counted, SGPR_FIELDS, WHOLE, compare_counts};
 use crate::counts::lower::MOST_OF_ANY_CALLEE;
+use crate::isa::mnemonic::is_mnemonic;
 use crate::listing::Listing;
 use crate::listing::cut::piece_at;
 use crate::listing::outline::{Outline, outlines};
-use crate::listing::vocabulary::{Sections, is_mnemonic};
+use crate::listing::sections::Sections;
 use crate::{Error, Refusal};
 
 /// Why `after` may not replace `before`, leaving aside what the code of their functions does.
@@ -84,16 +86,21 @@ fn fixed_lines(listing: &Listing, outlines: &[Outline]) -> Result<Vec<Line>, Err
             let is_code =
                 in_text && piece_at(&outline.pieces, range.start + statement.start).is_some();
             let matters = match statement.kind {
-                Kind::Directive if sections.follow(&word, &statement)? => {
+                StatementKind::Directive if sections.follow(&word, &statement)? => {
                     word != ".text" || !in_text
                 }
-                Kind::Directive if word.starts_with(".cfi_") => false,
-                Kind::Directive => {
+                StatementKind::Directive if word.starts_with(".cfi_") => false,
+                StatementKind::Directive => {
                     !matches!(&*word, ".loc" | ".file" | ".ident" | ".amdgcn_target")
                 }
-                Kind::Block | Kind::Assignment | Kind::Preprocessor => true,
-                Kind::Instruction => !is_code && is_mnemonic(&word),
-                Kind::Label | Kind::AsmStart | Kind::AsmEnd | Kind::Unknown => !is_code,
+                StatementKind::Block | StatementKind::Assignment | StatementKind::Preprocessor => {
+                    true
+                }
+                StatementKind::Instruction => !is_code && is_mnemonic(&word),
+                StatementKind::Label
+                | StatementKind::AsmStart
+                | StatementKind::AsmEnd
+                | StatementKind::Unknown => !is_code,
             };
             if matters && !sections.current.name.starts_with(".debug_") {
                 push_lines(&mut lines, &statement.code(), statement.line);

@@ -18,7 +18,7 @@ use crate::asm::to_bytes;
 use crate::listing::Listing;
 use crate::report::diff::rewrites;
 use crate::{Error, Options};
-use plan::{Destination, Job, Plan};
+use plan::{Destination, FileJob, FilePlan};
 use summary::{Detail, Record};
 
 #[derive(clap::Args)]
@@ -62,7 +62,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit, Failure> {
     let options =
         Options { passes: args.passes.selected()?, preview: args.diff, ..args.contract.options() };
-    let Plan { jobs, failures } = Plan::new(args)?;
+    let FilePlan { jobs, failures } = FilePlan::new(args)?;
     failures.iter().for_each(Failure::print);
     let threads = args.jobs.map_or(0, |jobs| jobs.get().into());
     let pool =
@@ -105,7 +105,7 @@ struct Finished {
     records: Vec<Record>,
 }
 
-fn optimize_file(job: &Job, options: &Options, args: &Args) -> Result<Finished, Failure> {
+fn optimize_file(job: &FileJob, options: &Options, args: &Args) -> Result<Finished, Failure> {
     let inputs = match job.destination {
         Destination::Diff => load(&job.source, options, args.objdump.as_deref())?,
         _ => vec![Input::read(&job.source, options)?],
@@ -139,7 +139,7 @@ fn refusal(input: &Input, mut error: Error) -> Failure {
     input.blame(&error)
 }
 
-fn write_listing(job: &Job, path: &Path, input: &Input, text: &str) -> Result<(), Failure> {
+fn write_listing(job: &FileJob, path: &Path, input: &Input, text: &str) -> Result<(), Failure> {
     let is_changed = text != input.text;
     if is_changed
         && overwrite::replaces_source(path, &job.source, &to_bytes(&input.text))

@@ -6,17 +6,17 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::Args;
-use crate::cli::input::{self, ASSEMBLY, Files, Found, READABLE, is_dash};
+use crate::cli::input::{self, ASSEMBLY, FoundFile, FoundFiles, READABLE, is_dash};
 use crate::cli::overwrite::source_of;
 use crate::cli::{Failure, output};
 
-pub struct Plan {
-    pub jobs: Vec<Job>,
+pub struct FilePlan {
+    pub jobs: Vec<FileJob>,
     /// Of the folders that could not be read.
     pub failures: Vec<Failure>,
 }
 
-pub struct Job {
+pub struct FileJob {
     pub source: PathBuf,
     pub destination: Destination,
 }
@@ -31,7 +31,7 @@ pub enum Destination {
     Diff,
 }
 
-impl Job {
+impl FileJob {
     /// Where the listing is written, if it is.
     pub fn output(&self) -> Option<&Path> {
         match &self.destination {
@@ -42,10 +42,10 @@ impl Job {
     }
 }
 
-impl Plan {
-    pub fn new(args: &Args) -> Result<Plan, Failure> {
+impl FilePlan {
+    pub fn new(args: &Args) -> Result<FilePlan, Failure> {
         let plan = if args.diff {
-            Plan::of(input::find(&args.paths, READABLE), &Destination::Diff)
+            FilePlan::of(input::find(&args.paths, READABLE), &Destination::Diff)
         } else if args.out_dir.is_none() && !args.in_place {
             one_file(args)?
         } else if args.paths.iter().any(|path| is_dash(path)) {
@@ -54,16 +54,16 @@ impl Plan {
         } else if let Some(folder) = &args.out_dir {
             into_folder(&args.paths, folder)?
         } else {
-            Plan::of(input::find(&args.paths, ASSEMBLY), &Destination::InPlace)
+            FilePlan::of(input::find(&args.paths, ASSEMBLY), &Destination::InPlace)
         };
         args.report.check(plan.jobs.iter().map(|job| job.source.as_path()))?;
         plan.check_outputs(args.report.report.as_deref())?;
         Ok(plan)
     }
 
-    fn of(files: Files, destination: &Destination) -> Plan {
-        let job = |file: Found| Job { source: file.path, destination: destination.clone() };
-        Plan { jobs: files.found.into_iter().map(job).collect(), failures: files.failures }
+    fn of(files: FoundFiles, destination: &Destination) -> FilePlan {
+        let job = |file: FoundFile| FileJob { source: file.path, destination: destination.clone() };
+        FilePlan { jobs: files.found.into_iter().map(job).collect(), failures: files.failures }
     }
 
     /// A listing may replace its own input, but no other, and the report must not replace it.
@@ -87,12 +87,12 @@ impl Plan {
     }
 }
 
-fn one_file(args: &Args) -> Result<Plan, Failure> {
+fn one_file(args: &Args) -> Result<FilePlan, Failure> {
     match args.paths.as_slice() {
         [source] if !source.is_dir() => {
             let destination = Destination::File(args.output.clone().unwrap_or("-".into()));
-            Ok(Plan {
-                jobs: vec![Job { source: source.clone(), destination }],
+            Ok(FilePlan {
+                jobs: vec![FileJob { source: source.clone(), destination }],
                 failures: Vec::new(),
             })
         }
@@ -100,7 +100,7 @@ fn one_file(args: &Args) -> Result<Plan, Failure> {
     }
 }
 
-fn into_folder(paths: &[PathBuf], folder: &Path) -> Result<Plan, Failure> {
+fn into_folder(paths: &[PathBuf], folder: &Path) -> Result<FilePlan, Failure> {
     let real_folder = folder.canonicalize().ok();
     let in_folder = |path: &Path| {
         real_folder
@@ -113,7 +113,7 @@ fn into_folder(paths: &[PathBuf], folder: &Path) -> Result<Plan, Failure> {
         let skips_results = named.is_dir() && !in_folder(named);
         let files = input::find(std::slice::from_ref(named), ASSEMBLY);
         failures.extend(files.failures);
-        for Found { path, relative } in files.found {
+        for FoundFile { path, relative } in files.found {
             if skips_results && in_folder(&path) {
                 continue;
             }
@@ -128,6 +128,6 @@ fn into_folder(paths: &[PathBuf], folder: &Path) -> Result<Plan, Failure> {
             }
         }
     }
-    let job = |(result, source)| Job { source, destination: Destination::InNewFolder(result) };
-    Ok(Plan { jobs: sources.into_iter().map(job).collect(), failures })
+    let job = |(result, source)| FileJob { source, destination: Destination::InNewFolder(result) };
+    Ok(FilePlan { jobs: sources.into_iter().map(job).collect(), failures })
 }

@@ -42,15 +42,15 @@ pub fn has_code(line: &str) -> bool {
 }
 
 /// What one `RUN` line compiles for, and the prefixes that check its output.
-struct Run {
+struct RunLine {
     prefixes: Vec<String>,
     triple: String,
     processor: Option<String>,
     features: String,
 }
 
-impl Run {
-    fn new(command: &str) -> Run {
+impl RunLine {
+    fn new(command: &str) -> RunLine {
         let words: Vec<_> =
             command.split([' ', '\t', '=', '"', '\'']).filter(|word| !word.is_empty()).collect();
         let values = |flags: &[&str]| {
@@ -66,7 +66,7 @@ impl Run {
         let os = values(&["mtriple", "triple"])
             .pop()
             .and_then(|it| Some(it.split('-').nth(2)?.to_owned()));
-        Run {
+        RunLine {
             prefixes: if prefixes.is_empty() { "CHECK" } else { &prefixes }
                 .split(',')
                 .map(str::to_owned)
@@ -85,14 +85,14 @@ impl Run {
     }
 }
 
-fn runs<'t>(lines: impl Lines<'t>) -> Vec<Run> {
+fn runs<'t>(lines: impl Lines<'t>) -> Vec<RunLine> {
     let (mut runs, mut command) = (Vec::new(), String::new());
     for run in lines.filter_map(|line| check(line.text)).filter(|check| check.prefix == "RUN") {
         command.extend([run.text.trim_end_matches('\\'), " "]);
         if !run.text.ends_with('\\') {
             runs.extend(
                 (command.contains("FileCheck") && !command.contains("r600"))
-                    .then(|| Run::new(&command)),
+                    .then(|| RunLine::new(&command)),
             );
             command.clear();
         }
@@ -167,7 +167,7 @@ pub fn read<'t>(lines: impl Lines<'t>, options: &Options) -> Result<Option<Plain
 
 /// Only a `-NEXT` line is known to follow the one before it, and that may be of another prefix
 /// of the same run.
-fn rows<'t>(lines: impl Lines<'t>, prefix: &str, runs: &[&Run]) -> Rows<'t> {
+fn rows<'t>(lines: impl Lines<'t>, prefix: &str, runs: &[&RunLine]) -> Rows<'t> {
     let mut rows = Rows::default();
     let gap = |rows: &mut Rows, line| {
         if rows.rows.last().is_none_or(|last| last.0 != GAP) {
@@ -220,7 +220,7 @@ fn rows<'t>(lines: impl Lines<'t>, prefix: &str, runs: &[&Run]) -> Rows<'t> {
 /// The target as a directive names it, and the wave size if a run settles it.
 fn target(
     prefix: &str,
-    runs: &[&Run],
+    runs: &[&RunLine],
     options: &Options,
 ) -> Result<(String, Target, Option<u8>), Error> {
     let named = || runs.iter().filter(|run| run.processor.is_some());

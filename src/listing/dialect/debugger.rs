@@ -16,7 +16,7 @@ fn from_debugger<'t>(lines: impl Lines<'t>) -> Option<Plain> {
     for line in lines {
         if let Some(name) = line.text.strip_prefix(FUNCTION) {
             plain.push(line.number, ["<", name.trim_end_matches(':'), ">:"]);
-        } else if let Some(row) = Row::parse(line.text) {
+        } else if let Some(row) = DebuggerLine::parse(line.text) {
             if plain.text.is_empty() {
                 plain.push(line.number, ["<", row.function.unwrap_or("code"), ">:"]);
             }
@@ -30,15 +30,15 @@ fn from_debugger<'t>(lines: impl Lines<'t>) -> Option<Plain> {
 }
 
 /// `=> 0x00007f1200001620 <sum+32>:  s_cbranch_scc1 14`. The arrow marks the wave's place.
-struct Row<'t> {
+struct DebuggerLine<'t> {
     /// In hexadecimal digits.
     address: &'t str,
     function: Option<&'t str>,
     code: &'t str,
 }
 
-impl<'t> Row<'t> {
-    fn parse(text: &'t str) -> Option<Row<'t>> {
+impl<'t> DebuggerLine<'t> {
+    fn parse(text: &'t str) -> Option<DebuggerLine<'t>> {
         let text = text.trim_start_matches("=>").trim_start().strip_prefix("0x")?;
         let (address, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_hexdigit).count());
         let (place, rest) = match rest.strip_prefix(':') {
@@ -53,7 +53,11 @@ impl<'t> Row<'t> {
         let code = rest[rest.find(first)?..].split('#').next()?.trim_end();
         let code = if code.starts_with("<illegal") { ".long ?" } else { code };
         let is_code = code.starts_with('.') || mnemonic(code).is_some();
-        is_code.then_some(Row { address, function: function.filter(|name| !name.is_empty()), code })
+        is_code.then_some(DebuggerLine {
+            address,
+            function: function.filter(|name| !name.is_empty()),
+            code,
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Compiler output with demangled names, as Compiler Explorer shows it.
 
 use super::{Lines, Plain, code, mnemonic, symbol};
+use crate::isa::mnemonic::is_scalar_add;
 
 /// The name, if the line is a label such as `void mix<1>(unsigned int):`.
 fn signature(text: &str) -> Option<&str> {
@@ -41,7 +42,7 @@ pub fn read<'t>(lines: impl Lines<'t>) -> Option<Plain> {
 /// Cuts an instruction around the name in `s_add_u32 s2, s2, fold(int, int)@rel32@lo+4`.
 fn symbol_operand(text: &str) -> Option<[&str; 3]> {
     let end = code(text).find('@')?;
-    let commas = if mnemonic(text)?.starts_with("s_add") { 2 } else { 1 };
+    let commas = if is_scalar_add(&mnemonic(text)?) { 2 } else { 1 };
     let start = text[..end].match_indices(',').nth(commas - 1)?.0 + 1;
     Some([&text[..start], text[start..end].trim(), &text[end..]])
 }

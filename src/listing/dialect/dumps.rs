@@ -1,19 +1,18 @@
 //! What graphics drivers and AMD's shader tools print: Mesa's RADV and radeonsi, Radeon GPU
 //! Analyzer and RenderDoc. Each shader is a listing of its own, as labels repeat.
 
-use super::{Line, Lines, Plain, branch, label, mnemonic};
+use super::{InputLine, Lines, Plain, branch, label, mnemonic};
 use crate::listing::parts::Header;
 
 /// The shader's name, if its code starts after this line. Mesa's is in the line before.
 fn opening<'t>(line: &'t str, previous: &'t str) -> Option<&'t str> {
     let part = line.strip_prefix("Shader ").and_then(|rest| rest.strip_suffix(" disassembly:"));
     let block = line.strip_prefix("shader ").filter(|name| !name.trim().contains(' '));
-    let title = if previous.to_lowercase().contains("shader") {
-        previous.trim_end_matches(':')
-    } else {
-        "main"
-    };
-    part.or(block.map(str::trim)).or((line == "disasm:").then_some(title))
+    if line != "disasm:" {
+        return part.or(block.map(str::trim));
+    }
+    let has_title = previous.to_lowercase().contains("shader");
+    Some(if has_title { previous.trim_end_matches(':') } else { "main" })
 }
 
 pub fn read<'t>(lines: impl Lines<'t>) -> Option<Plain> {
@@ -22,20 +21,18 @@ pub fn read<'t>(lines: impl Lines<'t>) -> Option<Plain> {
     let mut lines = lines.filter(|line| !line.text.is_empty()).peekable();
     let mut previous = "";
     while let Some(line) = lines.next() {
-        let is_candidate = line.text.starts_with(['S', 's', 'd']) && !line.text.starts_with("s_");
-        let Some(name) = is_candidate.then(|| opening(line.text, previous)).flatten() else {
+        let Some(name) = opening(line.text, previous) else {
             previous = line.text;
             continue;
         };
         let is_block = line.text.starts_with("shader ");
-        let is_inside = |line: &Line| match is_block {
-            true => line.text != "end",
-            false => {
-                line.text != "disasm:"
-                    && (mnemonic(line.text).is_some()
-                        || label(line.text).is_some()
-                        || line.text.starts_with(['(', ';']))
+        let is_inside = |line: &InputLine| {
+            if is_block {
+                return line.text != "end";
             }
+            // Mesa marks no end, so the code runs until a line is neither code nor a remark on it.
+            let is_code = mnemonic(line.text).is_some() || label(line.text).is_some();
+            line.text != "disasm:" && (is_code || line.text.starts_with(['(', ';']))
         };
         let shader: Vec<_> = std::iter::from_fn(|| lines.next_if(is_inside)).collect();
         if !is_block || shader.iter().any(|line| line.text.starts_with("asic(")) {
@@ -45,7 +42,7 @@ pub fn read<'t>(lines: impl Lines<'t>) -> Option<Plain> {
     (!plain.text.is_empty()).then_some(plain)
 }
 
-fn write(name: &str, line: u32, shader: &[Line], plain: &mut Plain) {
+fn write(name: &str, line: u32, shader: &[InputLine], plain: &mut Plain) {
     let lanes = shader
         .iter()
         .find_map(|line| line.text.strip_prefix("wave_size(")?.strip_suffix(')')?.parse().ok());

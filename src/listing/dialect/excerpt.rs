@@ -2,14 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Line, Plain, branch, code, is_last, label, mnemonic};
+use super::{InputLine, Plain, branch, code, is_last, label, mnemonic};
+use crate::asm::directives::data_size;
 use crate::asm::implied_lanes;
-use crate::asm::lexer::{UNKNOWN, unquoted};
+use crate::asm::lexer::UNKNOWN;
+use crate::asm::text::unquoted;
 use crate::isa::Target;
 use crate::listing::cut::NAMELESS;
 use crate::listing::parts::Header;
 use crate::listing::processor::of_id;
-use crate::listing::vocabulary::data_size;
 use crate::{Error, Options};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -158,7 +159,7 @@ fn write_code(rows: &[(Row, u32)], plain: &mut Plain) {
 }
 
 /// Reads numbered lines of plain assembly.
-pub fn read(lines: &[Line], options: &Options, plain: &mut Plain) -> Result<(), Error> {
+pub fn read(lines: &[InputLine], options: &Options, plain: &mut Plain) -> Result<(), Error> {
     let targets: FxHashSet<_> =
         lines.iter().filter_map(|line| Some(branch(line.text)?.1)).collect();
     let is_function =

@@ -13,16 +13,17 @@ mod pasted;
 use std::borrow::Cow;
 
 use super::parts::{DERIVED, Header};
-use super::vocabulary::{is_branch, is_mnemonic, last_operand, stops};
-use crate::asm::lexer::{is_name_byte, name_length};
 use crate::asm::parse_reg;
+use crate::asm::text::last_operand;
+use crate::asm::text::{is_name_byte, name_length};
 use crate::isa::Target;
+use crate::isa::mnemonic::{is_branch, is_mnemonic, stops};
 use crate::{Error, Options};
 pub use objdump::disassembled_address;
 
 /// A line of the input, or what is left of it.
 #[derive(Clone, Copy)]
-struct Line<'t> {
+struct InputLine<'t> {
     /// Without blanks around it.
     text: &'t str,
     number: u32,
@@ -30,9 +31,9 @@ struct Line<'t> {
     follows_gap: bool,
 }
 
-impl<'t> Line<'t> {
-    fn new((text, number): (&'t str, u32)) -> Line<'t> {
-        Line { text: text.trim(), number, follows_gap: false }
+impl<'t> InputLine<'t> {
+    fn new((text, number): (&'t str, u32)) -> InputLine<'t> {
+        InputLine { text: text.trim(), number, follows_gap: false }
     }
 }
 
@@ -74,14 +75,11 @@ impl Plain {
 
 /// A name as the assembler would take it.
 fn symbol(name: &str) -> String {
-    match name.is_ascii()
-        && name.bytes().all(is_name_byte)
-        && !name.starts_with(|c: char| c.is_ascii_digit())
-        && !name.is_empty()
-    {
-        true => name.to_owned(),
-        false => format!("\"{}\"", name.replace(['"', '\\'], "'")),
+    let is_name = name.is_ascii() && name.bytes().all(is_name_byte);
+    if is_name && name.starts_with(|first: char| !first.is_ascii_digit()) {
+        return name.to_owned();
     }
+    format!("\"{}\"", name.replace(['"', '\\'], "'"))
 }
 
 /// The plain form of the text, unless it is plain already.
@@ -154,7 +152,7 @@ fn from_dialect(text: &str, options: &Options) -> Result<Option<Plain>, Error> {
     if text.starts_with(DERIVED) {
         return Ok(None);
     }
-    let lines = text.lines().zip(1..).map(Line::new);
+    let lines = text.lines().zip(1..).map(InputLine::new);
     // Compilers name the target before any code, so their output is not looked at any further.
     let mut opening = lines.clone().take_while(|line| mnemonic(line.text).is_none());
     if options.prefix.is_none() && opening.any(|line| line.text.starts_with(".amdgcn_target")) {
@@ -168,18 +166,18 @@ fn from_dialect(text: &str, options: &Options) -> Result<Option<Plain>, Error> {
         return Ok(Some(plain));
     }
     let mut plain = Plain::default();
-    match numbered.is_whole {
-        true => numbered
-            .lines
-            .iter()
-            .for_each(|line| plain.push(line.number, [numbered::indented(text, line.text)])),
-        false => excerpt::read(&numbered.lines, options, &mut plain)?,
+    if numbered.is_whole {
+        for line in &numbered.lines {
+            plain.push(line.number, [numbered::indented(text, line.text)]);
+        }
+    } else {
+        excerpt::read(&numbered.lines, options, &mut plain)?;
     }
     Ok(Some(plain))
 }
 
-trait Lines<'t>: Iterator<Item = Line<'t>> + Clone {}
-impl<'t, T: Iterator<Item = Line<'t>> + Clone> Lines<'t> for T {}
+trait Lines<'t>: Iterator<Item = InputLine<'t>> + Clone {}
+impl<'t, T: Iterator<Item = InputLine<'t>> + Clone> Lines<'t> for T {}
 
 fn read<'t>(lines: impl Lines<'t>, options: &Options) -> Result<Option<Plain>, Error> {
     if let Some(plain) = checks::read(lines.clone(), options)? {
@@ -192,7 +190,7 @@ fn read<'t>(lines: impl Lines<'t>, options: &Options) -> Result<Option<Plain>, E
     }
     if let Some(disassembly) = debugger::as_objdump(lines.clone()) {
         let numbered = disassembly.text.lines().zip(disassembly.lines.iter().copied());
-        return Ok(objdump::read(numbered.map(Line::new), None));
+        return Ok(objdump::read(numbered.map(InputLine::new), None));
     }
     Ok(objdump::read(lines.clone(), None)
         .or_else(|| dumps::read(lines.clone()))

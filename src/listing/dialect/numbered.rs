@@ -1,12 +1,12 @@
 //! Lines behind their numbers, as `grep -n`, `cat -n` and code search print them.
 
-use super::{Line, Lines, branch, checks, mnemonic};
-use crate::asm::lexer::{line_start, range_in};
-use crate::listing::vocabulary::is_digits;
+use super::{InputLine, Lines, branch, checks, mnemonic};
+use crate::asm::text::is_digits;
+use crate::asm::text::{line_start, range_in};
 
 pub struct Numbered<'t> {
     /// Without their numbers, and without the search tool's own lines.
-    pub lines: Vec<Line<'t>>,
+    pub lines: Vec<InputLine<'t>>,
     /// The numbers start at 1 and skip none.
     pub is_whole: bool,
 }
@@ -26,7 +26,7 @@ pub fn strip<'t>(lines: impl Lines<'t>) -> Option<Numbered<'t>> {
         numbered.is_whole &= !follows_gap;
         has_code |= mnemonic(text).is_some() || checks::has_code(text);
         previous = Some((file, number));
-        numbered.lines.push(Line { text, follows_gap, ..line });
+        numbered.lines.push(InputLine { text, follows_gap, ..line });
     }
     // In `1: s_branch 1b` the number is a label, unless the lines have such labels besides.
     let texts = || numbered.lines.iter().map(|line| line.text);

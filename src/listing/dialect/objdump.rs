@@ -2,11 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Line, Lines, Plain, branch, code, is_last, mnemonic};
+use super::{InputLine, Lines, Plain, branch, code, is_last, mnemonic};
 use crate::asm::expression::number;
+use crate::asm::text::last_operand;
+use crate::isa;
 use crate::listing::cut::NAMELESS;
 use crate::listing::parts::Header;
-use crate::listing::vocabulary::last_operand;
 use crate::resources::ObjectFacts;
 
 /// The name in `0000000000001600 <name>:`.
@@ -29,7 +30,7 @@ pub fn disassembled_address(line: &str) -> Option<u64> {
 }
 
 fn is_padding(text: &str) -> bool {
-    text == "..." || text.ends_with(": 00000000") || matches!(code(text), "s_code_end" | "s_nop 0")
+    text == "..." || text.ends_with(": 00000000") || isa::mnemonic::is_filler(code(text))
 }
 
 /// With the facts of its code object, the symbols say where each function starts and ends.
@@ -48,10 +49,10 @@ pub fn read<'t>(lines: impl Lines<'t>, object: Option<&ObjectFacts>) -> Option<P
 
     let reason = "it is disassembly, with the distances to other code and data fixed in it: use the compiler's own output";
     let plain = Plain { read_only: Some(reason.to_owned()), ..Plain::default() };
-    let mut writer = Writer { plain, names: FxHashMap::default(), symbols: 0 };
+    let mut writer = SymbolWriter { plain, names: FxHashMap::default(), symbols: 0 };
     writer.plain.open_part(first.number, Header::default());
-    let function = |line: &Line| object?.function_at(line.number);
-    let is_together = |line: &Line, next: &Line| match (function(line), function(next)) {
+    let function = |line: &InputLine| object?.function_at(line.number);
+    let is_together = |line: &InputLine, next: &InputLine| match (function(line), function(next)) {
         (None, None) => heading(next.text).is_none_or(is_inner),
         (one, other) => one.map(|it| it.lines.start) == other.map(|it| it.lines.start),
     };
@@ -77,18 +78,18 @@ enum Cut {
 }
 
 /// The name of a function that has no symbol.
-fn name_by_address(line: &Line) -> String {
+fn name_by_address(line: &InputLine) -> String {
     format!("({:#x})", address(line.text).unwrap_or(0))
 }
 
-struct Writer {
+struct SymbolWriter {
     plain: Plain,
     /// How often each name has been used.
     names: FxHashMap<String, u32>,
     symbols: u32,
 }
 
-impl Writer {
+impl SymbolWriter {
     fn open(&mut self, name: &str, line: u32) -> String {
         let uses = *self.names.entry(name.to_owned()).and_modify(|uses| *uses += 1).or_insert(1);
         let name = if uses == 1 { name.to_owned() } else { format!("{name}.{uses}") };
@@ -98,7 +99,7 @@ impl Writer {
 
     /// Past the size of a function lie padding, tables, and in a stripped object other functions.
     /// Those are known by having an end.
-    fn after_function(&mut self, lines: &[Line]) {
+    fn after_function(&mut self, lines: &[InputLine]) {
         if let Some(start) = lines.iter().position(|line| !is_padding(line.text))
             && lines.iter().any(|line| is_last(line.text) && !is_padding(line.text))
         {
@@ -109,7 +110,7 @@ impl Writer {
 
     /// Writes the lines under one symbol. In a stripped object they may be several functions: one
     /// starts where no code leads, after padding or with the wait that opens a callee.
-    fn symbol(&mut self, symbol: &str, line: u32, lines: &[Line], cut: Cut) {
+    fn symbol(&mut self, symbol: &str, line: u32, lines: &[InputLine], cut: Cut) {
         if lines.iter().all(|line| mnemonic(line.text).is_none() || is_padding(line.text)) {
             return;
         }
@@ -150,7 +151,7 @@ impl Writer {
                 is_padded |= has_stopped;
                 continue;
             }
-            let is_gap = is_padded || line.text.starts_with("s_wait");
+            let is_gap = is_padded || isa::mnemonic::is_wait(line.text);
             if cut == Cut::AtGaps && has_stopped && !spanned[index] && is_gap {
                 self.plain.close_function(&name);
                 name = self.open(&name_by_address(line), line.number);
@@ -176,7 +177,7 @@ impl Writer {
 }
 
 /// The index of the line at each address.
-fn by_address(lines: &[Line]) -> FxHashMap<u64, usize> {
+fn by_address(lines: &[InputLine]) -> FxHashMap<u64, usize> {
     lines
         .iter()
         .enumerate()
@@ -197,19 +198,22 @@ impl LongBranch {
     /// The lines that one may take, with the waits in it.
     const MAX_LINES: usize = 12;
 
-    fn at(lines: &[Line], getpc: usize, by_address: &FxHashMap<u64, usize>) -> Option<LongBranch> {
-        let is_any =
-            |at: usize, starts: &[&str]| starts.iter().any(|it| lines[at].text.starts_with(it));
-        if !is_any(getpc, &["s_getpc_b64", "s_get_pc_i64"]) {
+    fn at(
+        lines: &[InputLine],
+        getpc: usize,
+        by_address: &FxHashMap<u64, usize>,
+    ) -> Option<LongBranch> {
+        use isa::mnemonic::{extends_pc, gets_pc, is_scalar_add, only_delays, sets_pc};
+
+        let word = |at: usize| lines[at].text.split([' ', '\t']).next().unwrap_or_default();
+        if !gets_pc(word(getpc)) {
             return None;
         }
         let anchor = getpc + 1;
         let following = anchor..lines.len().min(getpc + LongBranch::MAX_LINES);
-        let fillers = ["s_wait", "s_nop", "s_delay_alu", "s_sext_i32_i16"];
-        let mut steps = following.filter(|&at| !is_any(at, &fillers));
-        let adds: Vec<_> = steps.clone().take_while(|&at| is_any(at, &["s_add"])).collect();
-        let jump =
-            steps.nth(adds.len()).filter(|&at| is_any(at, &["s_setpc_b64", "s_set_pc_i64"]))?;
+        let mut steps = following.filter(|&at| !only_delays(word(at)) && !extends_pc(word(at)));
+        let adds: Vec<_> = steps.clone().take_while(|&at| is_scalar_add(word(at))).collect();
+        let jump = steps.nth(adds.len()).filter(|&at| sets_pc(word(at)))?;
         let literal = last_operand(code(lines[*adds.first()?].text));
         let distance = number(literal.trim_end_matches(')').rsplit('(').next()?)? as i32;
         let goal = address(lines[anchor].text)?.checked_add_signed(distance.into())?;
@@ -220,11 +224,11 @@ impl LongBranch {
 }
 
 /// For each line that is a branch, the index of the line that it goes to.
-fn landings(lines: &[Line], by_address: &FxHashMap<u64, usize>) -> Vec<Option<usize>> {
+fn landings(lines: &[InputLine], by_address: &FxHashMap<u64, usize>) -> Vec<Option<usize>> {
     let indexed = lines.iter().enumerate();
     let by_name: FxHashMap<_, _> =
         indexed.filter_map(|(index, line)| Some((heading(line.text)?, index))).collect();
-    let landing = |line: &Line| {
+    let landing = |line: &InputLine| {
         let target = branch(line.text)?.1;
         let Some(dwords) = number(target) else { return by_name.get(target) };
         by_address.get(&address(line.text)?.checked_add_signed(4 + 4 * i64::from(dwords as i16))?)

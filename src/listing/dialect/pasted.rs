@@ -8,7 +8,8 @@ use memchr::{memchr, memmem};
 
 use super::{Plain, holds_code};
 use crate::Error;
-use crate::asm::lexer::{Lexer, line_start};
+use crate::asm::lexer::Lexer;
+use crate::asm::text::line_start;
 
 const ESCAPE: char = '\x1b';
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -58,7 +59,7 @@ fn code_characters(text: &str) -> impl Iterator<Item = (usize, char)> {
             at += match rest.as_bytes() {
                 [b';' | b'#', ..] | [b'/', b'/', ..] => rest.find('\n').unwrap_or(rest.len()),
                 [b'/', b'*', ..] => rest[2..].find("*/").map_or(rest.len(), |length| length + 4),
-                [b'"', ..] => crate::asm::lexer::name_length(rest.as_bytes()),
+                [b'"', ..] => crate::asm::text::name_length(rest.as_bytes()),
                 _ => {
                     let (place, character) = (at, rest.chars().next()?);
                     at += character.len_utf8();
@@ -103,12 +104,12 @@ pub fn code_block(text: &str) -> Result<Option<Plain>, Error> {
 const FENCES: [&str; 2] = ["```", "~~~"];
 
 /// The lines between two fences or prompts.
-struct Block {
+struct PastedBlock {
     bytes: Range<usize>,
     line: u32,
 }
 
-fn blocks(text: &str) -> Vec<Block> {
+fn blocks(text: &str) -> Vec<PastedBlock> {
     let mut blocks = Vec::new();
     let (mut start, mut line) = (0, 1);
     // The lexer passes over comments and metadata, where a fence or a prompt is only text.
@@ -118,11 +119,11 @@ fn blocks(text: &str) -> Vec<Block> {
         let words = whole.trim_start_matches(BYTE_ORDER_MARK).trim();
         let is_fence = FENCES.iter().any(|fence| words.starts_with(fence));
         if first >= start && (is_fence || is_prompt(words)) {
-            blocks.push(Block { bytes: start..first, line });
+            blocks.push(PastedBlock { bytes: start..first, line });
             (start, line) = (first + whole.len(), statement.line + 1);
         }
     }
-    blocks.push(Block { bytes: start..text.len(), line });
+    blocks.push(PastedBlock { bytes: start..text.len(), line });
     blocks
 }
 
