@@ -14,11 +14,7 @@ use super::Input;
 use crate::analysis::View;
 use crate::edit::{Batch, Change};
 use crate::hazard::{self, Basis};
-use crate::isa::{Class, Flow, Inst, Marks};
-
-/// The fields of `s_waitcnt_depctr` that wait for vector registers or counters other than those of
-/// scalar results: `vm_vsrc`, `hold_cnt` and `va_vdst`.
-const OTHER_WAITS: u32 = 0xf01c;
+use crate::isa::{AluWait, Class, Inst, Marks};
 
 pub fn run(Input { view, original, .. }: &mut Input, batch: &mut Batch) {
     let untouched = || {
@@ -48,9 +44,7 @@ fn is_padding(inst: &Inst) -> bool {
         && !inst.marks.contains(Marks::FROZEN)
         && match inst.op.name {
             "s_nop" => true,
-            "s_waitcnt_depctr" => {
-                inst.immediate().is_some_and(|bits| bits & OTHER_WAITS == OTHER_WAITS)
-            }
+            "s_waitcnt_depctr" => AluWait::of(inst).is_only_scalar(),
             _ => false,
         }
 }
@@ -71,11 +65,15 @@ fn needed(view: &View, insts: &[&Inst]) -> Vec<usize> {
         (*place, next) = (kept.len(), run.end);
     }
     kept.extend(&insts[next..]);
-    let hazards = hazard::scan(view.target, view.contract.kernel, &kept, &Flow::new(&kept));
+    let hazards = hazard::scan(
+        &Vec::from_iter(kept.iter().copied().cloned()),
+        view.target,
+        view.contract.kernel,
+    );
     let at_risk: FxHashSet<usize> = hazards
         .iter()
         .filter(|hazard| hazard.basis == Basis::Code)
-        .map(|hazard| hazard.then)
+        .map(|hazard| hazard.index(kept.len()))
         .collect();
     let guarded = |place: usize| {
         (place..kept.len()).find(|&at| kept[at].class() != Class::Delay).unwrap_or(kept.len())

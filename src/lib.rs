@@ -20,6 +20,7 @@ mod edit;
 
 mod error;
 
+#[allow(dead_code, unused_imports)]
 mod hazard;
 
 mod interrupt;

@@ -28,14 +28,15 @@ pub fn hazards(
     // One wait often ends several hazards, so an edit gets one at a time.
     let (mut cured_edits, mut cured_places) = (FxHashSet::default(), FxHashSet::default());
     for hazard in hazards {
-        let ranked = rank(draft, hazard.then, |mark| suspicion(mark, hazard));
+        let then = hazard.index(draft.insts.len());
+        let ranked = rank(draft, then, |mark| suspicion(mark, hazard, then));
         let edit = ranked[0];
-        if cured_edits.contains(&edit) || cured_places.contains(&hazard.then) {
+        if cured_edits.contains(&edit) || cured_places.contains(&then) {
             continue;
         }
         if may_cure && cure(draft, hazard, &mut edits[edit], target).is_some() {
             cured_edits.insert(edit);
-            cured_places.insert(hazard.then);
+            cured_places.insert(then);
         } else {
             guilty.extend(ranked.into_iter().take(suspects));
         }
@@ -64,16 +65,17 @@ fn rank(draft: &Draft, at: usize, innocence: impl Fn(&Mark) -> u8) -> Vec<usize>
     marks.into_iter().map(|mark| mark.edit).filter(|&edit| seen.insert(edit)).collect()
 }
 
-fn suspicion(mark: &Mark, hazard: &Hazard) -> u8 {
+fn suspicion(mark: &Mark, hazard: &Hazard, then: usize) -> u8 {
+    let first = hazard.first.map(|id| id.index());
     const EVEN: u128 = u128::MAX / 3;
     let pairs = (hazard.units.0 | hazard.units.0 >> 1) & EVEN;
     let related = mark.units.intersects(UnitSet(pairs | pairs << 1));
-    let is_an_end = !mark.deletes && (mark.at == hazard.then || Some(mark.at) == hazard.first);
-    let inside = hazard.first.is_some_and(|first| first < mark.at && mark.at <= hazard.then);
+    let is_an_end = !mark.deletes && (mark.at == then || Some(mark.at) == first);
+    let inside = first.is_some_and(|first| first < mark.at && mark.at <= then);
     match () {
         _ if is_an_end && related => 0,
         _ if inside && mark.deletes => 1,
-        _ if related && mark.at <= hazard.then => 2,
+        _ if related && mark.at <= then => 2,
         _ if is_an_end || inside => 3,
         _ => 4,
     }
@@ -82,10 +84,11 @@ fn suspicion(mark: &Mark, hazard: &Hazard) -> u8 {
 /// Makes the padding before the instruction at risk stronger or, if the edit still gains, adds
 /// some.
 fn cure(draft: &Draft, hazard: &Hazard, edit: &mut Edit, target: Target) -> Option<()> {
+    let then = hazard.index(draft.insts.len());
     let (name, bits) = match hazard.cure {
         Cure::WaitStates(states) => ("s_nop", u32::from(states) - 1),
-        Cure::WaitAlu(bits) => ("s_waitcnt_depctr", bits.into()),
-        Cure::None => return None,
+        Cure::WaitAlu(wait) => ("s_waitcnt_depctr", wait.0.into()),
+        _ => return None,
     };
     let padding = |bits: u32| {
         Inst::new(target, name, &[Value::constant(bits.into())])
@@ -93,7 +96,7 @@ fn cure(draft: &Draft, hazard: &Hazard, edit: &mut Edit, target: Target) -> Opti
     };
     let is_free =
         |at: usize| !draft.insts.get(at).is_some_and(|inst| inst.marks.contains(Marks::FROZEN));
-    let above = (0..hazard.then).rev().find(|&at| draft.insts[at].class() != Class::Delay)?;
+    let above = (0..then).rev().find(|&at| draft.insts[at].class() != Class::Delay)?;
     if let (Some(source), true) =
         (draft.source[above], draft.insts[above].op.name == name && is_free(above))
     {
@@ -105,13 +108,12 @@ fn cure(draft: &Draft, hazard: &Hazard, edit: &mut Edit, target: Target) -> Opti
             return Some(());
         }
     }
-    if edit.saved[0] < 2 || edit.saved[1] < 4 || !(is_free(above) || is_free(hazard.then)) {
+    if edit.saved[0] < 2 || edit.saved[1] < 4 || !(is_free(above) || is_free(then)) {
         return None;
     }
     // Among the instructions that the edit inserts at one place, those before `then` come first.
-    let place = draft.place[hazard.then];
-    let earlier =
-        draft.place[..hazard.then].iter().rev().take_while(|&&other| other == place).count();
+    let place = draft.place[then];
+    let earlier = draft.place[..then].iter().rev().take_while(|&&other| other == place).count();
     let mut inserts =
         (0..edit.changes.len()).filter(|&index| edit.changes[index].order() == (place, false));
     let index = inserts.nth(earlier).unwrap_or(edit.changes.len());

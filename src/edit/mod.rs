@@ -17,7 +17,7 @@ use rustc_hash::FxHashSet;
 use typed_arena::Arena;
 
 use crate::analysis::View;
-use crate::hazard::{self, Hazard};
+use crate::hazard;
 use crate::isa::{Flow, Inst};
 use apply::Draft;
 use batch::Edit;
@@ -31,20 +31,11 @@ const MAX_CURES: usize = 24;
 pub struct Code<'a> {
     pub insts: Vec<&'a Inst>,
     pub flow: Flow,
-    /// The needs that it does not meet, which the input did not meet either. Found when first
-    /// needed.
-    hazards: std::cell::OnceCell<Vec<Hazard>>,
 }
 
 impl<'a> Code<'a> {
     pub fn new(insts: Vec<&'a Inst>) -> Code<'a> {
-        Code { flow: Flow::new(&insts), insts, hazards: Default::default() }
-    }
-
-    fn hazards(&self, view: &View) -> &[Hazard] {
-        self.hazards.get_or_init(|| {
-            hazard::scan(view.target, view.contract.kernel, &self.insts, &self.flow)
-        })
+        Code { flow: Flow::new(&insts), insts }
     }
 }
 
@@ -86,19 +77,19 @@ fn admit<'a>(
     mut edits: Vec<Edit>,
     suspects: usize,
 ) -> Result<(Code<'a>, Vec<Step<'a>>), Vec<usize>> {
+    let before: Vec<Inst> = code.insts.iter().copied().cloned().collect();
     for cures in 0.. {
         let scratch = Arena::new();
         let draft = Draft::new(&scratch, &code.insts, &edits, view.target);
-        let later = Code::new(draft.insts.clone());
-        let found = later.hazards(view);
-        let hazards = match found {
-            [] => vec![],
-            _ => hazard::introduced(code.hazards(view), found, |at| draft.origin(at)),
-        };
+        let after: Vec<Inst> = draft.insts.iter().copied().cloned().collect();
+        let hazards =
+            hazard::introduced([&before, &after], view.target, view.contract.kernel, |at| {
+                draft.origin(at)
+            });
         let broken_clause = hazard::clauses_kept(&code.insts, &draft.insts, &draft.source).err();
         if hazards.is_empty() && broken_clause.is_none() && draft.stale_hint.is_none() {
             let (insts, steps) = draft.keep(arena, &code.insts);
-            return Ok((Code { insts, flow: later.flow, hazards: later.hazards }, steps));
+            return Ok((Code::new(insts), steps));
         }
         let mut guilty =
             blame::hazards(&draft, &hazards, &mut edits, view.target, suspects, cures < MAX_CURES);

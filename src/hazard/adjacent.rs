@@ -1,163 +1,242 @@
 //! Rules about an instruction's very neighbours: replayed runs, and padding that belongs to one
 //! place.
 
-use super::code::{Code, vector_reads, vector_writes};
-use super::kind::Kind;
-use super::windows::HardwareField;
+use super::code::{HazardCode, union, vector_reads, vector_writes};
+use super::walk::Budget;
 use super::{Cure, Hazard, Rule};
+use crate::cfg::{InstId, Place};
 use crate::isa::Generation::{Gfx11, Gfx12, Gfx115, Gfx125, Gfx950};
-use crate::isa::{Class, Inst, Reg, Unit, UnitSet, Value};
+use crate::isa::{
+    Class, Details, HardwareField, HardwareRegister, Inst, Reg, RegSet, Traits, UnitSet, Value,
+};
 
-pub(super) fn check(code: &Code, found: &mut Vec<Hazard>) {
-    if code.target.xnack {
-        check_runs(code, Kind::SMEM, found);
-        if code.generation() <= Gfx950 {
-            check_runs(code, Kind::VMEM, found);
-        }
+/// No padding lies further than this from the instruction that it is for.
+const REACH: usize = 8;
+
+/// The sorts of instruction that are replayed in runs, each sort by itself.
+fn replayed_sorts(code: HazardCode) -> &'static [Traits] {
+    if !code.context.target.xnack {
+        &[]
+    } else if code.generation() <= Gfx950 {
+        &[Traits::SMEM, Traits::VMEM]
+    } else {
+        &[Traits::SMEM]
     }
-    let mut padded = Kind::GDS;
+}
+
+/// The traits of the instructions that may need padding.
+fn padded_traits(code: HazardCode) -> Traits {
+    let mut padded = Traits::GDS;
     if code.generation() >= Gfx11 {
-        padded |= Kind::MESSAGE | Kind::LONG_BRANCH | Kind::SET_PRIORITY;
+        padded |= Traits::MESSAGE | Traits::LONG_BRANCH | Traits::SET_PRIORITY;
     }
     if code.generation() == Gfx125 {
-        padded |= Kind::SETREG | Kind::GETREG | Kind::FLAT | Kind::DS;
+        padded |= Traits::SETREG | Traits::GETREG | Traits::FLAT | Traits::DS;
     }
-    for at in code.each(padded) {
-        let shortfall = missing_padding(code, at) as u8;
-        if shortfall > 0 {
-            found.push(Hazard {
-                shortfall,
-                ..Hazard::new(Rule::Padding, at, UnitSet::EMPTY, Cure::None)
-            });
-        }
-    }
+    padded
 }
 
-/// How many of the padding instructions that LLVM always puts around instruction `at` are not
-/// there.
-fn missing_padding(code: &Code, at: usize) -> usize {
-    let (kind, inst, generation) = (code.kinds[at], code.insts[at], code.generation());
-    let before = |reach: usize| &code.kinds[at.saturating_sub(reach)..at];
-    let after = |reach: usize| &code.kinds[at + 1..code.kinds.len().min(at + 1 + reach)];
-    let lack = |need: usize, padding: Kind, kinds: &[Kind]| {
-        need.saturating_sub(kinds.iter().filter(|kind| kind.contains(padding)).count())
-    };
-    let follows = |other: Kind| before(1).iter().any(|kind| kind.contains(other));
-    match inst.op.name {
-        // A wave must not end right after the wait for a GDS operation.
-        _ if kind.contains(Kind::GDS) => {
-            let next = code.insts[at + 1..]
-                .iter()
-                .take(4)
-                .find(|next| !matches!(next.class(), Class::Wait | Class::Label));
-            next.is_some_and(|next| next.class() == Class::End).into()
-        }
-        "s_sendmsg" if generation <= Gfx12 && frees_vgprs(inst) => lack(1, Kind::NOP, before(1)),
-        "s_setprio" if generation <= Gfx115 && follows(Kind::EXPORT) => {
-            lack(2, Kind::NOP, after(3))
-        }
-        // One wait follows `s_getpc_b64`, and one the two adds.
-        "s_setpc_b64" if kind.contains(Kind::LONG_BRANCH) => lack(2, Kind::WAIT_ALU, before(6)),
-        "global_prefetch_b8" if at < 8 => lack(1, Kind::V_NOP, before(1)),
-        "ds_atomic_async_barrier_arrive_b64" => {
-            lack(1, Kind::WAIT_ALU, before(1)) + lack(1, Kind::WAIT_ALU, after(1))
-        }
-        "s_getreg_b32" if HardwareField::of(inst).is_none_or(|field| field.is_status()) => {
-            lack(1, Kind::WAIT_ALU, before(1))
-        }
-        _ if kind.contains(Kind::SETREG)
-            && HardwareField::of(inst).is_none_or(|field| field.is("mode", 1)) =>
-        {
-            lack(2, Kind::V_NOP, before(2))
-        }
-        _ => 0,
-    }
-}
-
-/// Whether an `s_sendmsg` is `MSG_DEALLOC_VGPRS`.
-fn frees_vgprs(inst: &Inst) -> bool {
-    inst.operands.first().is_some_and(|operand| match operand.value {
-        Value::Text(index) => {
-            ["dealloc", "(3"].iter().any(|part| inst.text(index).to_lowercase().contains(part))
-        }
-        value => value.bits() == Some(3),
-    })
-}
-
-/// A set of units of any sort.
-#[derive(Default)]
-struct Units {
-    scalar: UnitSet,
-    vector: [u64; Unit::COUNT.div_ceil(64)],
-}
-
-impl Units {
-    fn add(&mut self, scalar: UnitSet, vector: impl Iterator<Item = Reg>) {
-        self.scalar |= scalar;
-        for unit in vector.flat_map(Reg::units) {
-            self.vector[unit.index() / 64] |= 1 << (unit.index() % 64);
-        }
-    }
-
-    fn meets(&self, vector: impl Iterator<Item = Reg>) -> bool {
-        vector
-            .flat_map(Reg::units)
-            .any(|unit| self.vector[unit.index() / 64] >> (unit.index() % 64) & 1 == 1)
-    }
-}
-
-/// Under xnack, a run of adjacent memory instructions of one sort may be replayed whole.
-fn check_runs(code: &Code, sort: Kind, found: &mut Vec<Hazard>) {
-    let mut end = 0;
-    for start in code.each(sort) {
-        if start < end {
+/// Checks all of some code that has not been edited.
+pub(super) fn check_all(code: HazardCode, found: &mut Vec<Hazard>) {
+    let (sorts, padded) = (replayed_sorts(code), padded_traits(code));
+    let concerned = union(sorts) | padded;
+    for (index, &traits) in code.traits.iter().enumerate() {
+        if !traits.intersects(concerned) {
             continue;
         }
-        end = start
-            + code.kinds[start..]
-                .iter()
-                .take_while(|kind| kind.intersects(sort | Kind::LABEL))
-                .count();
-        if end - start > 1 {
-            check_run(code, start, end, found);
+        let id = InstId::new(index);
+        if traits.intersects(padded) {
+            found.extend(check_padding(code, id));
         }
-        // Unknown code may begin or end with any memory instruction.
-        let is_unknown = |at: usize| code.kinds[at].contains(Kind::UNKNOWN);
-        let previous = (0..start).rev().find(|&at| !code.kinds[at].contains(Kind::LABEL));
-        let neighbours = [
-            previous.filter(|&at| is_unknown(at)).zip(Some(start)),
-            is_unknown(end).then_some((start, end)),
-        ];
-        for (first, then) in neighbours.into_iter().flatten() {
-            found.push(replay(first, then, code.insts[start].reads | code.insts[start].writes));
+        if let Some(&sort) = sorts.iter().find(|&&sort| traits.intersects(sort)) {
+            let previous = without_labels(code, code.text_above(Place::Before(id))).next();
+            if !previous.is_some_and(|id| code.traits_of(id).intersects(sort)) {
+                check_run(code, id, sort, found);
+            }
         }
     }
 }
 
-fn check_run(code: &Code, start: usize, end: usize, found: &mut Vec<Hazard>) {
-    let (mut reads, mut writes) = (Units::default(), Units::default());
-    let mut loaded = false;
-    // What the previous instruction overwrote of its own sources, which only a lone one may do.
-    let mut own = None;
-    for at in (start..end).filter(|&at| !code.kinds[at].contains(Kind::LABEL)) {
-        let inst = code.insts[at];
-        reads.add(inst.reads, vector_reads(inst));
-        let units =
-            inst.writes & reads.scalar | inst.reads & writes.scalar | own.unwrap_or_default();
-        let vectors = reads.meets(vector_writes(inst)) || writes.meets(vector_reads(inst));
-        let stores = loaded && code.kinds[at].contains(Kind::STORE);
-        if at > start && (!units.is_empty() || vectors || stores || own.is_some()) {
-            found.push(replay(start, at, units));
+/// Checks what an edit at these places may have changed.
+pub(super) fn check_around(
+    code: HazardCode,
+    present: Traits,
+    places: &[Place],
+    budget: &mut Budget,
+    found: &mut Vec<Hazard>,
+) {
+    let padded = padded_traits(code) & present;
+    for &place in places {
+        if !padded.is_empty() {
+            let near = code.text_above(place).take(REACH);
+            let near = near.chain(code.text_below(place).take(REACH + 1));
+            for id in near.filter(|&id| code.traits_of(id).intersects(padded)) {
+                found.extend(check_padding(code, id));
+            }
         }
-        writes.add(inst.writes, vector_writes(inst));
-        loaded |= !inst.writes.is_empty() || vector_writes(inst).next().is_some();
-        let own_vector = vector_writes(inst)
-            .any(|written| vector_reads(inst).any(|read| read.overlaps(written)));
-        own =
-            (own_vector || inst.writes.intersects(inst.reads)).then_some(inst.writes & inst.reads);
+        for &sort in replayed_sorts(code) {
+            let is_of_sort = |id: &InstId| code.traits_of(*id).intersects(sort);
+            // The run that reaches the place from above, and those that start at or just after it.
+            let run_above = without_labels(code, code.text_above(place)).take_while(is_of_sort);
+            let mut starts = [run_above.last(), None];
+            let mut below = without_labels(code, code.text_below(place));
+            match below.next() {
+                Some(id) if is_of_sort(&id) => starts[0] = starts[0].or(Some(id)),
+                _ => starts[1] = below.next().filter(is_of_sort),
+            }
+            for start in starts.into_iter().flatten() {
+                budget.spend(check_run(code, start, sort, found));
+            }
+        }
     }
 }
 
-fn replay(first: usize, then: usize, units: UnitSet) -> Hazard {
-    Hazard { first: Some(first), ..Hazard::new(Rule::Replay, then, units, Cure::WaitStates(1)) }
+fn without_labels(
+    code: HazardCode,
+    ids: impl Iterator<Item = InstId>,
+) -> impl Iterator<Item = InstId> {
+    ids.filter(move |&id| !code.traits_of(id).contains(Traits::LABEL))
+}
+
+/// Looks for the padding that LLVM always puts around this instruction.
+fn check_padding(code: HazardCode, id: InstId) -> Option<Hazard> {
+    let (step, generation) = (code.step(id), code.generation());
+    let above = || code.text_above(Place::Before(id));
+    let below = || code.text_below(Place::Before(id)).skip(1);
+    let has = |traits: Traits| move |&id: &InstId| code.traits_of(id).contains(traits);
+    let lacks_above = |need: usize, padding: Traits, reach: usize| {
+        need.saturating_sub(above().take(reach).filter(has(padding)).count())
+    };
+    let lacks_below = |need: usize, padding: Traits, reach: usize| {
+        need.saturating_sub(below().take(reach).filter(has(padding)).count())
+    };
+    let may_name = |registers: &[HardwareRegister]| {
+        HardwareField::of(step.inst, code.context.target)
+            .is_none_or(|field| registers.contains(&field.register))
+    };
+
+    let missing = if step.is(Traits::GDS) {
+        // `insertForcedWaitAfter`: a wave must not end right after the wait for a GDS operation.
+        let mut classes = below().take(4).map(|id| code.code.inst(id).class());
+        let next = classes.find(|class| !matches!(class, Class::Wait | Class::Label));
+        usize::from(next == Some(Class::End))
+    } else if step.is(Traits::MESSAGE) && generation <= Gfx12 && frees_vgprs(step.inst) {
+        // `requiresNopBeforeDeallocVGPRs`.
+        lacks_above(1, Traits::NOP, 1)
+    } else if step.is(Traits::SET_PRIORITY)
+        && generation <= Gfx115
+        && lacks_above(1, Traits::EXPORT, 1) == 0
+    {
+        // `fixRequiredExportPriority`.
+        lacks_below(2, Traits::NOP, 3)
+    } else if step.is(Traits::LONG_BRANCH) && step.inst.operands[0].reg().is_some() {
+        // `insertIndirectBranch`: one wait follows `s_getpc_b64`, and one the two adds.
+        lacks_above(2, Traits::WAIT_ALU, 6)
+    } else if step.inst.has_detail(Details::PREFETCH) && above().nth(REACH - 1).is_none() {
+        // The entry sequence of a gfx1250 kernel.
+        lacks_above(1, Traits::V_NOP, 1)
+    } else if step.inst.has_detail(Details::BARRIER_ARRIVE) {
+        // `fixDsAtomicAsyncBarrierArriveB64`.
+        lacks_above(1, Traits::WAIT_ALU, 1) + lacks_below(1, Traits::WAIT_ALU, 1)
+    } else if step.is(Traits::GETREG)
+        && may_name(&[HardwareRegister::Status, HardwareRegister::Exceptions])
+    {
+        // `fixGetRegWaitIdle`: instructions that are still running may change these.
+        lacks_above(1, Traits::WAIT_ALU, 1)
+    } else if step.is(Traits::SETREG) && may_name(&[HardwareRegister::Mode]) {
+        // `fixSetRegMode`.
+        lacks_above(2, Traits::V_NOP, 2)
+    } else {
+        0
+    };
+    let hazard = Hazard::new(Rule::Padding, Some(id), UnitSet::EMPTY, Cure::None);
+    (missing > 0).then_some(Hazard { shortfall: missing as u8, ..hazard })
+}
+
+/// Whether a message is `MSG_DEALLOC_VGPRS`, which has the number 3.
+fn frees_vgprs(inst: &Inst) -> bool {
+    inst.has_detail(Details::SEND)
+        && inst.operands.first().is_some_and(|operand| match operand.value {
+            Value::Text(index) => {
+                ["dealloc", "(3"].iter().any(|part| inst.text(index).to_lowercase().contains(part))
+            }
+            value => value.bits() == Some(3),
+        })
+}
+
+/// Under xnack, a run of adjacent memory instructions of one sort may be replayed whole, so none
+/// may change what any of them reads (`checkSoftClauseHazards`). Gives the length of the run.
+fn check_run(code: HazardCode, start: InstId, sort: Traits, found: &mut Vec<Hazard>) -> usize {
+    let replay = |first: InstId, then: InstId, units: UnitSet| Hazard {
+        first: Some(first),
+        ..Hazard::new(Rule::Replay, Some(then), units, Cure::WaitStates(1))
+    };
+    // Unknown code may begin or end with any memory instruction.
+    let is_unknown = |id: InstId| code.traits_of(id).contains(Traits::UNKNOWN);
+    let touched = code.code.inst(start).reads | code.code.inst(start).writes;
+    if let Some(previous) = without_labels(code, code.text_above(Place::Before(start))).next()
+        && is_unknown(previous)
+    {
+        found.push(replay(previous, start, touched));
+    }
+
+    let mut run = Run::default();
+    for id in without_labels(code, code.text_below(Place::Before(start))) {
+        let step = code.step(id);
+        if !step.is(sort) {
+            if is_unknown(id) {
+                found.push(replay(start, id, touched));
+            }
+            break;
+        }
+        found.extend(onto_its_address(step.inst, id));
+        if let Some(units) = run.add(step.inst, step.is(Traits::STORE)) {
+            found.push(replay(start, id, units));
+        }
+    }
+    run.length
+}
+
+/// A scalar load of several dwords may fault after it has written some. LLVM lets one overwrite
+/// its address only where it knows that the address is aligned (pull request 96163).
+fn onto_its_address(inst: &Inst, id: InstId) -> Option<Hazard> {
+    let units = inst.writes & inst.reads;
+    let is_wide_load = inst.writes.len() > 1 && !inst.has_detail(Details::ATOMIC);
+    (is_wide_load && !units.is_empty())
+        .then(|| Hazard::new(Rule::LoadOntoAddress, Some(id), units, Cure::None))
+}
+
+/// What the instructions of a run have done so far.
+#[derive(Default)]
+struct Run {
+    length: usize,
+    reads: RegSet,
+    writes: RegSet,
+    /// If the last one overwrote a source of its own, as only a lone one may: the scalars of those.
+    overwritten: Option<UnitSet>,
+}
+
+impl Run {
+    /// If the run cannot take this instruction, gives the scalar registers that are the reason.
+    fn add(&mut self, inst: &Inst, is_store: bool) -> Option<UnitSet> {
+        self.reads.scalars |= inst.reads;
+        self.reads.extend(vector_reads(inst).flat_map(Reg::units));
+        let units = inst.writes & self.reads.scalars
+            | inst.reads & self.writes.scalars
+            | self.overwritten.unwrap_or_default();
+        let is_broken = !units.is_empty()
+            || vector_writes(inst).flat_map(Reg::units).any(|unit| self.reads.contains(unit))
+            || vector_reads(inst).flat_map(Reg::units).any(|unit| self.writes.contains(unit))
+            // A replayed load would see what the store wrote.
+            || is_store && !self.writes.is_empty()
+            || self.overwritten.is_some();
+
+        self.writes.scalars |= inst.writes;
+        self.writes.extend(vector_writes(inst).flat_map(Reg::units));
+        let overwrites_own = inst.writes.intersects(inst.reads)
+            || vector_writes(inst).any(|one| vector_reads(inst).any(|other| one.overlaps(other)));
+        self.overwritten = overwrites_own.then_some(inst.writes & inst.reads);
+        self.length += 1;
+        (is_broken && self.length > 1).then_some(units)
+    }
 }

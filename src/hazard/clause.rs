@@ -11,11 +11,17 @@ pub fn clauses_kept(
     source: &[Option<usize>],
 ) -> Result<(), usize> {
     let (mut olds, mut news) = (clauses(before), clauses(after));
+    // ALU instructions are not paired one by one, and what they compute is checked elsewhere.
+    let is_alu = |inst: &Inst| matches!(inst.class(), Class::Scalar | Class::Vector);
+    let is_same = |(old, new): (usize, usize)| {
+        source[new] == Some(old) || is_alu(before[old]) && before[old].class() == after[new].class()
+    };
     loop {
         match (olds.next(), news.next()) {
             (None, None) => return Ok(()),
             (Some(old), Some(new))
-                if members(before, old).map(Some).eq(members(after, new).map(|at| source[at])) => {}
+                if members(before, old).count() == members(after, new).count()
+                    && members(before, old).zip(members(after, new)).all(is_same) => {}
             (None, Some(new)) => return Err(new),
             (Some(old), new) => {
                 let place =

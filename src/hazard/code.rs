@@ -1,109 +1,117 @@
 //! A function as the hazard rules see it.
 
-use super::kind::Kind;
-use super::matrix::passes;
-use crate::isa::{Flow, Generation, Inst, Operand, Reg, Target, UnitSet};
+use std::sync::LazyLock;
 
-pub(super) const CHUNK: usize = 8;
+use petgraph::Direction::Incoming;
 
-/// What ran just before the first instruction.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Entry {
-    /// Nothing.
-    Launch,
-    Call,
-    /// Anything: this is a shader part or a fragment.
-    Fallthrough,
+use super::context::Context;
+use crate::cfg::{BlockId, Code, InstId, Place};
+use crate::isa::{Generation, Inst, Opcode, Operand, Reg, Traits, UnitSet};
+
+/// An instruction where it stands, or the end of the text.
+#[derive(Clone, Copy)]
+pub(super) struct Step<'a> {
+    /// `None` for the end of the text.
+    pub id: Option<InstId>,
+    pub traits: Traits,
+    pub inst: &'a Inst,
 }
 
-pub(super) struct Code<'a> {
-    pub target: Target,
-    pub entry: Entry,
-    pub insts: &'a [&'a Inst],
-    pub flow: &'a Flow,
-    /// One for each instruction, and one for the end of the text.
-    pub kinds: Vec<Kind>,
-    /// The union of each [`CHUNK`] of `kinds`, and one more, so that a search can stride over most
-    /// code.
-    chunks: Vec<Kind>,
-    present: Kind,
-    /// The most passes that an MFMA here takes.
-    pub passes: u8,
+impl Step<'_> {
+    /// Where the text runs out, unseen code follows as it does after a jump.
+    pub fn end_of_text() -> Step<'static> {
+        static NOTHING: LazyLock<Inst> = LazyLock::new(|| Inst::bare(Opcode::label()));
+        Step { id: None, traits: Traits::LEAVES | Traits::ENDS_BLOCK, inst: &NOTHING }
+    }
+
+    /// Whether it has one of these traits.
+    pub fn is(self, traits: Traits) -> bool {
+        self.traits.intersects(traits)
+    }
+
+    /// Whether control may leave the function here for good.
+    pub fn is_exit(self) -> bool {
+        self.traits.contains(Traits::LEAVES | Traits::ENDS_BLOCK)
+    }
 }
 
-impl<'a> Code<'a> {
-    pub fn new(target: Target, kernel: bool, insts: &'a [&'a Inst], flow: &'a Flow) -> Code<'a> {
-        let mut kinds = Vec::with_capacity(insts.len() + 1);
-        kinds.extend(insts.iter().map(|inst| Kind::of(inst)));
-        let mut present = union(&kinds);
-        let opens_with_wait = kinds
-            .iter()
-            .find(|kind| !kind.contains(Kind::LABEL))
-            .is_some_and(|kind| kind.contains(Kind::WAIT));
-        let entry = if kernel {
-            Entry::Launch
-        } else if opens_with_wait
-            || kinds.iter().any(|kind| kind.contains(Kind::LEAVES | Kind::ENDS_BLOCK))
-        {
-            Entry::Call
-        } else {
-            Entry::Fallthrough
+#[derive(Clone, Copy)]
+pub(super) struct HazardCode<'a> {
+    pub code: &'a Code<'a>,
+    /// By id.
+    pub traits: &'a [Traits],
+    pub context: &'a Context,
+}
+
+/// Of code that has not been edited.
+pub(super) fn traits_by_id(code: &Code) -> Vec<Traits> {
+    code.input.iter().map(Inst::traits).collect()
+}
+
+impl<'a> HazardCode<'a> {
+    pub fn new(code: &'a Code<'a>, traits: &'a [Traits], context: &'a Context) -> HazardCode<'a> {
+        HazardCode { code, traits, context }
+    }
+
+    pub fn generation(self) -> Generation {
+        self.context.generation()
+    }
+
+    pub fn traits_of(self, id: InstId) -> Traits {
+        self.traits[id.index()]
+    }
+
+    pub fn step(self, id: InstId) -> Step<'a> {
+        Step { id: Some(id), traits: self.traits_of(id), inst: self.code.inst(id) }
+    }
+
+    /// Unreachable ones too: a kernel may have a second entry.
+    pub fn predecessors(self, block: BlockId) -> impl Iterator<Item = BlockId> + use<'a> {
+        self.code.flow.graph.neighbors_directed(block, Incoming)
+    }
+
+    /// The text from a place on, whatever the branches do.
+    pub fn text_below(self, place: Place) -> impl Iterator<Item = InstId> + use<'a> {
+        let code = self.code;
+        let first_after = move |block: BlockId| {
+            (block.index() + 1..code.flow.len()).find_map(|later| code.first(BlockId::new(later)))
         };
-        kinds.push(Kind::LEAVES | Kind::ENDS_BLOCK);
-        let chunks = kinds.chunks(CHUNK).map(union).chain([Kind::all()]).collect();
-        if flow.rank(flow.last()).is_some() {
-            present |= Kind::LEAVES;
-        }
-        let code = Code { target, entry, insts, flow, kinds, chunks, present, passes: 0 };
-        let passes = code.each(Kind::MFMA).map(|at| passes(insts[at], target.generation)).max();
-        Code { passes: passes.unwrap_or(0), ..code }
+        let first = match place {
+            Place::Before(id) => Some(id),
+            Place::End(block) => first_after(block),
+        };
+        std::iter::successors(first, move |&id| {
+            code.next(id).or_else(|| first_after(code.block(id)))
+        })
     }
 
-    pub fn generation(&self) -> Generation {
-        self.target.generation
-    }
-
-    /// Whether some instruction is of one of these kinds.
-    pub fn has(&self, kinds: Kind) -> bool {
-        self.present.intersects(kinds)
-    }
-
-    /// The index of each instruction of one of these kinds.
-    pub fn each(&self, kinds: Kind) -> impl Iterator<Item = usize> {
-        self.each_before(kinds, Kind::all())
-    }
-
-    /// The same, but it may leave out those that no instruction of the kinds `near` follows within
-    /// [`CHUNK`].
-    pub fn each_before(&self, kinds: Kind, near: Kind) -> impl Iterator<Item = usize> {
-        let chunks =
-            self.chunks.windows(2).take(if self.has(kinds) { usize::MAX } else { 0 }).enumerate();
-        let chunks = chunks.filter(move |(_, pair)| {
-            pair[0].intersects(kinds) && (pair[0] | pair[1]).intersects(near)
-        });
-        let places =
-            chunks.flat_map(|(chunk, _)| chunk * CHUNK..self.insts.len().min((chunk + 1) * CHUNK));
-        places.filter(move |&at| self.kinds[at].intersects(kinds))
+    /// The text before a place, the nearest first.
+    pub fn text_above(self, place: Place) -> impl Iterator<Item = InstId> + use<'a> {
+        let code = self.code;
+        let last_before = move |block: BlockId| {
+            (0..block.index()).rev().find_map(|earlier| code.last(BlockId::new(earlier)))
+        };
+        let nearest = code.above(place).or_else(|| last_before(code.block_at(place)));
+        std::iter::successors(nearest, move |&id| {
+            code.previous(id).or_else(|| last_before(code.block(id)))
+        })
     }
 }
 
-pub(super) fn union(kinds: &[Kind]) -> Kind {
-    kinds.iter().fold(Kind::empty(), |all, &kind| all | kind)
+pub(super) fn union(traits: &[Traits]) -> Traits {
+    traits.iter().fold(Traits::empty(), |all, &traits| all | traits)
 }
 
-/// The vector registers among some operands.
-pub(super) fn vectors<'a>(
-    operands: impl IntoIterator<Item = &'a Operand>,
-) -> impl Iterator<Item = Reg> {
-    operands.into_iter().filter_map(Operand::reg).filter(|reg| !reg.is_scalar())
+pub(super) fn vector_of(operand: &Operand) -> Option<Reg> {
+    operand.reg().filter(|reg| !reg.is_scalar())
 }
 
 pub(super) fn vector_reads(inst: &Inst) -> impl Iterator<Item = Reg> {
-    vectors(inst.operands.iter().filter(|operand| operand.is_read()))
+    inst.operands.iter().filter(|operand| operand.is_read()).filter_map(vector_of)
 }
 
 pub(super) fn vector_writes(inst: &Inst) -> impl Iterator<Item = Reg> {
-    vectors(inst.operands.iter().filter(|operand| operand.is_written()))
+    inst.operands.iter().filter(|operand| operand.is_written()).filter_map(vector_of)
 }
 
 /// The scalar units among the operands that `chosen` picks.

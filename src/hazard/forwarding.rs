@@ -1,14 +1,13 @@
 //! gfx11 in wave64: a VALU must not take two forwarded results that were computed under different
-//! `exec` masks.
+//! `exec` masks (`fixVALUPartialForwardingHazard` in LLVM's `GCNHazardRecognizer`).
 
 use smallvec::SmallVec;
 
-use super::code::{Code, vector_reads, vector_writes};
-use super::kind::Kind;
-use super::track::State;
-use super::waits::AluWait;
+use super::code::{Step, vector_reads, vector_writes};
+use super::context::Context;
+use super::track::{RuleState, Suspects};
 use super::{Cure, Hazard, Rule};
-use crate::isa::{Inst, Reg, Unit, UnitSet};
+use crate::isa::{AluWait, Inst, Reg, Traits, Unit, UnitSet};
 
 /// The hazard needs at most this many VALUs between the two writes,
 const BETWEEN: u8 = 2;
@@ -16,7 +15,7 @@ const BETWEEN: u8 = 2;
 const AFTER: u8 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Write {
+struct RecentWrite {
     /// VALUs since.
     age: u8,
     reg: Reg,
@@ -25,12 +24,12 @@ struct Write {
 }
 
 /// The VGPRs that the last few VALUs wrote, on any path.
-#[derive(Clone, Default)]
-pub(super) struct RecentWrites(SmallVec<[Write; 8]>);
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct RecentWrites(SmallVec<[RecentWrite; 8]>);
 
 impl RecentWrites {
     fn endanger(&self, inst: &Inst) -> bool {
-        let read = |write: &&Write| vector_reads(inst).any(|reg| reg.overlaps(write.reg));
+        let read = |write: &&RecentWrite| vector_reads(inst).any(|reg| reg.overlaps(write.reg));
         self.0.iter().filter(|early| early.switched.is_some()).filter(read).any(|early| {
             self.0.iter().filter(|late| late.age <= AFTER && late.age < early.age).filter(read).any(
                 |late| {
@@ -42,31 +41,33 @@ impl RecentWrites {
     }
 }
 
-impl State for RecentWrites {
-    const CONVENTION: bool = true;
+impl RuleState for RecentWrites {
+    const SUSPECTS: Suspects = Suspects::UnknownCode;
 
-    fn step(&mut self, code: &Code, at: usize, found: &mut Vec<Hazard>) {
-        let (kind, Some(inst)) = (code.kinds[at], code.insts.get(at)) else { return };
+    fn step(&mut self, _context: &Context, step: Step, found: &mut Vec<Hazard>) {
+        let inst = step.inst;
         let unknown =
-            kind.contains(Kind::UNKNOWN) && self.0.iter().any(|write| write.switched.is_some());
-        if unknown || kind.contains(Kind::VALU) && self.endanger(inst) {
+            step.is(Traits::UNKNOWN) && self.0.iter().any(|write| write.switched.is_some());
+        if unknown || step.is(Traits::VALU) && self.endanger(inst) {
             found.push(Hazard::new(
                 Rule::PartialForwarding,
-                at,
+                step.id,
                 UnitSet::EMPTY,
-                Cure::WaitAlu(AluWait::VA_VDST.0),
+                Cure::WaitAlu(AluWait::VA_VDST),
             ));
         }
-        if kind.contains(Kind::VALU) {
+        if step.is(Traits::VALU) {
             self.0.retain(|write| {
                 write.age += 1;
                 let oldest = if write.switched.is_some() { BETWEEN + 1 + AFTER } else { AFTER };
                 write.age <= oldest && vector_writes(inst).all(|reg| reg != write.reg)
             });
-            self.0.extend(vector_writes(inst).map(|reg| Write { age: 0, reg, switched: None }));
-        } else if kind.intersects(Kind::MEMORY)
-            || kind.contains(Kind::WAIT_ALU) && AluWait::of(inst).valus() == 0
-        {
+            self.0.extend(vector_writes(inst).map(|reg| RecentWrite {
+                age: 0,
+                reg,
+                switched: None,
+            }));
+        } else if step.is(Traits::MEMORY) || AluWait::of(inst).meets(AluWait::VA_VDST) {
             self.0.clear();
         } else if inst.writes.intersects(UnitSet::EXEC) {
             for write in &mut self.0 {
@@ -76,6 +77,8 @@ impl State for RecentWrites {
     }
 
     fn merge(&mut self, other: &RecentWrites) -> bool {
+        self.0.sort();
+        self.0.dedup();
         let before = self.0.len();
         self.0.extend_from_slice(&other.0);
         self.0.sort();
@@ -84,11 +87,11 @@ impl State for RecentWrites {
     }
 
     /// Unseen code may have written any VGPR, before a write of `exec` or after it.
-    fn suspect(&mut self, _code: &Code) {
+    fn suspect(&mut self, _context: &Context) {
         let halves = [0, 128].map(|first| Reg::new(Unit(Unit::V0.0 + first), 128));
         self.0 = [0, 1]
             .iter()
-            .flat_map(|&age| halves.map(|reg| Write { age, reg, switched: Some(0) }))
+            .flat_map(|&age| halves.map(|reg| RecentWrite { age, reg, switched: Some(0) }))
             .collect();
     }
 }

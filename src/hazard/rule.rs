@@ -32,7 +32,7 @@ pub enum Rule {
     Wmma,
     LdsDirect,
     LdsDirectAfterMemory,
-    ExpertMode,
+    TableLookup,
     ScratchBase,
     MemorySource,
     ExecRead,
@@ -42,20 +42,36 @@ pub enum Rule {
     PartialForwarding,
     SgprPair,
     LoadInFlight,
+    CallersLoad,
+    VectorLoadInFlight,
+    ExportSourceInFlight,
+    ValuResultInFlight,
+    ValuSourceInFlight,
+    MemorySourceInFlight,
+    MemoryAtExit,
+    ValuAtExit,
+    SourceAtExit,
+    UnseenResult,
+    UnseenSource,
+    LdsAcrossBranch,
     SourceInFlight,
     ExportInFlight,
     StaleVccz,
     DistantVccz,
     Replay,
+    LoadOntoAddress,
     Padding,
     /// The search gave up, so no edit can be shown to be safe.
-    Tangled,
+    Unchecked,
 }
 
 impl Rule {
     /// Whether the finding is about `first` alone, `then` being whatever comes next.
-    pub(super) fn follows_first(self) -> bool {
-        matches!(self, Rule::MaskWrite | Rule::MaskWriteBySalu)
+    pub(super) fn belongs_to_first(self) -> bool {
+        matches!(
+            self,
+            Rule::MaskWrite | Rule::MaskWriteBySalu | Rule::UnseenResult | Rule::UnseenSource
+        )
     }
 }
 
@@ -115,9 +131,7 @@ impl fmt::Display for Rule {
             Rule::LdsDirectAfterMemory => {
                 "a direct load from LDS overwrites a VGPR that memory may still read"
             }
-            Rule::ExpertMode => {
-                "memory uses the result of a VALU that no wait covers, in expert scheduling mode"
-            }
+            Rule::TableLookup => "v_perm_pk16 is not followed by v_nop",
             Rule::ScratchBase => {
                 "the flat scratch base is read too soon after a write of s102 or s103"
             }
@@ -139,6 +153,35 @@ impl fmt::Display for Rule {
                 "a register whose pair a VALU has read is written, then read with no wait between"
             }
             Rule::LoadInFlight => "a register is used before the wait for the load that writes it",
+            Rule::CallersLoad => "a register is used before the wait for a caller's loads",
+            Rule::VectorLoadInFlight => {
+                "a vector register is used before the wait for the load that writes it"
+            }
+            Rule::ExportSourceInFlight => {
+                "the data of an export or a store is overwritten before its wait"
+            }
+            Rule::ValuResultInFlight => {
+                "memory uses the result of a VALU that no wait covers, in expert scheduling mode"
+            }
+            Rule::ValuSourceInFlight => {
+                "a load overwrites a source of a VALU that no wait covers, in expert scheduling mode"
+            }
+            Rule::MemorySourceInFlight => {
+                "a VGPR is overwritten while memory may still read it, in expert scheduling mode"
+            }
+            Rule::MemoryAtExit => "the function is left with no wait for its memory instructions",
+            Rule::ValuAtExit => "the function is left with no wait for its VALUs",
+            Rule::SourceAtExit => "the function is left while memory may still read its VGPRs",
+            Rule::UnseenResult => "a vector register is used that unseen code may have yet to write",
+            Rule::UnseenSource => {
+                "a vector register is overwritten that unseen code may have yet to read"
+            }
+            Rule::LdsAcrossBranch => {
+                "LDS and vector memory are used on either side of a branch, with no wait for stores"
+            }
+            Rule::LoadOntoAddress => {
+                "a wide scalar load overwrites its own address, which a replay would read again"
+            }
             Rule::SourceInFlight => {
                 "a source of a memory instruction is overwritten before its wait"
             }
@@ -149,7 +192,7 @@ impl fmt::Display for Rule {
             }
             Rule::Replay => "adjacent memory instructions could not be replayed after a page fault",
             Rule::Padding => "padding that the hardware needs here is missing",
-            Rule::Tangled => "the control flow is too tangled to check for hazards",
+            Rule::Unchecked => "the hazards could not be checked within the budget",
         })
     }
 }

@@ -1,366 +1,326 @@
 //! Follows every path from an instruction that opens a window until the window has closed.
 
-use std::ops::RangeInclusive;
+use super::code::{HazardCode, Step, union};
+use super::context::{Context, Entry};
+use super::row::{Between, Clock, Pair, Row, WindowEnd};
+use super::{Hazard, Rule, matrix, windows};
+use crate::cfg::{BlockId, InstId, Place};
+use crate::isa::Traits;
 
-use super::code::{CHUNK, Code, Entry, union, vectors};
-use super::kind::Kind;
-use super::waits::{AluWait, MemoryWait};
-use super::{Basis, Cure, Hazard, Rule, matrix, windows};
-use crate::isa::{Format, Generation, Inst, Operand, Reg, UnitSet};
-
-/// All walks together may take this many steps for each instruction, and [`SPARE_STEPS`] more.
-/// Compiled code takes fewer than ten.
-const STEPS_PER_INSTRUCTION: usize = 128;
-const SPARE_STEPS: usize = 1 << 20;
-
+/// How many instructions the search for windows strides over at once.
+const STRIDE: usize = 8;
 /// Where these are not, each instruction of the text is at least one wait state further on.
-const DETOURS: Kind = Kind::OPAQUE.union(Kind::LABEL).union(Kind::ENDS_BLOCK);
+const DETOURS: Traits = Traits::OPAQUE.union(Traits::LABEL).union(Traits::ENDS_BLOCK);
 
-/// One rule: an instruction of a `then` kind must keep its distance from one of a `first` kind.
-pub(super) struct Row {
-    pub rule: Rule,
-    pub on: RangeInclusive<Generation>,
-    pub first: Kind,
-    pub then: Kind,
-    pub clock: Clock,
-    /// The most that `need` returns.
-    pub window: u8,
-    pub need: fn(&Pair) -> Need,
-}
-
-/// The distance that a pair needs, and the scalar units that are the reason.
-pub(super) type Need = (u8, UnitSet);
-
-pub(super) fn when(linked: bool, distance: u8) -> Need {
-    (if linked { distance } else { 0 }, UnitSet::EMPTY)
-}
-
-pub(super) fn through(units: UnitSet, distance: u8) -> Need {
-    (if units.is_empty() { 0 } else { distance }, units)
-}
-
-/// What a distance is counted in.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Clock {
-    WaitStates,
-    Valus,
-    /// Not `v_nop`, which never reaches the vector unit.
-    WorkingValus,
-    /// VALUs, until memory or a wait drains them.
-    ValusInFlight,
-    /// VALUs, until a wait covers the first of them.
-    ValusUntilWait,
-    /// Any SALU that computes, or a wait for scalar loads, closes the window.
-    UntilSalu,
-    /// Any VALU, or a wait for memory to read its sources, closes the window.
-    UntilValu,
-    ScalarWrites,
-}
-
-impl Clock {
-    const CLOSED: u8 = u8::MAX;
-    const SCALAR_WAIT: AluWait = AluWait::SA_SDST.and(AluWait::VA_SDST);
-
-    /// The distance once the instruction `at` has run.
-    fn tick(self, code: &Code, at: usize, distance: u8) -> u8 {
-        let (kind, inst) = (code.kinds[at], code.insts[at]);
-        let wait = || if kind.contains(Kind::WAIT_ALU) { AluWait::of(inst) } else { AluWait::NONE };
-        let counts = match self {
-            Clock::WaitStates if kind.contains(Kind::NOP) => {
-                let width = if code.generation() >= Generation::Gfx8 { 15 } else { 7 };
-                return distance + 1 + (inst.immediate().unwrap_or(0) & width) as u8;
-            }
-            Clock::WaitStates => !kind.contains(Kind::LABEL),
-            Clock::ValusInFlight if kind.intersects(Kind::MEMORY) || wait().valus() == 0 => {
-                return Clock::CLOSED;
-            }
-            Clock::ValusUntilWait if wait().valus() <= distance => return Clock::CLOSED,
-            Clock::Valus | Clock::ValusInFlight | Clock::ValusUntilWait => {
-                kind.contains(Kind::VALU)
-            }
-            Clock::WorkingValus => kind.contains(Kind::VALU) && !kind.contains(Kind::V_NOP),
-            Clock::UntilSalu if kind.contains(Kind::WAIT) => {
-                MemoryWait::of(inst, code.generation()).scalar == Some(0)
-            }
-            Clock::UntilSalu => {
-                kind.contains(Kind::SALU)
-                    && inst.op.format != Format::Sopp
-                    && inst.op.name != "s_version"
-            }
-            Clock::UntilValu => {
-                kind.intersects(Kind::VALU | Kind::EXPORT) || wait().meets(AluWait::VM_VSRC)
-            }
-            Clock::ScalarWrites if wait().meets(Clock::SCALAR_WAIT) => return Clock::CLOSED,
-            Clock::ScalarWrites => kind.intersects(Kind::SALU_RESULT | Kind::VALU_RESULT),
-        };
-        distance + u8::from(counts)
-    }
-
-    fn cure(self, shortfall: u8) -> Cure {
-        match self {
-            Clock::WaitStates => Cure::WaitStates(shortfall),
-            Clock::ValusInFlight | Clock::ValusUntilWait => Cure::WaitAlu(AluWait::VA_VDST.0),
-            Clock::UntilValu => Cure::WaitAlu(AluWait::VM_VSRC.0),
-            Clock::ScalarWrites => Cure::WaitAlu(Clock::SCALAR_WAIT.0),
-            Clock::Valus | Clock::WorkingValus | Clock::UntilSalu => Cure::None,
-        }
-    }
-}
-
-/// One end of a window. Code that we cannot see has no `inst`, and is of every kind at once.
-#[derive(Clone, Copy)]
-pub(super) struct Side<'a> {
-    pub inst: Option<&'a Inst>,
-    kind: Kind,
-}
-
-/// Picks operands by their place and role.
-pub(super) type Pick = fn(usize, &Operand) -> bool;
-pub(super) const READ: Pick = |_, operand| operand.is_read();
-pub(super) const WRITTEN: Pick = |_, operand| operand.is_written();
-pub(super) const ANY: Pick = |_, _| true;
-
-impl<'a> Side<'a> {
-    const UNSEEN: Side<'static> = Side { inst: None, kind: Kind::all() };
-
-    fn at(code: &Code<'a>, at: usize) -> Side<'a> {
-        let kind = code.kinds[at];
-        if kind.intersects(Kind::OPAQUE) {
-            Side::UNSEEN
-        } else {
-            Side { inst: Some(code.insts[at]), kind }
-        }
-    }
-
-    /// Whether it may be of one of these kinds.
-    pub fn is(self, kinds: Kind) -> bool {
-        self.kind.intersects(kinds)
-    }
-
-    /// Whether `test` may hold of it.
-    pub fn may(self, test: impl Fn(&Inst) -> bool) -> bool {
-        self.inst.is_none_or(test)
-    }
-
-    pub fn units(self, of: impl Fn(&Inst) -> UnitSet) -> UnitSet {
-        self.inst.map_or(UnitSet::ALL, of) - UnitSet::SCC
-    }
-
-    pub fn reads(self) -> UnitSet {
-        self.units(|inst| inst.reads)
-    }
-
-    fn any_vector(self, pick: Pick, test: impl Fn(Option<Reg>) -> bool) -> bool {
-        let Some(inst) = self.inst else { return test(None) };
-        let picked =
-            inst.operands.iter().enumerate().filter(|&(place, operand)| pick(place, operand));
-        vectors(picked.map(|(_, operand)| operand)).any(|reg| test(Some(reg)))
-    }
-}
-
-pub(super) struct Pair<'a> {
-    pub code: &'a Code<'a>,
-    pub first: Side<'a>,
-    pub then: Side<'a>,
-    /// `first` is whatever ran before the function.
-    pub from_entry: bool,
-    pub between: Between,
-}
-
-/// What has surely happened between the two, on every path.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Between {
-    /// What a SALU has written since the entry or the call.
-    replaced: UnitSet,
-    pub transcendentals: u8,
-    /// The way leads through no label or branch.
-    pub straight: bool,
-}
-
-impl Pair<'_> {
-    pub fn generation(&self) -> Generation {
-        self.code.generation()
-    }
-
-    /// The scalar units that `first` wrote. Like LLVM, we let a later write hide none of a known
-    /// instruction's.
-    pub fn written(&self) -> UnitSet {
-        self.first.inst.map_or(UnitSet::ALL - self.between.replaced, |inst| inst.writes)
-            - UnitSet::SCC
-    }
-
-    /// Whether the picked operands of the two may share a vector register.
-    pub fn share(&self, of_first: Pick, of_then: Pick) -> bool {
-        self.first.any_vector(of_first, |one| {
-            self.then.any_vector(of_then, |other| {
-                one.zip(other).is_none_or(|(one, other)| one.overlaps(other))
-            })
-        })
-    }
-}
-
-pub(super) fn check(code: &Code, found: &mut Vec<Hazard>) {
-    let steps = code.insts.len() * STEPS_PER_INSTRUCTION + SPARE_STEPS;
-    let mut walker = Walker { code, found, steps, walk: 0, seen: Vec::new(), forks: Vec::new() };
-    let rows = windows::ROWS.iter().chain(matrix::ROWS).chain(windows::expert_row(code));
-    for row in rows.filter(|row| row.on.contains(&code.generation())) {
-        // A direct load from LDS says itself how long it waits, and must then allow for unseen
-        // code.
-        let unseen = if row.then == Kind::LDS_DIRECT { Kind::UNKNOWN } else { Kind::OPAQUE };
-        if !code.has(row.then | unseen) {
-            continue;
-        }
-        if code.entry != Entry::Launch {
-            walker.walk(row, None);
-        }
-        let is_short = row.clock == Clock::WaitStates && usize::from(row.window) <= CHUNK;
-        let near = if is_short { row.then | DETOURS } else { Kind::all() };
-        for first in code.each_before(row.first | Kind::UNKNOWN | Kind::CALL, near) {
-            walker.walk(row, Some(first));
-        }
-    }
-    if walker.steps == 0 {
-        found.push(Hazard::new(Rule::Tangled, 0, UnitSet::ALL, Cure::None));
-    }
-}
-
-struct Walker<'a> {
-    code: &'a Code<'a>,
-    found: &'a mut Vec<Hazard>,
-    /// How many are left.
+/// How many more instructions may be visited.
+pub(super) struct Budget {
     steps: usize,
+    is_closed: bool,
+}
+
+impl Budget {
+    /// Compiled code takes fewer than ten.
+    const STEPS_PER_INSTRUCTION: usize = 128;
+    const SPARE_STEPS: usize = 1 << 20;
+
+    /// One that no grant can fill.
+    pub const NONE: Budget = Budget { steps: 0, is_closed: true };
+
+    pub fn for_function(instructions: usize) -> Budget {
+        let steps = instructions * Budget::STEPS_PER_INSTRUCTION + Budget::SPARE_STEPS;
+        Budget { steps, is_closed: false }
+    }
+
+    pub fn grant(&mut self, steps: usize) {
+        if !self.is_closed {
+            self.steps += steps;
+        }
+    }
+
+    pub fn spend(&mut self, steps: usize) {
+        self.steps = self.steps.saturating_sub(steps);
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.steps == 0
+    }
+}
+
+/// A row, and the traits of the instructions that may open its window in some function.
+#[derive(Clone, Copy)]
+struct ActiveRow {
+    row: &'static Row,
+    openers: Traits,
+    opens_at_entry: bool,
+}
+
+/// The rows that can find something in a function whose instructions have the `present` traits.
+fn active_rows(context: &Context, present: Traits) -> impl Iterator<Item = ActiveRow> {
+    windows::ROWS.iter().chain(matrix::ROWS).filter_map(move |row| {
+        // A direct load from LDS says itself how long it waits, and must then allow for the code
+        // before it.
+        let is_at_risk = if row.then == Traits::LDS_DIRECT {
+            context.has(Traits::LDS_DIRECT | Traits::UNKNOWN)
+        } else {
+            present.intersects(row.then | Traits::OPAQUE)
+        };
+        // These two are padded where they stand, so unseen code would have done so itself.
+        let is_self_contained = matches!(row.rule, Rule::InstructionCache | Rule::TableLookup);
+        let unseen =
+            if is_self_contained { Traits::empty() } else { Traits::UNKNOWN | Traits::CALL };
+        let openers = row.first | unseen;
+        let opens_at_entry = !is_self_contained && context.entry != Entry::Launch;
+        let is_opened = opens_at_entry || present.intersects(openers);
+        let is_active = row.on.contains(&context.generation()) && is_at_risk && is_opened;
+        is_active.then_some(ActiveRow { row, openers, opens_at_entry })
+    })
+}
+
+/// The traits of a function's instructions, and of the end of its text if that is reached.
+pub(super) fn present_traits(code: HazardCode) -> Traits {
+    let last = code.code.flow.last();
+    let runs_out = last.index() == 0
+        || code.code.first(last).is_some()
+        || code.predecessors(last).next().is_some();
+    union(code.traits) | if runs_out { Traits::LEAVES } else { Traits::empty() }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Visit {
+    walk: u32,
+    distance: u8,
+}
+
+/// A block that is still to be walked, and the distance at which the walk comes to it.
+struct Fork {
+    block: BlockId,
+    distance: u8,
+}
+
+/// Only scratch space, kept so that a walk allocates nothing.
+#[derive(Default)]
+pub(super) struct Walker {
     /// The number of the walk under way.
     walk: u32,
-    /// By label: the last walk that came to it, and the least distance at which it did.
-    seen: Vec<(u32, u8)>,
-    /// Places still to walk from, each with its distance.
-    forks: Vec<(usize, u8)>,
+    /// By block, the last walk that came to it, and the least distance at which it did.
+    visits: Vec<Visit>,
+    forks: Vec<Fork>,
+    firsts: Vec<Option<InstId>>,
 }
 
-impl Walker<'_> {
-    fn walk(&mut self, row: &Row, first: Option<usize>) {
-        if first.is_some_and(|at| self.is_clear(row, at)) {
-            return;
+/// One window: a row, and the instruction that opened it or `None` for the entry.
+#[derive(Clone, Copy)]
+struct Window<'a> {
+    code: HazardCode<'a>,
+    row: &'static Row,
+    first: Option<InstId>,
+}
+
+impl Walker {
+    /// Checks every window of code that has not been edited.
+    pub fn check_all(&mut self, code: HazardCode, budget: &mut Budget, found: &mut Vec<Hazard>) {
+        let mut strides: Vec<Traits> = code.traits.chunks(STRIDE).map(union).collect();
+        // The text ends within the last stride, or right after it.
+        if let Some(last) = strides.last_mut() {
+            *last |= Traits::LEAVES;
+        }
+        strides.push(Traits::LEAVES);
+        for ActiveRow { row, openers, opens_at_entry } in
+            active_rows(code.context, present_traits(code))
+        {
+            if opens_at_entry {
+                self.check(Window { code, row, first: None }, budget, found);
+            }
+            // Most windows close within straight code that holds nothing at risk.
+            let is_short = row.clock == Clock::WaitStates && usize::from(row.window) <= STRIDE;
+            let worth_a_look = if is_short { row.then | DETOURS } else { Traits::all() };
+            for (stride, pair) in strides.windows(2).enumerate() {
+                if !pair[0].intersects(openers) || !(pair[0] | pair[1]).intersects(worth_a_look) {
+                    continue;
+                }
+                for index in stride * STRIDE..code.traits.len().min((stride + 1) * STRIDE) {
+                    let is_clear = |ahead: &[Traits]| !union(ahead).intersects(row.then | DETOURS);
+                    let ahead = code.traits.get(index + 1..=index + usize::from(row.window));
+                    if code.traits[index].intersects(openers)
+                        && !(row.clock == Clock::WaitStates && ahead.is_some_and(is_clear))
+                    {
+                        let first = Some(InstId::new(index));
+                        self.check(Window { code, row, first }, budget, found);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Checks every window that is open at one of these places, or that the instruction there
+    /// opens.
+    pub fn check_around(
+        &mut self,
+        code: HazardCode,
+        present: Traits,
+        places: &[Place],
+        budget: &mut Budget,
+        found: &mut Vec<Hazard>,
+    ) {
+        for active in active_rows(code.context, present) {
+            for &place in places {
+                self.find_openers(code, active, place, budget);
+            }
+            self.firsts.sort_unstable();
+            self.firsts.dedup();
+            while let Some(first) = self.firsts.pop() {
+                self.check(Window { code, row: active.row, first }, budget, found);
+            }
+        }
+    }
+
+    /// Walks back from a place for the length of the window, and notes what may open one.
+    fn find_openers(
+        &mut self,
+        code: HazardCode,
+        active: ActiveRow,
+        place: Place,
+        budget: &mut Budget,
+    ) {
+        let row = active.row;
+        if let Place::Before(id) = place
+            && code.traits_of(id).intersects(active.openers)
+        {
+            self.firsts.push(Some(id));
         }
         self.walk += 1;
-        // The jump that brought us here was a wait state.
-        let jumped = first
-            .map_or(self.code.entry == Entry::Call, |at| self.code.kinds[at].contains(Kind::CALL));
-        self.follow(
-            row,
-            first,
-            first.map_or(0, |at| at + 1),
-            u8::from(jumped && row.clock == Clock::WaitStates),
-        );
-        while let Some((at, distance)) = self.forks.pop() {
-            self.follow(row, first, at, distance);
-        }
-    }
-
-    /// Whether the window closes within straight code that holds nothing at risk, as most do.
-    fn is_clear(&self, row: &Row, first: usize) -> bool {
-        let window = self.code.kinds.get(first + 1..=first + usize::from(row.window));
-        row.clock == Clock::WaitStates
-            && window.is_some_and(|kinds| !union(kinds).intersects(row.then | DETOURS))
-    }
-
-    /// Goes down the text from `start` until the window closes or a branch is reached.
-    fn follow(&mut self, row: &Row, first: Option<usize>, start: usize, mut distance: u8) {
-        let code = self.code;
-        let outside = first.is_none_or(|at| code.kinds[at].contains(Kind::CALL));
-        let mut between =
-            Between { straight: first.is_some_and(|at| at + 1 == start), ..Between::default() };
-        for (at, &kind) in code.kinds.iter().enumerate().skip(start) {
-            if distance >= row.window || self.steps == 0 {
-                return;
-            }
-            self.steps -= 1;
-            if kind.intersects(row.then | Kind::OPAQUE) {
-                self.judge(row, first, at, distance, between);
-            }
-            // Unknown code opens every window itself. LLVM counts on through a call, as one
-            // instruction.
-            if kind.contains(Kind::UNKNOWN)
-                || kind.contains(Kind::LEAVES) && (outside || !kind.contains(Kind::CALL))
+        let mut fork = Fork { block: code.code.block_at(place), distance: 0 };
+        let mut next = code.code.above(place);
+        loop {
+            let mut distance = fork.distance;
+            while let Some(id) = next
+                && distance < row.window
+                && !budget.is_spent()
             {
-                return;
-            }
-            if kind.contains(Kind::LABEL) {
-                if !self.is_nearer(at, distance) {
-                    return;
+                budget.spend(1);
+                let step = code.step(id);
+                if step.is(active.openers) {
+                    self.firsts.push(Some(id));
                 }
-                between = Between::default();
-            } else if kind.contains(Kind::TRANS) {
+                distance = distance.saturating_add(row.clock.ticks(step, code.generation()));
+                next = code.code.previous(id);
+            }
+            if distance < row.window && !budget.is_spent() {
+                if fork.block.index() == 0 && active.opens_at_entry {
+                    self.firsts.push(None);
+                }
+                self.fork(code.predecessors(fork.block), distance, budget);
+            }
+            let Some(earlier) = self.forks.pop() else { return };
+            next = code.code.last(earlier.block);
+            fork = earlier;
+        }
+    }
+
+    /// Queues the blocks to which this walk has not yet come by so short a way.
+    fn fork(&mut self, blocks: impl Iterator<Item = BlockId>, distance: u8, budget: &mut Budget) {
+        for block in blocks {
+            budget.spend(1);
+            if self.visits.len() <= block.index() {
+                self.visits.resize(block.index() + 1, Visit::default());
+            }
+            let visit = &mut self.visits[block.index()];
+            if visit.walk != self.walk || distance < visit.distance {
+                *visit = Visit { walk: self.walk, distance };
+                self.forks.push(Fork { block, distance });
+            }
+        }
+    }
+
+    fn check(&mut self, window: Window, budget: &mut Budget, found: &mut Vec<Hazard>) {
+        let code = window.code.code;
+        self.walk += 1;
+        // The jump that brought us here was a wait state.
+        let jumped = match window.first {
+            Some(id) => window.code.traits_of(id).contains(Traits::CALL),
+            None => window.code.context.entry == Entry::Call,
+        };
+        let distance = u8::from(jumped && window.row.clock == Clock::WaitStates);
+        let mut fork =
+            Fork { block: window.first.map_or(BlockId::new(0), |id| code.block(id)), distance };
+        let mut start = window.first.map_or(code.first(fork.block), |id| code.next(id));
+        let mut is_straight = window.first.is_some();
+        loop {
+            if let Some(distance) = window.follow(start, &fork, is_straight, budget, found) {
+                self.fork(code.flow.successors(fork.block), distance, budget);
+            }
+            let Some(later) = self.forks.pop() else { return };
+            (start, is_straight) = (code.first(later.block), false);
+            fork = later;
+        }
+    }
+}
+
+impl Window<'_> {
+    /// Goes down a block from `start`. Gives the distance at its end, if the window is still open.
+    fn follow(
+        self,
+        start: Option<InstId>,
+        fork: &Fork,
+        is_straight: bool,
+        budget: &mut Budget,
+        found: &mut Vec<Hazard>,
+    ) -> Option<u8> {
+        let Window { code, row, first } = self;
+        let is_from_outside = first.is_none_or(|id| code.traits_of(id).contains(Traits::CALL));
+        let mut between = Between { is_straight, ..Between::default() };
+        let mut distance = fork.distance;
+        for id in std::iter::successors(start, |&id| code.code.next(id)) {
+            if distance >= row.window || budget.is_spent() {
+                return None;
+            }
+            budget.spend(1);
+            let step = code.step(id);
+            if step.is(row.then | Traits::OPAQUE) {
+                found.extend(self.judge(step, distance, between));
+            }
+            // Unknown code and calls open every window afresh. LLVM counts on through a call, as
+            // one instruction.
+            if step.is(Traits::UNKNOWN) || is_from_outside && step.is(Traits::CALL) {
+                return None;
+            }
+            if step.is(Traits::TRANS) {
                 between.transcendentals = between.transcendentals.saturating_add(1);
-            } else if outside && kind.contains(Kind::SALU_RESULT) {
-                between.replaced |= code.insts[at].writes;
+            } else if is_from_outside && step.is(Traits::SALU_RESULT) {
+                between.replaced |= step.inst.writes;
             }
-            distance = row.clock.tick(code, at, distance);
-            if kind.contains(Kind::ENDS_BLOCK) && distance < row.window {
-                let next = code.flow.successors(code.flow.block_of(at));
-                self.forks.extend(next.map(|block| (code.flow.range(block).start, distance)));
-                return;
-            }
+            distance = distance.saturating_add(row.clock.ticks(step, code.generation()));
         }
+        if distance >= row.window {
+            return None;
+        }
+        if fork.block == code.code.flow.last() {
+            found.extend(self.judge(Step::end_of_text(), distance, between));
+        }
+        Some(distance)
     }
 
-    /// Whether this walk has not yet come to the label by so short a way.
-    fn is_nearer(&mut self, at: usize, distance: u8) -> bool {
-        let label = self.code.insts[at].label.map_or(0, |label| label.0 as usize);
-        if self.seen.len() <= label {
-            self.seen.resize(label + 1, (0, 0));
-        }
-        let (walk, least) = self.seen[label];
-        let nearer = walk != self.walk || distance < least;
-        if nearer {
-            self.seen[label] = (self.walk, distance);
-        }
-        nearer
-    }
-
-    fn judge(
-        &mut self,
-        row: &Row,
-        first: Option<usize>,
-        then: usize,
-        distance: u8,
-        between: Between,
-    ) {
-        let code = self.code;
+    fn judge(self, then: Step, distance: u8, between: Between) -> Option<Hazard> {
+        let Window { code, row, first } = self;
         // LLVM pads for no window across a function's edges, so nothing can count on its length.
-        if first.is_none()
-            && code.kinds[then].contains(Kind::LEAVES)
-            && !code.kinds[then].contains(Kind::CALL)
-        {
-            return;
+        if first.is_none() && then.is_exit() {
+            return None;
         }
-        let opener = first.map_or(Side::UNSEEN, |at| Side::at(code, at));
-        let pair = Pair {
-            code,
-            first: opener,
-            then: Side::at(code, then),
+        let need = (row.need)(&Pair {
+            context: code.context,
+            first: first.map_or(WindowEnd::UNSEEN, |id| WindowEnd::at(code.step(id))),
+            then: WindowEnd::at(then),
             from_entry: first.is_none(),
             between,
-        };
-        let (need, units) = (row.need)(&pair);
+        });
         // A jump is a wait state, and so is the wait that a callee opens with.
-        let kind = code.kinds[then];
-        let jumps = row.clock == Clock::WaitStates
-            && kind.contains(Kind::LEAVES)
-            && then < code.insts.len();
-        let on_the_way = if jumps { 1 + u8::from(kind.contains(Kind::CALL)) } else { 0 };
-        let shortfall = need.saturating_sub(distance + on_the_way);
-        if shortfall > 0 {
-            let cure = row.clock.cure(shortfall);
-            self.found.push(Hazard {
-                rule: row.rule,
-                basis: Basis::Code,
-                first,
-                then,
-                units,
-                shortfall,
-                cure,
-            });
+        let jumps = row.clock == Clock::WaitStates && then.is(Traits::LEAVES) && then.id.is_some();
+        let on_the_way = if jumps { 1 + u8::from(then.is(Traits::CALL)) } else { 0 };
+        let shortfall = need.distance.saturating_sub(distance + on_the_way);
+        if shortfall == 0 {
+            return None;
         }
+        let hazard = Hazard::new(row.rule, then.id, need.units, row.clock.cure(shortfall));
+        Some(Hazard { first, shortfall, ..hazard })
     }
 }

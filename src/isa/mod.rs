@@ -18,6 +18,8 @@ mod rewrite;
 mod slot;
 mod table;
 mod target;
+mod timing;
+mod waits;
 mod written;
 
 pub use constant::Number;
@@ -34,3 +36,5 @@ pub use table::{Quirks, Suffix, Table};
 pub use target::{Generation, Os, Target};
 
 pub use crate::cfg::{BlockId, Flow};
+pub use timing::{Details, SCRATCH_PAIR, Timing, Traits};
+pub use waits::{AluWait, Counter, ImmediateField, Wait, WaitForm};

@@ -87,8 +87,7 @@ pub struct Opcode {
     pub format: Format,
     /// What it computes, if that is known exactly: [`Meaning::of`] its name.
     pub meaning: Option<Meaning>,
-    /// [`crate::hazard::Traits::of`] its name, class and format.
-    pub hazard: crate::hazard::Traits,
+    pub timing: super::Timing,
     pub suffix: Suffix,
     /// In the order of the text.
     pub slots: Vec<Slot>,

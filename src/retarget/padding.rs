@@ -1,30 +1,27 @@
 //! Pads a fragment so that no code around it can meet a hazard that only the new processor has.
 
 use crate::hazard::{self, Cure};
-use crate::isa::{Class, Flow, Generation, Inst, Target, UnitSet, Value};
-
-/// `s_wait_alu` for nothing but `sa_sdst`, which is its lowest bit.
-const WAIT_FOR_SCALAR_WRITES: u64 = 0xfffe;
+use crate::isa::{AluWait, Class, Generation, Inst, Target, UnitSet};
 
 pub fn padded(insts: &[Inst], live_at_end: UnitSet, target: Target) -> Vec<Inst> {
     if target.generation == Generation::Gfx12 {
         return with_waits(insts, live_at_end, target);
     }
     // Scalar code is no danger to itself elsewhere, but a window may still be open at its end.
-    let hazards = hazard::scan(target, true, &insts.iter().collect::<Vec<_>>(), &Flow::new(insts));
+    let hazards = hazard::scan(insts, target, true);
     let open = hazards.iter().filter_map(|hazard| match hazard.cure {
-        Cure::WaitStates(count) if hazard.then == insts.len() => Some(count),
+        Cure::WaitStates(count) if hazard.then.is_none() => Some(count),
         _ => None,
     });
     let mut padded = insts.to_vec();
     if let Some(count) = open.max() {
-        append(&mut padded, "s_nop", u64::from(count) - 1, target);
+        append(&mut padded, Inst::nop(target, count));
     }
     padded
 }
 
-fn append(insts: &mut Vec<Inst>, name: &str, immediate: u64, target: Target) {
-    let made = Inst::new(target, name, &[Value::constant(immediate)]).zip(insts.last());
+fn append(insts: &mut Vec<Inst>, padding: Option<Inst>) {
+    let made = padding.zip(insts.last());
     let placed = made.map(|(new, last)| Inst { origin: last.origin, line: last.line, ..new });
     insts.extend(placed);
 }
@@ -36,10 +33,9 @@ fn with_waits(insts: &[Inst], live_at_end: UnitSet, target: Target) -> Vec<Inst>
     let mut pending = UnitSet::EMPTY;
     for inst in insts {
         let joins = matches!(inst.class(), Class::Label | Class::Branch | Class::CondBranch);
-        let waits = inst.op.name == "s_waitcnt_depctr"
-            && inst.immediate().is_some_and(|bits| bits & 1 == 0);
+        let waits = AluWait::of(inst).meets(AluWait::SA_SDST);
         if pending.intersects(if joins { UnitSet::ALL } else { inst.reads }) {
-            append(&mut padded, "s_waitcnt_depctr", WAIT_FOR_SCALAR_WRITES, target);
+            append(&mut padded, Inst::alu_wait(target, AluWait::SA_SDST));
             pending = UnitSet::EMPTY;
         } else if waits || inst.class() == Class::End {
             pending = UnitSet::EMPTY;
@@ -48,7 +44,7 @@ fn with_waits(insts: &[Inst], live_at_end: UnitSet, target: Target) -> Vec<Inst>
         padded.push(inst.clone());
     }
     if pending.intersects(live_at_end) {
-        append(&mut padded, "s_waitcnt_depctr", WAIT_FOR_SCALAR_WRITES, target);
+        append(&mut padded, Inst::alu_wait(target, AluWait::SA_SDST));
     }
     padded
 }

@@ -1,7 +1,7 @@
 use std::process::Command;
 
 use super::{Fragment, retarget};
-use crate::isa::{Flow, Target};
+use crate::isa::Target;
 use crate::{Error, Options, hazard};
 
 const PRODUCT: &str = "\
@@ -66,8 +66,7 @@ fn the_result_is_padded_for_any_surroundings() {
     let hazards = |text: &str| {
         let text = format!("s_wait_alu 0\n{text}");
         let fragment = Fragment::read(&text, &options("gfx1200", None)).unwrap();
-        let insts: Vec<_> = fragment.body.insts.iter().collect();
-        let all = hazard::scan(fragment.function.target, false, &insts, &Flow::new(&insts));
+        let all = hazard::scan(&fragment.body.insts, fragment.function.target, false);
         Vec::from_iter(all.into_iter().filter(|hazard| hazard.rule == hazard::Rule::SgprPair))
     };
     assert!(!hazards(LOOP).is_empty());

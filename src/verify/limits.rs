@@ -7,7 +7,7 @@ use super::Refusal;
 use super::pairing::{Pairing, Step};
 use crate::contract::Contract;
 use crate::hazard;
-use crate::isa::{Class, Flow, Inst, Operand, Unit, UnitSet};
+use crate::isa::{Class, Inst, Operand, Unit, UnitSet};
 
 pub fn check(contract: &Contract, pairing: &Pairing) -> Result<(), Refusal> {
     let origins = pairing.origins();
@@ -55,16 +55,12 @@ pub fn check(contract: &Contract, pairing: &Pairing) -> Result<(), Refusal> {
     if let Err(at) = hazard::clauses_kept(&lists[0], &lists[1], &source) {
         return refuse(at, "s_clause covers other instructions".into());
     }
-    let scan = |side: usize| {
-        hazard::scan(pairing.target(side), contract.kernel, &lists[side], &Flow::new(&lists[side]))
-    };
-    let later = scan(1);
-    if later.is_empty() {
-        return Ok(());
-    }
     let origin = |at: usize| *origins[at].start() as usize..=*origins[at].end() as usize;
-    match hazard::introduced(&scan(0), &later, origin).first() {
-        Some(hazard) => refuse(hazard.then, format!("a new hazard: {}", hazard.rule)),
+    let versions = [before.insts(), after.insts()];
+    match hazard::introduced(versions, target, contract.kernel, origin).first() {
+        Some(hazard) => {
+            refuse(hazard.index(after.insts().len()), format!("a new hazard: {}", hazard.rule))
+        }
         None => Ok(()),
     }
 }

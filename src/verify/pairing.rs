@@ -174,7 +174,7 @@ pub fn identical(old: Option<&Inst>, new: Option<&Inst>) -> bool {
 
 /// Whether they are one instruction but for where their scalar values come from and go.
 fn matches(old: &Inst, new: &Inst) -> bool {
-    if (old.marks | new.marks).contains(Marks::FROZEN) {
+    if old.marks.contains(Marks::FROZEN) {
         return old.marks == new.marks && identical(Some(old), Some(new));
     }
     // The callee looks for its return address in one place.
@@ -196,7 +196,8 @@ fn matches(old: &Inst, new: &Inst) -> bool {
             data(x) && data(y) && (numeric && old.op.format != Format::Smem || !a.is_read())
         }
     };
-    (old.op.family, old.label, old.marks) == (new.op.family, new.label, new.marks)
+    // A wait becomes frozen when the dead code above it goes, and it opens the function.
+    (old.op.family, old.label, old.marks) == (new.op.family, new.label, new.marks - Marks::FROZEN)
         && (old.op.format == new.op.format || plain(old) && plain(new))
         && old.texts == new.texts
         && old.operands.len() == new.operands.len()

@@ -10,6 +10,7 @@ mod programs;
 mod random;
 mod traps;
 mod unseen;
+mod waits;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -6,9 +6,8 @@ use std::ops::Range;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::is_filler;
-use crate::hazard::code::vectors;
-use crate::hazard::kind::Kind;
-use crate::isa::{Class, Format, Inst};
+use crate::hazard::code::vector_of;
+use crate::isa::{Class, Format, Inst, Traits};
 
 /// How many pairs of like instructions may be tried for each instruction, and how many more.
 const TRIES_PER_INSTRUCTION: usize = 64;
@@ -46,9 +45,9 @@ fn digest(value: impl Hash) -> u64 {
 }
 
 fn is_salu(inst: &Inst) -> bool {
-    let kind = inst.op.hazard.0;
-    kind.contains(Kind::SALU)
-        && !kind.contains(Kind::ENDS_BLOCK)
+    let kind = inst.op.timing.traits;
+    kind.contains(Traits::SALU)
+        && !kind.contains(Traits::ENDS_BLOCK)
         && inst.class() != Class::Call
         && !is_filler(inst)
 }
@@ -62,7 +61,7 @@ fn opcode(inst: &Inst) -> u64 {
 }
 
 fn vector_look(inst: &Inst) -> u64 {
-    vectors(&inst.operands).fold(opcode(inst), |look, reg| digest((look, reg)))
+    inst.operands.iter().filter_map(vector_of).fold(opcode(inst), |look, reg| digest((look, reg)))
 }
 
 /// The opcode and the first so many operands.

@@ -8,8 +8,7 @@ mod reconcile;
 
 use std::ops::RangeInclusive;
 
-use super::kind::Kind;
-use crate::isa::{Class, Inst};
+use crate::isa::{Class, Inst, Traits};
 
 pub use reconcile::reconcile_delays;
 
@@ -66,7 +65,7 @@ struct Listing<'a> {
 /// Waits and padding compute nothing, so a delay that falls on one holds back what follows it.
 fn is_filler(inst: &Inst) -> bool {
     matches!(inst.class(), Class::Wait | Class::Delay)
-        || inst.op.hazard.0.intersects(Kind::NOP | Kind::WAIT_ALU)
+        || inst.op.timing.traits.intersects(Traits::NOP | Traits::WAIT_ALU)
 }
 
 impl<'a> Listing<'a> {
@@ -74,12 +73,12 @@ impl<'a> Listing<'a> {
         let mut listing =
             Listing { insts, counted: Default::default(), labels: Vec::new(), hints: Vec::new() };
         for (at, inst) in insts.iter().enumerate() {
-            let kind = inst.op.hazard.0;
+            let kind = inst.op.timing.traits;
             match inst.class() {
                 Class::Label => listing.labels.push(at),
                 Class::Delay => listing.hints.push(at),
-                _ if kind.contains(Kind::VALU) => {
-                    listing.counted[usize::from(kind.contains(Kind::TRANS))].push(at)
+                _ if kind.contains(Traits::VALU) => {
+                    listing.counted[usize::from(kind.contains(Traits::TRANS))].push(at)
                 }
                 _ => {}
             }

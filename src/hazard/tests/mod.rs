@@ -1,3 +1,5 @@
+mod counters;
+mod edits;
 mod hints;
 #[allow(dead_code, reason = "the tests of the whole optimizer use the rest")]
 #[path = "../../../tests/soundness/programs.rs"]
@@ -20,10 +22,6 @@ fn parse(cpu: &str, code: &str) -> (Target, Vec<Inst>) {
     let listing = Listing::read(&text, &options).unwrap();
     let function = &listing.functions[0];
     (function.target, listing.body(function).unwrap().insts)
-}
-
-fn scan_all(target: Target, kernel: bool, insts: &[Inst]) -> Vec<Hazard> {
-    scan(target, kernel, &insts.iter().collect::<Vec<_>>(), &Flow::new(insts))
 }
 
 /// Two versions in one text: `old => new` is changed in place, `old =>` deleted, `=> new` inserted.
@@ -57,10 +55,45 @@ impl Versions {
                 self.source[at..].iter().find_map(|&from| from).unwrap_or(self.before.len());
             place..=place
         };
-        introduced(
-            &scan_all(self.target, kernel, &self.before),
-            &scan_all(self.target, kernel, &self.after),
-            origin,
-        )
+        introduced([&self.before, &self.after], self.target, kernel, origin)
     }
+}
+
+/// What a kernel of this code risks.
+fn rules(cpu: &str, code: &str) -> Vec<Rule> {
+    let (target, insts) = parse(cpu, &format!("{code}; s_endpgm"));
+    assert!(insts.iter().all(|inst| inst.class() != crate::isa::Class::Unknown), "{code}");
+    let mut rules: Vec<_> = scan(&insts, target, true).iter().map(|hazard| hazard.rule).collect();
+    rules.dedup();
+    rules
+}
+
+/// The pair needs exactly `count` of `filler` between them.
+#[track_caller]
+fn needs(cpu: &str, first: &str, count: usize, filler: &str, then: &str, rule: Rule) {
+    let code = |count: usize| format!("{first}; {}{then}", format!("{filler}; ").repeat(count));
+    assert_eq!(rules(cpu, &code(count - 1)), [rule], "{cpu}: {}", code(count - 1));
+    assert_eq!(rules(cpu, &code(count)), [], "{cpu}: {}", code(count));
+}
+
+#[track_caller]
+fn waits(cpu: &str, first: &str, count: usize, then: &str, rule: Rule) {
+    needs(cpu, first, count, "s_mov_b32 s50, 0", then, rule);
+}
+
+#[track_caller]
+fn clean(cpu: &str, code: &str) {
+    assert_eq!(rules(cpu, code), [], "{cpu}: {code}");
+}
+
+/// The code has the hazard, unless `end` stands in the place of its `_`.
+#[track_caller]
+fn ended_by(cpu: &str, code: &str, end: &str, rule: Rule) {
+    assert!(rules(cpu, &code.replace(" _;", " s_nop 7;")).contains(&rule), "{cpu}: {code}");
+    clean(cpu, &code.replace(" _;", &format!(" {end};")));
+}
+
+#[track_caller]
+fn new_rules(cpu: &str, kernel: bool, edit: &str) -> Vec<Rule> {
+    Versions::new(cpu, edit).introduced(kernel).iter().map(|hazard| hazard.rule).collect()
 }

@@ -5,13 +5,14 @@ use std::process::Command;
 
 use fastrand::Rng;
 
+use super::edits::blind_edit;
 use super::programs::{Generator, Machine};
 use super::*;
-use crate::isa::{Class, Format, Marks, Reg, Unit, Value};
+use crate::isa::{Class, Value};
 use crate::listing::Function;
 
 /// `GCNPEEP_SEEDS` repeats the tests with more seeds, and on the whole corpus.
-fn seeds() -> u64 {
+pub fn seeds() -> u64 {
     std::env::var("GCNPEEP_SEEDS").map_or(1, |count| count.parse().unwrap())
 }
 
@@ -31,14 +32,6 @@ fn referee(texts: &[&str], flags: &[String]) -> serde_json::Value {
     verdict
 }
 
-/// Whether no edit of ours can cause the need: a wait for vector results, or for a return.
-fn is_beyond_edits(need: &serde_json::Value, inst: Option<&Inst>) -> bool {
-    let needs = need["needs"].as_object().unwrap();
-    let scalar = ["kmcnt", "xcnt", "s_mov_b64"].iter().any(|name| needs.contains_key(*name));
-    let leaves = inst.is_none_or(|inst| matches!(inst.class(), Class::Jump | Class::Label));
-    needs.contains_key("vscnt") || need["pass"] == "si-insert-waitcnts" && (leaves || !scalar)
-}
-
 #[test]
 #[ignore = "needs ../shared/referee"]
 fn every_need_that_llvm_finds_in_careless_code_is_found() {
@@ -55,9 +48,9 @@ fn every_need_that_llvm_finds_in_careless_code_is_found() {
         let verdict = referee(&[&text], &machine.referee_flags());
         for function in &listing.functions {
             let insts = listing.body(function).unwrap().insts;
-            let mut found = scan_all(function.target, function.kernel, &insts);
+            let mut found = scan(&insts, function.target, function.kernel);
             // What is only supposed of unseen code would explain a need by chance.
-            let is_call = |at: usize| insts[at].class() == Class::Call;
+            let is_call = |id: InstId| insts[id.index()].class() == Class::Call;
             found.retain(|hazard| {
                 let at_entry = hazard.first.is_none() && matches!(hazard.cure, Cure::WaitStates(_));
                 hazard.basis == Basis::Code && !at_entry && !hazard.first.is_some_and(is_call)
@@ -74,13 +67,14 @@ fn every_need_that_llvm_finds_in_careless_code_is_found() {
                 // LLVM puts what it needs ahead of the padding that is there already.
                 let is_filler = |inst: &Inst| matches!(inst.class(), Class::Padding | Class::Wait);
                 let explains = |hazard: &Hazard| {
-                    hazard.then <= at
-                        && insts[hazard.then..at].iter().all(is_filler)
+                    let then = hazard.index(insts.len());
+                    then <= at
+                        && insts[then..at].iter().all(is_filler)
                         && u64::from(hazard.shortfall) >= states
                 };
                 if found.iter().any(explains) {
                     met += 1;
-                } else if !is_beyond_edits(need, insts.get(at)) {
+                } else {
                     missed.push(format!(
                         "{machine:?}, seed {seed}: {need}\n{}",
                         &text[function.span.clone()]
@@ -100,37 +94,10 @@ fn every_need_that_llvm_finds_in_careless_code_is_found() {
     assert!(met > 2000, "{met}");
 }
 
-/// Deletes or changes an instruction with no regard for what the code computes. `Some(None)`
-/// deletes.
-fn blind_edit(inst: &Inst, target: Target, rng: &mut Rng) -> Option<Option<Inst>> {
-    let is_alu = inst.class() == Class::Scalar
-        || inst.op.hazard.0.intersects(Kind::READ_LANE | Kind::WRITE_LANE);
-    let is_padding = inst.op.hazard.0.contains(Kind::NOP);
-    if inst.marks.contains(Marks::FROZEN)
-        || !matches!(inst.class(), Class::Scalar | Class::Vector | Class::Effect) && !is_padding
-    {
-        return None;
-    }
-    if is_padding || is_alu && rng.bool() || inst.op.name.starts_with("v_add") && rng.u8(..8) == 0 {
-        return Some(None);
-    }
-    let place = rng.usize(..inst.operands.len().max(1));
-    let reg = inst.operands.get(place)?.reg().filter(|reg| reg.is_scalar())?;
-    let value = match rng.u8(..6) {
-        0 if inst.op.format != Format::Smem => Value::constant(0),
-        _ => Value::Reg(Reg::new(
-            Unit(rng.u16(..24) / u16::from(reg.count) * u16::from(reg.count)),
-            reg.count,
-        )),
-    };
-    inst.with(target, &[(place, value)]).map(Some)
-}
-
 /// Keeps as many blind edits as the rules allow, and gives the new text and how many those are.
 fn edit_blindly(listing: &Listing, function: &Function, rng: &mut Rng) -> (String, usize) {
     let (body, target) = (listing.body(function).unwrap(), function.target);
     let before: Vec<_> = body.insts.iter().collect();
-    let known = scan_all(target, function.kernel, &body.insts);
     let mut edits: Vec<Option<Option<Inst>>> = vec![None; before.len()];
     let apply = |edits: &[Option<Option<Inst>>]| -> (Vec<Inst>, Vec<Option<usize>>) {
         let edited = |(at, edit): (usize, &Option<Option<Inst>>)| {
@@ -144,7 +111,7 @@ fn edit_blindly(listing: &Listing, function: &Function, rng: &mut Rng) -> (Strin
         let previous = edits[at].replace(edit);
         let (after, source) = apply(&edits);
         let origin = |at: usize| source.get(at).map_or(before.len(), |from| from.unwrap());
-        let new = introduced(&known, &scan_all(target, function.kernel, &after), |at| {
+        let new = introduced([&body.insts, &after], target, function.kernel, |at| {
             origin(at)..=origin(at)
         });
         if !new.is_empty()

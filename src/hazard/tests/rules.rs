@@ -4,46 +4,6 @@ use super::*;
 
 const LOAD: &str = "buffer_load_dword v1, off, s[0:3], s4";
 
-/// What a kernel of this code risks.
-fn rules(cpu: &str, code: &str) -> Vec<Rule> {
-    let (target, insts) = parse(cpu, &format!("{code}; s_endpgm"));
-    assert!(insts.iter().all(|inst| inst.class() != crate::isa::Class::Unknown), "{code}");
-    let mut rules: Vec<_> =
-        scan_all(target, true, &insts).iter().map(|hazard| hazard.rule).collect();
-    rules.dedup();
-    rules
-}
-
-/// The pair needs exactly `count` of `filler` between them.
-#[track_caller]
-fn needs(cpu: &str, first: &str, count: usize, filler: &str, then: &str, rule: Rule) {
-    let code = |count: usize| format!("{first}; {}{then}", format!("{filler}; ").repeat(count));
-    assert_eq!(rules(cpu, &code(count - 1)), [rule], "{cpu}: {}", code(count - 1));
-    assert_eq!(rules(cpu, &code(count)), [], "{cpu}: {}", code(count));
-}
-
-#[track_caller]
-fn waits(cpu: &str, first: &str, count: usize, then: &str, rule: Rule) {
-    needs(cpu, first, count, "s_mov_b32 s50, 0", then, rule);
-}
-
-#[track_caller]
-fn clean(cpu: &str, code: &str) {
-    assert_eq!(rules(cpu, code), [], "{cpu}: {code}");
-}
-
-/// The code has the hazard, unless `end` stands in the place of its `_`.
-#[track_caller]
-fn ended_by(cpu: &str, code: &str, end: &str, rule: Rule) {
-    assert!(rules(cpu, &code.replace(" _;", " s_nop 7;")).contains(&rule), "{cpu}: {code}");
-    clean(cpu, &code.replace(" _;", &format!(" {end};")));
-}
-
-#[track_caller]
-fn new_rules(cpu: &str, kernel: bool, edit: &str) -> Vec<Rule> {
-    Versions::new(cpu, edit).introduced(kernel).iter().map(|hazard| hazard.rule).collect()
-}
-
 #[test]
 fn scalar_results_of_a_valu_take_time() {
     let first = "v_readfirstlane_b32 s4, v0";
@@ -174,6 +134,12 @@ fn matrix_results_take_their_passes() {
     waits("gfx942", double, 2, "v_fma_f64 v[4:5], v[4:5], v[4:5], v[4:5]", Rule::DoubleMatrix);
     waits("gfx908", "v_accvgpr_write_b32 a0, v0", 3, read, Rule::Accumulator);
     waits("gfx908", read, 2, "ds_write_b32 v4, v4", Rule::VgprToMemory);
+    let (wide, narrow) = (
+        "v_mfma_f32_16x16x32_f16 v[0:3], v[4:7], v[8:11], v[0:3]",
+        "v_mfma_f32_16x16x16_f16 v[0:3], v[12:13], v[14:15], v[0:3]",
+    );
+    waits("gfx950", wide, 8, narrow, Rule::MatrixResult);
+    clean("gfx950", &format!("{wide}; {wide}"));
     let dot = "v_dot2_i32_i16 v0, v1, v2, v0";
     waits("gfx90a", dot, 3, "v_mov_b32 v3, v0", Rule::Accumulator);
     clean("gfx90a", &format!("{dot}; {dot}"));
@@ -212,8 +178,24 @@ fn some_windows_count_valus() {
     clean("gfx1100", &format!("{wmma}; {wmma}"));
     needs("gfx1250", &wmma.replace("x16_f16", "x32_f16"), 4, "v_nop", user, Rule::Wmma);
 
-    let expert = "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_SCHED_MODE, 0, 2), 2; v_mov_b32 v0, 0";
-    needs("gfx1200", expert, 2, valu, "s_wait_alu 0x2fff; ds_store_b32 v0, v0", Rule::ExpertMode);
+    let wmma = wmma.replace("x16_f16", "x32_f16");
+    needs("gfx1251", &wmma, 8, "v_nop", user, Rule::Wmma);
+    let reader = "v_wmma_f32_16x16x32_f16 v[24:31], v[0:7], v[8:15], 0";
+    needs("gfx1250", &wmma, 5, "v_nop", reader, Rule::Wmma);
+    needs("gfx1251", &wmma, 9, "v_nop", reader, Rule::Wmma);
+    needs(
+        "gfx1251",
+        &wmma.replace("f32_16x16x32_f16", "i32_16x16x64_iu8"),
+        16,
+        "v_nop",
+        user,
+        Rule::Wmma,
+    );
+
+    let lookup = "v_perm_pk16_b4_u4 v[2:3], v4, v5, v[6:7]";
+    ended_by("gfx1250", &format!("{lookup}; _; v_mov_b32 v9, 0"), "v_nop", Rule::TableLookup);
+    let follower = format!("{lookup}; v_readlane_b32 s0, v9, 0 => s_mov_b32 s0, s1; s_endpgm");
+    assert_eq!(new_rules("gfx1250", true, &follower), [Rule::TableLookup]);
     waits(
         "gfx1250",
         "s_mov_b32 s102, 0",
@@ -255,6 +237,8 @@ fn gfx10_reads_sources_late() {
         ended_by("gfx1010", "s_mov_b32 s0, exec_lo; _; v_cmpx_eq_u32 v0, v1", end, Rule::ExecRead);
     }
     clean("gfx1030", &format!("{LOAD}; s_mov_b32 s4, 0"));
+    let across = format!("ds_write_b32 v0, v0; s_cbranch_scc0 .L0; .L0:; _; {LOAD}");
+    ended_by("gfx1010", &across, "s_waitcnt_vscnt null, 0", Rule::LdsAcrossBranch);
 }
 
 #[test]
@@ -326,18 +310,14 @@ fn memory_holds_registers_until_its_wait() {
         "global_store_b32 v0, v1, s[4:5]; {two}; s_wait_loadcnt 0; _; s_mov_b32 exec_lo, 0"
     );
     ended_by("gfx1250", &stored, "s_wait_xcnt 0", Rule::SourceInFlight);
-
-    let (target, insts) =
-        parse("gfx1250", "s_load_b32 s4, s[0:1], 0; s_wait_xcnt 0; s_wait_kmcnt 0");
-    let held = in_flight(target, &insts.iter().collect::<Vec<_>>(), &Flow::new(&insts));
-    let held: Vec<_> = held.iter().map(|held| (held.results.0, held.sources.0)).collect();
-    assert_eq!(held, [(0, 0), (16, 3), (16, 0), (0, 0)]);
 }
 
 #[test]
 fn vccz_needs_a_whole_write() {
     let (refresh, branch) = ("s_mov_b64 vcc, vcc", "s_cbranch_vccz .L0; .L0:");
-    ended_by("gfx900", &format!("s_mov_b32 vcc_lo, 0; _; {branch}"), refresh, Rule::StaleVccz);
+    for reader in [branch, "s_mov_b32 s0, src_vccz", "s_getreg_b32 s0, hwreg(HW_REG_STATUS)"] {
+        ended_by("gfx900", &format!("s_mov_b32 vcc_lo, 0; _; {reader}"), refresh, Rule::StaleVccz);
+    }
     let loaded =
         format!("s_load_dword s0, s[0:1], 0; s_mov_b64 vcc, 0; s_waitcnt lgkmcnt(0); _; {branch}");
     ended_by("gfx700", &loaded, refresh, Rule::StaleVccz);
@@ -359,6 +339,12 @@ fn a_replayed_run_must_keep_its_sources() {
     waits("gfx900", "flat_load_dword v2, v[0:1]", 1, "flat_load_dword v0, v[4:5]", Rule::Replay);
     waits("gfx900", "flat_load_dword v2, v[0:1]", 1, "flat_store_dword v[0:1], v3", Rule::Replay);
     clean("gfx900", overwriting);
+    let wide = "s_load_dwordx4 s[0:3], s[0:1], 0";
+    for cpu in ["gfx900", "gfx1010", "gfx1250"] {
+        assert!(rules(cpu, wide).contains(&Rule::LoadOntoAddress), "{cpu}");
+    }
+    clean("gfx900", "s_load_dwordx4 s[4:7], s[0:1], 0");
+    clean("gfx900:xnack-", wide);
     clean("gfx900:xnack-", &format!("{plain}; {overwriting}"));
 }
 
@@ -427,7 +413,7 @@ fn one_finding_hides_no_other() {
     assert_eq!(closer.len(), 1);
     assert_eq!(
         (closer[0].first, closer[0].then, closer[0].cure),
-        (Some(0), 4, Cure::WaitStates(1))
+        (Some(InstId::new(0)), Some(InstId::new(4)), Cure::WaitStates(1))
     );
     assert_eq!(edit(&format!("{near}; s_mov_b32 s9, 0 =>"))[0].shortfall, 5);
     assert_eq!(edit(&format!("{near} => v_readfirstlane_b32 s3, v0")).len(), 1);
@@ -448,6 +434,11 @@ fn unseen_code_is_at_both_ends_of_every_window() {
         let code = format!("v_readfirstlane_b32 s4, v0; s_mov_b32 s9, 0 =>; {unseen}");
         assert!(new_rules("gfx900", true, &code).contains(&Rule::SgprToMemory), "{unseen}");
     }
+    for length in 0..20 {
+        let code =
+            format!("{}v_cmp_eq_u32 vcc, v0, v1; s_nop 0 =>; s_nop 0", "v_nop;".repeat(length));
+        assert!(new_rules("gfx700", true, &code).contains(&Rule::VccToDivide), "{length}");
+    }
     let replaced = format!("s_mov_b64 s[0:1], 0; s_mov_b64 s[2:3], 0; s_mov_b32 s4, 0; {closer}");
     assert_eq!(new_rules("gfx900", false, &replaced), []);
 }
@@ -463,6 +454,11 @@ fn a_fragment_shows_which_registers_need_care() {
     assert_eq!(new_rules("gfx1200", false, &code("s2")), [Rule::SgprPair]);
     let early = "s_mov_b32 s0, s1 => s_mov_b32 s2, s1; s_waitcnt lgkmcnt(0); s_endpgm";
     assert_eq!(new_rules("gfx1030", false, early), [Rule::LoadInFlight]);
+    let callee = "s_waitcnt 0; s_mov_b32 s4, 0 =>; s_setpc_b64 s[30:31]";
+    assert_eq!(
+        new_rules("gfx803", false, &format!("=> s_mov_b32 s4, 0; {callee}")),
+        [Rule::CallersLoad]
+    );
 }
 
 #[test]
@@ -470,6 +466,6 @@ fn a_search_that_would_take_too_long_allows_no_edit() {
     let loads = "s_load_dword s4, s[0:1], 0; s_nop 0;".repeat(2000);
     assert_eq!(
         new_rules("gfx1010", true, &format!("{loads} v_readfirstlane_b32 s9, v0; s_endpgm")),
-        [Rule::Tangled]
+        [Rule::Unchecked]
     );
 }

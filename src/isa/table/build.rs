@@ -6,8 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::class::class;
 use super::{NAMES, Quirks, Row, Suffix, name_of, roles};
-use crate::hazard::Traits;
-use crate::isa::{Class, Format, Meaning, Opcode, Slot, Target, UnitSet};
+use crate::isa::{Class, Format, Meaning, Opcode, Slot, Target, Timing, UnitSet};
 
 impl Opcode {
     /// An opcode that has no operands yet.
@@ -19,7 +18,7 @@ impl Opcode {
             class,
             format,
             meaning: Meaning::of(name),
-            hazard: Traits::of(name, class, format),
+            timing: Timing::of(name, class, format),
             suffix: Suffix::None,
             slots: Vec::new(),
             size: 0,
