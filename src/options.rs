@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::listing::{Expansion, LineTable};
 use crate::resources::ObjectFacts;
 
 /// How to read and treat a listing. Start from `Options::default()` and set what you need.
@@ -25,4 +26,40 @@ pub struct Options {
     pub ignore_renames: bool,
     /// Where the text is the disassembly of a code object, what else that says.
     pub(crate) object: Option<Arc<ObjectFacts>>,
+    /// Where that has debug sections, what they say of its lines.
+    pub(crate) line_table: Option<Arc<LineTable>>,
+    /// Where the text has macros, what is read in its place.
+    pub(crate) expansion: Option<Arc<Expansion>>,
+    /// What the user says of every function.
+    pub(crate) launch: Launch,
+    /// What a compiler has noted beside the listing.
+    pub(crate) recorded_launch: Option<KernelLaunch>,
+}
+
+/// What decides a kernel's occupancy and is known only when it is launched.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Launch {
+    /// Beyond what it declares.
+    pub lds_bytes: Option<u32>,
+    pub workgroup_size: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct KernelLaunch {
+    /// `None` if it holds for any.
+    pub kernel: Option<String>,
+    pub launch: Launch,
+}
+
+impl Options {
+    /// What the user says counts before what was recorded.
+    pub(crate) fn launch_of(&self, function: &str) -> Launch {
+        let is_for_it = |it: &&KernelLaunch| it.kernel.as_ref().is_none_or(|name| name == function);
+        let recorded = self.recorded_launch.as_ref().filter(is_for_it);
+        let recorded = recorded.map(|it| it.launch).unwrap_or_default();
+        Launch {
+            lds_bytes: self.launch.lds_bytes.or(recorded.lds_bytes),
+            workgroup_size: self.launch.workgroup_size.or(recorded.workgroup_size),
+        }
+    }
 }

@@ -3,14 +3,16 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use indexmap::IndexSet;
 use memmap2::Mmap;
 use rustc_hash::FxHashMap;
 
+use super::expand::{MacroFlags, NotExpanded};
 use super::flags::TargetFlags;
 use super::input::{self, Input, is_dash};
-use super::{Failure, output};
+use super::{Failure, llvm, output};
 use crate::Options;
 use crate::object::{self, Fault, Lifted, Member};
 
@@ -22,12 +24,14 @@ pub struct ReadFlags {
     /// The llvm-objdump that reads code objects [default: the newest on the PATH]
     #[arg(long, value_name = "PROGRAM", visible_alias = "llvm-objdump")]
     objdump: Option<PathBuf>,
+    #[command(flatten)]
+    macros: MacroFlags,
 }
 
 impl ReadFlags {
     /// The listings in a file. Any that cannot be read is a failure of the whole.
     pub fn load(&self, path: &Path, options: &Options) -> Result<Vec<Input>, Failure> {
-        load(path, options, self.objdump.as_deref())
+        self.each(path, options, Ok).whole()
     }
 
     /// Gives each listing in a file to `work`. Only a few are held at a time, as the disassembly of
@@ -38,7 +42,30 @@ impl ReadFlags {
         options: &Options,
         work: impl Fn(Input) -> Result<T, Failure> + Sync,
     ) -> Loaded<T> {
-        each(path, options, self.objdump.as_deref(), work)
+        self.each_of_copy(path, path, options, work)
+    }
+
+    /// The same for a copy of the file that belongs at `home`, among the files that it includes.
+    pub fn each_of_copy<T: Send>(
+        &self,
+        path: &Path,
+        home: &Path,
+        options: &Options,
+        work: impl Fn(Input) -> Result<T, Failure> + Sync,
+    ) -> Loaded<T> {
+        let unexpanded = OnceLock::new();
+        let mut loaded = each(path, options, self.objdump.as_deref(), |mut input| {
+            if input.options.object.is_none()
+                && let Some(NotExpanded) = self.macros.expand(&mut input, home)?
+            {
+                let cure = "put an llvm-mc on the PATH, or name one with --llvm-mc";
+                unexpanded
+                    .get_or_init(|| format!("{}: its macros are skipped: {cure}", input.name));
+            }
+            work(input)
+        });
+        loaded.gaps.skipped.extend(unexpanded.into_inner());
+        loaded
     }
 }
 
@@ -52,7 +79,7 @@ pub struct Loaded<T> {
 #[derive(Default)]
 pub struct Gaps {
     pub failures: Vec<Failure>,
-    /// Code objects of a kind that is not known here, each with its name and the reason.
+    /// What may be sound but cannot be read here, each with its name and the reason.
     pub skipped: Vec<String>,
 }
 
@@ -88,6 +115,13 @@ impl<T> Loaded<T> {
         }
     }
 
+    /// The results, unless any listing failed.
+    fn whole(mut self) -> Result<Vec<T>, Failure> {
+        let last_failure = self.gaps.failures.pop();
+        self.gaps.print();
+        last_failure.map_or(Ok(self.results), Err)
+    }
+
     pub fn joined(parts: impl IntoIterator<Item = Loaded<T>>) -> Loaded<T> {
         let mut all = Loaded::default();
         for Loaded { results, gaps } in parts {
@@ -98,12 +132,9 @@ impl<T> Loaded<T> {
     }
 }
 
-/// As [`ReadFlags::load`].
+/// As [`ReadFlags::load`], with macros left as they are.
 pub fn load(path: &Path, options: &Options, objdump: Option<&Path>) -> Result<Vec<Input>, Failure> {
-    let Loaded { results, mut gaps } = each(path, options, objdump, Ok);
-    let last_failure = gaps.failures.pop();
-    gaps.print();
-    last_failure.map_or(Ok(results), Err)
+    each(path, options, objdump, Ok).whole()
 }
 
 fn each<T: Send>(
@@ -171,14 +202,14 @@ impl Binary<'_> {
             return Ok(loaded);
         }
 
-        let objdump = self.objdump.map(PathBuf::from).or_else(object::newest_objdump);
+        let objdump = self.objdump.or_else(|| llvm::OBJDUMP.as_deref());
         let objdump = objdump.ok_or_else(|| {
             let cure = "put one on the PATH, or name it with --objdump";
             about(&self.name, format_args!("a code object needs llvm-objdump: {cure}"))
         })?;
         let results = object::visit(bytes, &places, |name, image| {
             let Lifted { text, options } =
-                object::lift(image, self.options, &objdump).map_err(|error| about(name, error))?;
+                object::lift(image, self.options, objdump).map_err(|error| about(name, error))?;
             work(Input { name: name.clone(), text, options })
         });
         results.into_iter().for_each(|result| loaded.push(result));

@@ -3,15 +3,20 @@
 mod about;
 mod cc;
 mod diff;
+mod expand;
 mod failure;
 mod flags;
+mod folders;
 mod graph;
 mod input;
+mod launch;
+mod llvm;
 mod load;
 mod opt;
 mod output;
 mod overwrite;
 mod pressure;
+mod source_text;
 mod verify;
 mod view;
 

@@ -5,19 +5,28 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::input::{self, READABLE};
 use super::load::Loaded;
-use super::view::{self, Format, ViewFlags};
-use super::{Exit, Failure, output};
-use crate::report::pressure::{self, Pressure, text};
+use super::source_text::SourceFiles;
+use super::view::{self, ViewFlags};
+use super::{Exit, Failure, folders, launch, output};
+use crate::Options;
+use crate::report::pressure::{self, Depth, Pressure, text};
 use crate::report::{self, page};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum PressureFormat {
+    Text,
+    Json,
+    /// One page that needs no network
+    Html,
+}
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Listings, code objects, or folders of them; - is standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// Print the listing, with counts and a lane for each register
+    /// Print the listing, with its source lines, its counts and a lane for each register
     #[arg(long)]
     annotate: bool,
     /// Print one line for each function
@@ -35,17 +44,20 @@ pub struct Args {
     /// The check prefix to read from an LLVM test file [default: each in turn]
     #[arg(long)]
     prefix: Option<String>,
+    /// The form of the report
+    #[arg(long, value_enum, default_value = "text")]
+    format: PressureFormat,
     #[command(flatten)]
     view: ViewFlags,
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct PressureReport<'a> {
     functions: &'a [Pressure],
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    let files = input::find(&args.paths, READABLE);
+    let files = folders::find_code(&args.paths);
     args.view.check(files.found.iter().map(|file| file.path.as_path()))?;
     let measured: Vec<_> = files.found.par_iter().map(|file| measure(&file.path, args)).collect();
     let Loaded { results, mut gaps } = Loaded::joined(measured);
@@ -58,20 +70,14 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
         }
         args.view.found_nothing()?;
     }
-    args.view.write(match args.view.format {
-        Format::Text if args.summary => text::summary(&functions, args.view.pen()),
-        Format::Text => text::render(&functions, args.view.pen()),
-        Format::Json => report::json(&Report { functions: &functions }),
-        Format::Html => page::pressure(&functions),
-    })?;
+    write(&functions, args)?;
 
     let mut is_breached = false;
     for function in &functions {
         let place = format!("{}:{}: {}", function.file, function.line, function.demangled);
-        function
-            .warnings
-            .iter()
-            .for_each(|warning| output::note(output::warning(format_args!("{place}: {warning}"))));
+        for warning in &function.warnings {
+            output::note(output::warning(format_args!("{place}: {warning}")));
+        }
         for breach in breaches(function, args) {
             output::note(format_args!("{place}: {breach}"));
             is_breached = true;
@@ -82,30 +88,53 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
 }
 
 fn measure(path: &Path, args: &Args) -> Loaded<Vec<Pressure>> {
-    let traced = args.annotate || args.view.format == Format::Html;
-    args.view.read.each(path, &args.view.options(args.prefix.as_ref()), |input| {
+    let depth = match args.format {
+        PressureFormat::Text if args.summary => Depth::Figures,
+        PressureFormat::Text | PressureFormat::Json if !args.annotate => Depth::Sources,
+        _ => Depth::Listing,
+    };
+    let options = Options {
+        recorded_launch: launch::recorded_beside(path),
+        ..args.view.options(args.prefix.as_ref())
+    };
+    args.view.read.each(path, &options, |input| {
         let measured =
-            pressure::measure(&input.text, &input.options, args.view.function.as_ref(), traced);
+            pressure::measure(&input.text, &input.options, args.view.function.as_ref(), depth);
         let measured = measured.map_err(|error| input.blame(&error))?;
         let named = |function| Pressure { file: input.name.clone(), ..function };
         Ok(measured.into_iter().map(named).collect())
     })
 }
 
-fn breaches(function: &Pressure, args: &Args) -> impl Iterator<Item = String> {
-    // A descriptor that declares too few does not get a function under a limit.
-    let [sgprs, vgprs] = [&function.sgpr, &function.vgpr].map(|file| file.allocated.max(file.used));
-    let waves = function.occupancy.waves;
-    let breaches = [
-        args.max_sgprs
-            .filter(|&most| sgprs > most)
-            .map(|most| format!("{sgprs} SGPRs, above --max-sgprs {most}")),
-        args.max_vgprs
-            .filter(|&most| vgprs > most)
-            .map(|most| format!("{vgprs} VGPRs, above --max-vgprs {most}")),
-        args.min_occupancy
-            .filter(|&least| waves < least)
-            .map(|it| format!("occupancy {waves}, below --min-occupancy {it}")),
+fn write(functions: &[Pressure], args: &Args) -> Result<(), Failure> {
+    let (view, pen) = (&args.view, args.view.pen());
+    match args.format {
+        PressureFormat::Text if args.summary => view.write_text(&text::summary(functions, pen)),
+        PressureFormat::Text => {
+            let sources = SourceFiles::default();
+            view.write_text(&text::render(functions, pen, &|location| sources.quote(location)))
+        }
+        PressureFormat::Json => view.write(&report::json(&PressureReport { functions })),
+        PressureFormat::Html => view.write(&page::pressure(functions)),
+    }
+}
+
+fn breaches(function: &Pressure, args: &Args) -> Vec<String> {
+    let mut breaches = Vec::new();
+    let limits = [
+        (&function.sgpr, "SGPRs", "--max-sgprs", args.max_sgprs),
+        (&function.vgpr, "VGPRs", "--max-vgprs", args.max_vgprs),
     ];
-    breaches.into_iter().flatten()
+    for (usage, noun, flag, limit) in limits {
+        // A descriptor that declares too few does not get a function under a limit.
+        let count = usage.allocated.max(usage.used);
+        if let Some(most) = limit.filter(|&most| count > most) {
+            breaches.push(format!("{count} {noun}, above {flag} {most}"));
+        }
+    }
+    let waves = function.occupancy.waves;
+    if let Some(least) = args.min_occupancy.filter(|&least| waves < least) {
+        breaches.push(format!("occupancy {waves}, below --min-occupancy {least}"));
+    }
+    breaches
 }

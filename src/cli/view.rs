@@ -6,27 +6,20 @@ use anstream::{AutoStream, ColorChoice};
 use glob::Pattern;
 
 use super::input::is_dash;
+use super::launch::LaunchFlags;
 use super::load::{Gaps, ReadFlags};
 use super::{Exit, Failure, output, overwrite};
 use crate::Options;
 use crate::report::{Pen, counted};
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
-    /// One page that needs no network
-    Html,
-}
+/// Where standard output is no terminal, and `COLUMNS` does not say.
+const DEFAULT_WIDTH: usize = 140;
 
 #[derive(clap::Args)]
 pub struct ViewFlags {
     /// Only the functions whose name matches, mangled or not
     #[arg(long, value_name = "GLOB")]
     pub function: Option<Pattern>,
-    /// The form of the report
-    #[arg(long, value_enum, default_value = "text")]
-    pub format: Format,
     /// Write the report here [default: standard output]
     #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
     output: PathBuf,
@@ -34,6 +27,8 @@ pub struct ViewFlags {
     /// those not yet read]
     #[arg(long, value_name = "REGISTERS")]
     live_out: Option<String>,
+    #[command(flatten)]
+    launch: LaunchFlags,
     #[command(flatten)]
     pub read: ReadFlags,
 }
@@ -43,6 +38,7 @@ impl ViewFlags {
         Options {
             live_out: self.live_out.clone(),
             prefix: prefix.cloned(),
+            launch: self.launch.launch(),
             ..self.read.target.options()
         }
     }
@@ -56,10 +52,12 @@ impl ViewFlags {
         overwrite::check_report(&self.output, inputs)
     }
 
-    pub fn write(&self, report: String) -> Result<(), Failure> {
-        if self.format == Format::Text && self.pen().colour {
-            return output::print_styled(&report);
-        }
+    /// Writes a report that was made with [`ViewFlags::pen`].
+    pub fn write_text(&self, report: &str) -> Result<(), Failure> {
+        if self.pen().colour { output::print_styled(report) } else { self.write(report) }
+    }
+
+    pub fn write(&self, report: &str) -> Result<(), Failure> {
         output::write(&self.output, report)
     }
 
@@ -78,11 +76,18 @@ pub fn stdout_pen() -> Pen {
     Pen { colour: AutoStream::choice(&std::io::stdout()) != ColorChoice::Never }
 }
 
+/// How many characters fit on a line of the report.
+pub fn terminal_width() -> usize {
+    let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    let measured = || Some(terminal_size::terminal_size_of(std::io::stdout())?.0.0.into());
+    stated.or_else(measured).unwrap_or(DEFAULT_WIDTH)
+}
+
 /// How a command ends. A gate is not passed by code that nobody has looked at.
 pub fn exit(has_found: bool, is_gate: bool, gaps: &Gaps) -> Exit {
     let is_unchecked = is_gate && !gaps.skipped.is_empty();
     if is_unchecked {
-        let skipped = counted(gaps.skipped.len(), "skipped code object");
+        let skipped = counted(gaps.skipped.len(), "skipped input");
         output::note(format_args!("{skipped} could not be checked"));
     }
     if !gaps.failures.is_empty() {

@@ -1,7 +1,6 @@
 //! The graphs that the passes work on. The control flow graph is [`crate::isa::Flow`].
 
 mod dot;
-#[allow(dead_code)]
 pub mod live;
 mod liveness;
 mod loops;

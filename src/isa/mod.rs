@@ -4,6 +4,7 @@ mod constant;
 mod effects;
 mod hwreg;
 mod inst;
+mod kinds;
 mod lane;
 mod legal;
 mod meaning;

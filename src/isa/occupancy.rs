@@ -89,7 +89,7 @@ impl Usage {
         (Usage { sgprs, ..*self }.occupancy(target).0 > waves).then_some(sgprs)
     }
 
-    /// The most LDS that a group may have if a SIMD is to hold `waves`, which is at least 2.
+    /// The most LDS that a group may have if a SIMD is to hold `waves`, which is at least 1.
     pub fn most_lds_for(&self, target: Target, waves: u32) -> u32 {
         let host = self.host(target);
         let groups = ((waves - 1) * host.simds + 1).div_ceil(self.waves_per_group(target));

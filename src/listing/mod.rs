@@ -5,8 +5,10 @@ pub mod cut;
 mod debug;
 mod dialect;
 mod emit;
+mod expansion;
 mod freeze;
 mod labels;
+mod lines;
 mod link;
 mod modes;
 pub mod outline;
@@ -34,8 +36,9 @@ use cut::FunctionText;
 use outline::Outline;
 use parts::Header;
 
-pub use debug::Location;
 pub use dialect::{disassembled_address, holds_code, omissions};
+pub use expansion::{Expansion, needs_expanding, stated_target};
+pub use lines::{InlineStack, LineTable, Location};
 
 /// A text, cut into functions. Their instructions are parsed on demand, each on its own thread.
 pub struct Listing<'a> {
@@ -53,7 +56,7 @@ pub struct Listing<'a> {
     /// What the input holds that could not be read, and why.
     omissions: Vec<String>,
     options: Options,
-    line_table: OnceLock<debug::LineTable>,
+    line_table: OnceLock<LineTable>,
 }
 
 #[derive(Clone, Debug)]
@@ -306,9 +309,13 @@ impl<'a> Listing<'a> {
         warnings
     }
 
-    /// The source of the function's instruction at `line`, by the `.loc` before it.
-    pub fn location(&self, function: &Function, line: u32) -> Option<Location> {
-        let read = || debug::LineTable::of(&self.text, |line| self.input_line(line));
-        self.line_table.get_or_init(read).find(function.line, line)
+    /// Where in the source the function's instruction at `line` comes from.
+    pub fn source(&self, function: &Function, line: u32) -> Option<InlineStack> {
+        let read = || LineTable::of_listing(&self.text, |line| self.input_line(line));
+        let table = match &self.options.line_table {
+            Some(of_object) => &**of_object,
+            None => self.line_table.get_or_init(read),
+        };
+        table.find(function.line, line)
     }
 }

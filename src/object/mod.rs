@@ -1,6 +1,7 @@
 //! Binaries: the containers that hold code objects, and the listing that each of those stands for.
 
 mod container;
+mod debug;
 mod elf;
 mod machine;
 mod objdump;
@@ -14,7 +15,6 @@ pub use container::{Fault, MAGIC_BYTES, Member, is_binary, members, visit};
 use elf::{CodeObject, Symbol};
 pub use machine::is_for;
 use objdump::Disassembly;
-pub use objdump::newest_objdump;
 
 /// A code object as text, with the options that read it.
 pub struct Lifted {
@@ -55,8 +55,14 @@ pub fn lift(image: &[u8], options: &Options, objdump: &Path) -> Result<Lifted, E
     };
     let mut functions = symbols.into_iter().map(function).collect::<Result<Vec<_>, _>>()?;
     functions.sort_by_key(|function| function.lines.start);
-    let facts = ObjectFacts { os: object.target.os, lanes: usual.map(|it| it as u8), functions };
-    let options =
-        Options { mcpu: Some(object.target_id), object: Some(Arc::new(facts)), ..options.clone() };
+    let facts =
+        ObjectFacts { os: object.target.os, lanes: usual.map(|lanes| lanes as u8), functions };
+    let line_table = Some(Arc::new(debug::line_table(&object, &disassembly)));
+    let options = Options {
+        mcpu: Some(object.target_id),
+        line_table,
+        object: Some(Arc::new(facts)),
+        ..options.clone()
+    };
     Ok(Lifted { text: disassembly.text, options })
 }

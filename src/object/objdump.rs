@@ -1,11 +1,9 @@
 //! Runs the user's `llvm-objdump`, and finds the line of each address in what it prints.
 
-use std::cmp::Reverse;
 use std::io::Write;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
-use std::sync::OnceLock;
 
 use object::ObjectSection;
 
@@ -79,25 +77,4 @@ fn run(object: &CodeObject, lanes: Option<u32>, program: &Path) -> Result<String
     }
     let temporary_name = file.path().display().to_string();
     Ok(String::from_utf8_lossy(&done.stdout).replacen(&temporary_name, "code object", 1))
-}
-
-/// Distributions install several, as `llvm-objdump-22`, and the plain name is often the oldest.
-pub fn newest_objdump() -> Option<PathBuf> {
-    static NEWEST: OnceLock<Option<PathBuf>> = OnceLock::new();
-    let search = || {
-        let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH")?).collect();
-        let entries =
-            folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
-        let programs =
-            entries.filter(|entry| entry.file_name().to_string_lossy().starts_with("llvm-objdump"));
-        let versions =
-            programs.filter_map(|entry| Some((major_version(&entry.path())?, entry.path())));
-        versions.min_by_key(|&(version, _)| Reverse(version)).map(|(_, path)| path)
-    };
-    NEWEST.get_or_init(search).clone()
-}
-
-fn major_version(program: &Path) -> Option<u32> {
-    let banner = Command::new(program).arg("--version").output().ok()?.stdout;
-    String::from_utf8_lossy(&banner).split_once("LLVM version ")?.1.split('.').next()?.parse().ok()
 }

@@ -1,9 +1,11 @@
 //! Register pressure and differences between listings. Each is computed once, as data, which text,
 //! JSON and the page only render.
 
-mod code;
 pub mod diff;
+mod files;
+mod function;
 mod live;
+mod names;
 pub mod page;
 pub mod pressure;
 mod table;
@@ -12,7 +14,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-pub use code::selected;
+pub use names::selected;
 pub use table::Pen;
 
 /// The version of the JSON that the commands write.

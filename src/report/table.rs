@@ -13,6 +13,7 @@ pub const NOTE: Style = AnsiColor::Cyan.on_default();
 
 /// A name longer than this, as C++ templates make them, does not widen its column.
 const MAX_COLUMN: usize = 60;
+const GAP: &str = "  ";
 
 /// Makes styled text, or plain text where nobody would see the styles.
 #[derive(Clone, Copy)]
@@ -36,7 +37,9 @@ impl Pen {
 pub struct Table {
     /// By column: whether it is set to the right.
     right: Vec<bool>,
+    /// The first has the headings.
     rows: Vec<Vec<(Style, String)>>,
+    max_column: usize,
 }
 
 impl Table {
@@ -46,7 +49,12 @@ impl Table {
             (heading.starts_with('>'), (DIM, heading.trim_start_matches('>').to_owned()))
         };
         let (right, headings) = headings.into_iter().map(column).unzip();
-        Table { right, rows: vec![headings] }
+        Table { right, rows: vec![headings], max_column: MAX_COLUMN }
+    }
+
+    /// For cells that have been made to fit already.
+    pub fn uncapped(self) -> Table {
+        Table { max_column: usize::MAX, ..self }
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
@@ -57,16 +65,35 @@ impl Table {
         self.rows.push(cells.into_iter().collect());
     }
 
-    pub fn write(&self, out: &mut String, pen: Pen, indent: &str) {
+    /// That of the longest line.
+    pub fn width(&self) -> usize {
+        let widths = self.column_widths();
+        widths.iter().sum::<usize>() + GAP.len() * widths.len().saturating_sub(1)
+    }
+
+    fn column_widths(&self) -> Vec<usize> {
         let width = |column: usize| {
-            let widths = self
-                .rows
-                .iter()
-                .filter_map(|row| row.get(column))
-                .map(|(_, cell)| cell.chars().count());
-            widths.max().unwrap_or(0).min(MAX_COLUMN)
+            let cells = self.rows.iter().filter_map(|row| row.get(column));
+            cells.map(|(_, cell)| cell.chars().count()).max().unwrap_or(0).min(self.max_column)
         };
-        let widths: Vec<_> = (0..self.right.len()).map(width).collect();
+        (0..self.right.len()).map(width).collect()
+    }
+
+    /// What is bad is in bold.
+    pub fn write_markdown(&self, out: &mut String) {
+        let cell = |(style, text): &(Style, String)| {
+            let text = text.replace('|', "\\|");
+            if *style == BAD && !text.is_empty() { format!("**{text}**") } else { text }
+        };
+        let mut lines: Vec<Vec<_>> =
+            self.rows.iter().map(|row| row.iter().map(cell).collect()).collect();
+        let rule = |&right: &bool| if right { "---:" } else { "---" }.to_owned();
+        lines.insert(1, self.right.iter().map(rule).collect());
+        out.extend(lines.iter().map(|cells| format!("| {} |\n", cells.join(" | "))));
+    }
+
+    pub fn write(&self, out: &mut String, pen: Pen, indent: &str) {
+        let widths = self.column_widths();
         for row in &self.rows {
             out.push_str(indent);
             for (((style, cell), &width), &right) in row.iter().zip(&widths).zip(&self.right) {
@@ -74,7 +101,7 @@ impl Table {
                 let (before, after) = if right { (&*padding, "") } else { ("", &*padding) };
                 out.push_str(before);
                 pen.write(out, if cell.is_empty() { PLAIN } else { *style }, cell);
-                out.extend([after, "  "]);
+                out.extend([after, GAP]);
             }
             out.truncate(out.trim_end_matches(' ').len());
             out.push('\n');

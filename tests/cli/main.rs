@@ -10,6 +10,7 @@ mod launchers;
 mod many_files;
 mod overwriting;
 mod pasted;
+mod reports;
 
 use std::fs;
 use std::path::PathBuf;

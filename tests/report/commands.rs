@@ -21,8 +21,8 @@ fn pressure_as_json() {
     let sum = &report["functions"][0];
     assert_eq!(report["schema"], 1);
     assert_eq!([&sum["file"], &sum["name"], &sum["target"]], [AFTER, "_Z3sumPfi", "gfx900"]);
-    let vgpr = json!({"peak": 5, "peak_line": 15, "peak_source": "sum.hip:12", "allocated": 27, "used": 27});
-    assert_eq!(sum["vgpr"], vgpr);
+    let keys = ["peak", "peak_line", "peak_source", "allocated", "used"];
+    assert_eq!(json!(keys.map(|key| &sum["vgpr"][key])), json!([5, 15, "sum.hip:12", 27, 27]));
     assert_eq!((&sum["sgpr"]["peak"], &sum["agpr"]["peak_line"]), (&json!(4), &json!(null)));
     assert_eq!(
         (&sum["occupancy"]["waves"], &sum["occupancy"]["limited_by"]),

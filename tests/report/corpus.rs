@@ -129,10 +129,14 @@ fn each_listing_and_its_code_object_give_the_same_figures() {
         let assembled = measure(object.path());
         assert_eq!(listed.len(), assembled.len(), "{}", path.display());
         let twin = |listed: &Value| assembled.iter().find(|it| it["name"] == listed["name"]);
-        // Before gfx10, the encoding of an image instruction does not say how long its address is.
-        let hides_addresses = !processor.starts_with("gfx1") && read(path).contains("\timage_");
-        let figures = |function: &Value| figures(function, hides_addresses);
-        let pair = |listed: &Value| (path.clone(), figures(listed), twin(listed).map(figures));
+        let pair = |listed: &Value| {
+            let twin = twin(listed);
+            // Before gfx10, an encoding does not say how long the address of an image is.
+            let causes = twin.map(|twin| twin["estimates"]["peaks"].to_string());
+            let hides_addresses = causes.is_some_and(|causes| causes.contains("image_address"));
+            let figures = |function: &Value| figures(function, hides_addresses);
+            (path.clone(), figures(listed), twin.map(figures))
+        };
         listed.iter().map(pair).collect()
     };
     let pairs: Vec<_> = corpus().par_iter().flat_map(compare).collect();

@@ -4,9 +4,11 @@ mod commands;
 mod corpus;
 mod differences;
 mod figures;
+mod gate;
 mod liveness;
 mod page;
 mod size;
+mod sources;
 
 use std::path::Path;
 

@@ -84,6 +84,10 @@ fn symbol(name: &str) -> String {
 
 /// The plain form of the text, unless it is plain already.
 pub fn normalize(input: &str, options: &Options) -> Result<Option<Plain>, Error> {
+    if let Some(expansion) = &options.expansion {
+        let (text, lines) = (expansion.text.clone(), expansion.lines.clone());
+        return Ok(Some(Plain { text, lines, ..Plain::default() }));
+    }
     let mut plain = None;
     if let Cow::Owned(text) = pasted::without_markup(input) {
         let lines = (1..).take(text.lines().count()).collect();

@@ -129,11 +129,8 @@ fn a_long_chain_of_symbols_takes_no_stack() {
 fn an_instruction_is_located_in_its_source() {
     let text = "f:\n.file 1 \"/src\" \"k.cl\" md5 0x1\ns_nop 0\n.loc 1 7 2\ns_nop 0\n.loc 1 0 0\ns_endpgm\ng: s_endpgm";
     let listing = Listing::read(text, &mcpu("gfx900")).unwrap();
-    let find = |index: usize, line| {
-        listing
-            .location(&listing.functions[index], line)
-            .map(|it| format!("{}:{}", it.file, it.line))
-    };
+    let find =
+        |index: usize, line| Some(listing.source(&listing.functions[index], line)?[0].to_string());
     assert_eq!([find(0, 3), find(1, 8)], [None, None]);
     assert_eq!([find(0, 5).unwrap(), find(0, 7).unwrap()], ["k.cl:7"; 2]);
 }

@@ -21,12 +21,12 @@ const ANCHORS: [(usize, bool); 4] = [(8, true), (24, false), (2, true), (6, fals
 
 /// Only instructions with the same `opcode` are paired, and those with the same `whole` for choice.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Key {
+pub struct AlignKey {
     pub opcode: u32,
     pub whole: u32,
 }
 
-struct Piece {
+struct Stretch {
     left: Range<usize>,
     right: Range<usize>,
     /// The first of `ANCHORS` that is still to try.
@@ -34,16 +34,16 @@ struct Piece {
 }
 
 struct Aligner<'a> {
-    left: &'a [Key],
-    right: &'a [Key],
+    left: &'a [AlignKey],
+    right: &'a [AlignKey],
     partners: Vec<Option<u32>>,
     table: Vec<u16>,
 }
 
 /// For each key on the left, its partner on the right. Partners ascend.
-pub fn align(left: &[Key], right: &[Key]) -> Vec<Option<u32>> {
+pub fn align(left: &[AlignKey], right: &[AlignKey]) -> Vec<Option<u32>> {
     let mut aligner = Aligner { left, right, partners: vec![None; left.len()], table: Vec::new() };
-    let mut todo = vec![Piece { left: 0..left.len(), right: 0..right.len(), stage: 0 }];
+    let mut todo = vec![Stretch { left: 0..left.len(), right: 0..right.len(), stage: 0 }];
     while let Some(mut piece) = todo.pop() {
         aligner.trim(&mut piece);
         let is_small = piece.left.len().max(piece.right.len()) <= MAX_WHOLE;
@@ -55,11 +55,11 @@ pub fn align(left: &[Key], right: &[Key]) -> Vec<Option<u32>> {
         for (left, right) in aligner.anchors(&piece) {
             aligner.pair(left, right);
             if from.0 < left && from.1 < right {
-                todo.push(Piece { left: from.0..left, right: from.1..right, stage });
+                todo.push(Stretch { left: from.0..left, right: from.1..right, stage });
             }
             from = (left + 1, right + 1);
         }
-        todo.push(Piece { left: from.0..piece.left.end, right: from.1..piece.right.end, stage });
+        todo.push(Stretch { left: from.0..piece.left.end, right: from.1..piece.right.end, stage });
     }
     aligner.partners
 }
@@ -69,7 +69,7 @@ impl Aligner<'_> {
         self.partners[left] = Some(right as u32);
     }
 
-    fn trim(&mut self, Piece { left, right, .. }: &mut Piece) {
+    fn trim(&mut self, Stretch { left, right, .. }: &mut Stretch) {
         while left.start < left.end
             && right.start < right.end
             && self.left[left.start] == self.right[right.start]
@@ -87,9 +87,9 @@ impl Aligner<'_> {
     }
 
     /// The middles of the runs that occur once on each side, as many as keep their order.
-    fn anchors(&self, piece: &Piece) -> Vec<(usize, usize)> {
+    fn anchors(&self, piece: &Stretch) -> Vec<(usize, usize)> {
         let (length, with_operands) = ANCHORS[piece.stage];
-        let hash = |run: &[Key]| {
+        let hash = |run: &[AlignKey]| {
             let words = run.iter().map(|key| if with_operands { key.whole } else { key.opcode });
             words.fold(0, |hash: u64, word| FxBuildHasher.hash_one(hash ^ u64::from(word)))
         };
@@ -116,7 +116,7 @@ impl Aligner<'_> {
 
     /// Aligns a window at a time. Unless it holds all that is left, the end of the path through it
     /// may be wrong for lack of what follows, and is left to the next.
-    fn slide(&mut self, mut piece: Piece, window: usize) {
+    fn slide(&mut self, mut piece: Stretch, window: usize) {
         while !piece.left.is_empty() && !piece.right.is_empty() {
             let (rows, columns) = (piece.left.len().min(window), piece.right.len().min(window));
             let left = &self.left[piece.left.start..][..rows];
@@ -149,12 +149,12 @@ impl Aligner<'_> {
     }
 }
 
-fn score(left: Key, right: Key) -> u16 {
+fn score(left: AlignKey, right: AlignKey) -> u16 {
     u16::from(left.opcode == right.opcode) * (OPCODE_SCORE + u16::from(left.whole == right.whole))
 }
 
 /// Fills in the best score of `left[row..]` against `right[column..]`, row by row.
-fn fill(table: &mut Vec<u16>, left: &[Key], right: &[Key]) {
+fn fill(table: &mut Vec<u16>, left: &[AlignKey], right: &[AlignKey]) {
     let width = right.len() + 1;
     table.clear();
     table.resize((left.len() + 1) * width, 0);
@@ -198,10 +198,15 @@ fn longest_ascending(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
 mod tests {
     use super::*;
 
-    fn random(rng: &mut fastrand::Rng, length: usize, opcodes: u32, operands: u32) -> Vec<Key> {
+    fn random(
+        rng: &mut fastrand::Rng,
+        length: usize,
+        opcodes: u32,
+        operands: u32,
+    ) -> Vec<AlignKey> {
         let key = |_| {
             let opcode = rng.u32(..opcodes);
-            Key { opcode, whole: opcode * operands + rng.u32(..operands) }
+            AlignKey { opcode, whole: opcode * operands + rng.u32(..operands) }
         };
         (0..length).map(key).collect()
     }
@@ -231,7 +236,7 @@ mod tests {
             let mut right = left.clone();
             for edit in 0..40 {
                 right.remove(rng.usize(..right.len()));
-                right.insert(rng.usize(..right.len()), Key { opcode: 100, whole: edit });
+                right.insert(rng.usize(..right.len()), AlignKey { opcode: 100, whole: edit });
             }
             let partners = left.iter().zip(align(&left, &right));
             let equal = partners
@@ -245,7 +250,7 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(3);
         let left = random(&mut rng, 2000, 20, 50);
         let mut right: Vec<_> =
-            left.iter().map(|key| Key { whole: key.whole + 5000, ..*key }).collect();
+            left.iter().map(|key| AlignKey { whole: key.whole + 5000, ..*key }).collect();
         right.splice(1000..1000, random(&mut rng, 700, 20, 50));
         let partners = align(&left, &right);
         assert_eq!((partners[900], partners[1100]), (Some(900), Some(1800)));

@@ -8,10 +8,10 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::{FxBuildHasher, FxHasher};
 
-use super::align::Key;
+use super::align::AlignKey;
 use crate::isa::{Class, Inst, Mods, Operand, Reg, Source, Type, Unit, Value};
-use crate::report::code::Code;
-use crate::report::live::File;
+use crate::report::files::RegFile;
+use crate::report::function::ParsedFunction;
 
 /// Labels that compilers number, and which may occur in an expression.
 const NUMBERED_LABELS: [&str; 4] = [".LBB", ".Ltmp", ".Lpost_getpc", ".Lpost_addpc"];
@@ -27,7 +27,7 @@ const COUNTERS: [(&str, &str); 4] = [
 pub type OperandSet = u32;
 
 #[derive(Clone, Copy)]
-pub struct Rules {
+pub struct Equivalence {
     pub across_generations: bool,
     /// Registers of one file and width are alike. Which of them may differ is judged later.
     pub ignore_renames: bool,
@@ -37,7 +37,7 @@ pub struct Rules {
 #[derive(PartialEq, Eq, Hash)]
 enum Essence<'a> {
     Reg(Reg),
-    AnyOf(File, u8),
+    AnyOf(RegFile, u8),
     Const([u32; 2]),
     Source(Source),
     Text(Cow<'a, str>),
@@ -45,10 +45,14 @@ enum Essence<'a> {
     Destination,
 }
 
-impl Rules {
-    /// The operands that differ between instructions of one [`Key::opcode`], and whether anything
+impl Equivalence {
+    /// The operands that differ between instructions of one [`AlignKey::opcode`], and whether anything
     /// else does.
-    pub fn differences(self, [left, right]: [&Code; 2], at: [usize; 2]) -> (OperandSet, bool) {
+    pub fn differences(
+        self,
+        [left, right]: [&ParsedFunction; 2],
+        at: [usize; 2],
+    ) -> (OperandSet, bool) {
         let (one, other) = (&left.insts[at[0]], &right.insts[at[1]]);
         let (ones, others) = (self.operands(one), self.operands(other));
         let differs = |index: &usize| match (ones.get(*index), others.get(*index)) {
@@ -68,7 +72,7 @@ impl Rules {
         !self.across_generations && one.op.mnemonic != other.op.mnemonic
     }
 
-    pub fn keys(self, code: &Code) -> Vec<Key> {
+    pub fn keys(self, code: &ParsedFunction) -> Vec<AlignKey> {
         // Where registers are alike, what wrote them tells one instruction of a kind from the next.
         let mut writers = vec![0; if self.ignore_renames { Unit::COUNT } else { 0 }];
         let key = |(at, inst): (usize, &Inst)| {
@@ -88,7 +92,7 @@ impl Rules {
                     .flat_map(Reg::units)
                     .for_each(|unit| writers[unit.index()] = shape);
             }
-            Key { opcode, whole: hasher.finish() as u32 }
+            AlignKey { opcode, whole: hasher.finish() as u32 }
         };
         code.insts.iter().enumerate().map(key).collect()
     }
@@ -102,9 +106,14 @@ impl Rules {
         if self.goes_by_text(inst) { &[] } else { &inst.operands }
     }
 
-    fn essence<'a>(self, code: &Code, inst: &'a Inst, operand: &Operand) -> (Essence<'a>, Mods) {
+    fn essence<'a>(
+        self,
+        code: &ParsedFunction,
+        inst: &'a Inst,
+        operand: &Operand,
+    ) -> (Essence<'a>, Mods) {
         let essence = match operand.value {
-            Value::Reg(reg) => match File::of(reg, code.target) {
+            Value::Reg(reg) => match RegFile::of(reg.first, code.target) {
                 Some(file) if self.ignore_renames => Essence::AnyOf(file, reg.count),
                 _ => Essence::Reg(reg),
             },
@@ -122,7 +131,7 @@ impl Rules {
     }
 
     /// What counts of an instruction beside its opcode and operands.
-    fn rest<'a>(self, code: &'a Code, at: usize) -> Cow<'a, str> {
+    fn rest<'a>(self, code: &'a ParsedFunction, at: usize) -> Cow<'a, str> {
         let inst = &code.insts[at];
         match inst.class() {
             Class::Label => "".into(),

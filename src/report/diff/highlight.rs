@@ -3,30 +3,30 @@
 use smallvec::SmallVec;
 
 use super::compare::OperandSet;
-use crate::isa::{Inst, Target};
-use crate::report::live::File;
+use crate::isa::{Inst, Reg, Target};
+use crate::report::files::RegFile;
 
 /// The first byte of some text, and the one after its last.
-pub type Span = [usize; 2];
-type Words = SmallVec<[Span; 12]>;
+pub type ByteSpan = [usize; 2];
+type Words = SmallVec<[ByteSpan; 12]>;
 
 /// How two paired instructions differ.
-pub struct Change<'a> {
+pub struct OperandChanges<'a> {
     pub insts: [&'a Inst; 2],
     pub operands: OperandSet,
     pub mnemonic: bool,
 }
 
-impl Change<'_> {
+impl OperandChanges<'_> {
     /// A register is marked if its operand changed, and any other word if its text did.
-    pub fn spans(&self, texts: [&str; 2], targets: [Target; 2]) -> [Vec<Span>; 2] {
+    pub fn spans(&self, texts: [&str; 2], targets: [Target; 2]) -> [Vec<ByteSpan>; 2] {
         let words = texts.map(words);
         [0, 1].map(|side| {
-            let is_numbered = |reg| File::of(reg, targets[side]).is_some();
+            let is_numbered = |reg: Reg| RegFile::of(reg.first, targets[side]).is_some();
             let operands = self.insts[side].operands.iter().enumerate();
             let mut registers =
                 operands.filter(|(_, operand)| operand.reg().is_some_and(is_numbered));
-            let changed = |&(place, span): &(usize, Span)| {
+            let changed = |&(place, span): &(usize, ByteSpan)| {
                 let text = word(texts[side], span);
                 match is_register(text).then(|| registers.next()).flatten() {
                     Some((index, _)) => self.operands >> index & 1 == 1,
@@ -42,10 +42,10 @@ impl Change<'_> {
 }
 
 /// The words that differ, with nothing known of the instructions but their text.
-pub fn by_text(texts: [&str; 2]) -> [Vec<Span>; 2] {
+pub fn by_text(texts: [&str; 2]) -> [Vec<ByteSpan>; 2] {
     let words = texts.map(words);
     [0, 1].map(|side| {
-        let changed = |&(place, span): &(usize, Span)| {
+        let changed = |&(place, span): &(usize, ByteSpan)| {
             is_new(
                 word(texts[side], span),
                 place,
@@ -59,12 +59,12 @@ pub fn by_text(texts: [&str; 2]) -> [Vec<Span>; 2] {
 }
 
 /// Words are compared in place where both lines have as many, and else as sets.
-fn is_new(text: &str, place: usize, count: usize, other: &str, others: &[Span]) -> bool {
+fn is_new(text: &str, place: usize, count: usize, other: &str, others: &[ByteSpan]) -> bool {
     let candidates = if count == others.len() { &others[place..=place] } else { others };
     candidates.iter().all(|&span| word(other, span) != text)
 }
 
-fn word(text: &str, [start, end]: Span) -> &str {
+fn word(text: &str, [start, end]: ByteSpan) -> &str {
     &text[start..end]
 }
 

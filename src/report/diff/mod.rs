@@ -2,12 +2,15 @@
 
 mod align;
 mod compare;
+pub mod gate;
 mod highlight;
+pub mod metrics;
 mod pairing;
 mod renames;
 pub mod rewrites;
 mod rows;
 pub mod stat;
+pub mod stat_text;
 pub mod text;
 mod webs;
 
@@ -17,13 +20,15 @@ use glob::Pattern;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::code::{self, Code};
-use super::pressure::Pressure;
+use super::function::ParsedFunction;
+use super::names;
+use super::pressure::{Depth, Measured, Pressure};
 use super::table::Pen;
 use crate::listing::{Function, Listing};
 use crate::{Error, Options};
-use compare::Rules;
-pub use rows::{Kind, Line, Row, facing};
+use compare::Equivalence;
+pub use pairing::HandPair;
+pub use rows::{DiffLine, DiffRow, RowKind, facing};
 
 /// The rows that are shown around a difference, unless the user says otherwise.
 pub const CONTEXT: usize = 3;
@@ -43,7 +48,7 @@ pub struct Difference {
     /// `None` if it was lost.
     pub after: Option<Pressure>,
     pub(crate) lines: LineCounts,
-    pub(crate) hunks: Vec<Vec<Row>>,
+    pub(crate) hunks: Vec<Vec<DiffRow>>,
 }
 
 /// What became of a function.
@@ -69,7 +74,13 @@ impl Change {
     }
 
     pub(crate) fn word(self) -> &'static str {
-        ["same", "renames only", "changed", "added", "lost"][self as usize]
+        match self {
+            Change::Same => "same",
+            Change::RenamesOnly => "renames only",
+            Change::Changed => "changed",
+            Change::Added => "added",
+            Change::Lost => "lost",
+        }
     }
 }
 
@@ -87,7 +98,7 @@ impl fmt::Display for LineCounts {
         let mut present = counts
             .into_iter()
             .zip(["changed", "added", "removed", "renamed"])
-            .filter(|it| it.0 > 0);
+            .filter(|&(count, _)| count > 0);
         let Some((count, verb)) = present.next() else { return out.write_str("the same code") };
         write!(out, "{} {verb}", super::counted(count, "line"))?;
         present.try_for_each(|(count, verb)| write!(out, ", {count} {verb}"))
@@ -95,7 +106,7 @@ impl fmt::Display for LineCounts {
 }
 
 /// One of the texts on a side.
-pub struct Source<'a> {
+pub struct NamedText<'a> {
     pub name: &'a str,
     pub text: &'a str,
     pub options: &'a Options,
@@ -103,11 +114,13 @@ pub struct Source<'a> {
 
 pub struct Settings<'a> {
     pub only: Option<&'a Pattern>,
+    pub pairs: &'a [HandPair],
     /// The rows to keep around each difference: `usize::MAX` for all, `None` for no rows at all.
     pub context: Option<usize>,
 }
 
-/// Compares two listings. Functions are paired by name, and come in the order of the first listing,
+/// Compares two listings. Functions are paired by name, or by that without its parameters
+/// where that leaves no doubt. They come in the order of the first listing,
 /// followed by those that were added. Comments, debug directives, label numbers and a generation's
 /// spelling of an instruction are not differences.
 ///
@@ -122,105 +135,121 @@ pub struct Settings<'a> {
 /// # Ok::<(), gcnpeep::Error>(())
 /// ```
 pub fn diff(before: &str, after: &str, options: &Options) -> Result<Vec<Difference>, Error> {
-    let sources = [before, after].map(|text| Source { name: "", text, options });
-    compare(&sources, 1, &Settings { only: None, context: Some(CONTEXT) })
+    let sources = [before, after].map(|text| NamedText { name: "", text, options });
+    compare(&sources, 1, &Settings { only: None, pairs: &[], context: Some(CONTEXT) })
 }
 
-/// Compares the first `split` sources with the rest. An error's `input` is the index of its source.
+/// Compares the first `split` texts with the rest. An error's `input` is the index of its text.
 pub fn compare(
-    sources: &[Source],
+    texts: &[NamedText],
     split: usize,
     settings: &Settings,
 ) -> Result<Vec<Difference>, Error> {
-    let listings: Vec<_> =
-        sources.par_iter().map(|source| Listing::read(source.text, source.options)).collect();
+    let listings: Vec<_> = texts.par_iter().map(|it| Listing::read(it.text, it.options)).collect();
     let mut sides = [Vec::new(), Vec::new()];
-    for (input, (source, listing)) in sources.iter().zip(&listings).enumerate() {
+    for (input, (text, listing)) in texts.iter().zip(&listings).enumerate() {
         let listing = listing.as_ref().map_err(|error| Error { input, ..error.clone() })?;
-        let entry = |function| Entry {
-            input,
-            source,
-            listing,
-            function,
-            demangled: code::demangle(&function.name),
-        };
-        sides[usize::from(input >= split)]
-            .extend(code::selected(listing, settings.only).into_iter().map(entry));
+        sides[usize::from(input >= split)].extend(listing.functions.iter().map(|function| {
+            Candidate { input, text, listing, function, demangled: names::demangle(&function.name) }
+        }));
     }
-    let ignore_renames = sources.iter().any(|source| source.options.ignore_renames);
-    let compare = |[before, after]: [Option<&Entry>; 2]| {
+    let ignore_renames = texts.iter().any(|text| text.options.ignore_renames);
+    let compare = |[before, after]: pairing::Partners| {
         let (before, after) = rayon::join(
-            || before.map(Entry::load).transpose(),
-            || after.map(Entry::load).transpose(),
+            || before.map(Candidate::measure).transpose(),
+            || after.map(Candidate::measure).transpose(),
         );
-        Ok(Difference::new(before?, after?, ignore_renames, settings.context))
+        Ok(match (before?, after?) {
+            (Some(before), Some(after)) => {
+                Difference::between([before, after], ignore_renames, settings.context)
+            }
+            (before, after) => Difference::of_one_side(before, after),
+        })
     };
-    let compared: Vec<_> =
-        pairing::pair(&sides[0], &sides[1]).into_par_iter().map(compare).collect();
+    let pairs = pairing::pair(&sides, settings.pairs, settings.only)?;
+    // Collected twice, so that the error is that of the first function at fault.
+    let compared: Vec<_> = pairs.into_par_iter().map(compare).collect();
     compared.into_iter().collect()
 }
 
 /// A function of one side.
-struct Entry<'a> {
-    /// The index of its source.
+struct Candidate<'a> {
+    /// The index of its text.
     input: usize,
-    source: &'a Source<'a>,
+    text: &'a NamedText<'a>,
     listing: &'a Listing<'a>,
     function: &'a Function,
     demangled: String,
 }
 
-impl<'a> Entry<'a> {
-    fn load(&self) -> Result<(Code<'a>, Pressure), Error> {
-        let code = Code::new(self.listing, self.function, self.source.options);
+/// The same, parsed and measured.
+struct MeasuredSide<'a> {
+    code: ParsedFunction<'a>,
+    measured: Measured,
+}
+
+impl<'a> Candidate<'a> {
+    fn matches(&self, pattern: &Pattern) -> bool {
+        names::matches(pattern, &self.function.name, &self.demangled)
+    }
+
+    fn measure(&self) -> Result<MeasuredSide<'a>, Error> {
+        let code = ParsedFunction::new(self.listing, self.function, self.text.options);
         let code = code.map_err(|error| Error { input: self.input, ..error })?;
-        let pressure = Pressure { file: self.source.name.into(), ..Pressure::of(&code, false) };
-        Ok((code, pressure))
+        let mut measured = Measured::of(&code, self.text.options, Depth::Figures);
+        measured.pressure.file = self.text.name.into();
+        Ok(MeasuredSide { code, measured })
     }
 }
 
-type Side<'a> = Option<(Code<'a>, Pressure)>;
-
 impl Difference {
-    fn new(before: Side, after: Side, ignore_renames: bool, context: Option<usize>) -> Difference {
-        let name = after
-            .iter()
-            .chain(&before)
-            .map(|(_, it)| it.demangled.clone())
-            .next()
-            .unwrap_or_default();
-        let change = if before.is_some() { Change::Lost } else { Change::Added };
-        let (lines, hunks) = Default::default();
-        let mut difference =
-            Difference { name, change, regressed: false, before: None, after: None, lines, hunks };
-        if let (Some(before), Some(after)) = (&before, &after) {
-            difference.fill([before, after], ignore_renames, context);
+    fn of_one_side(before: Option<MeasuredSide>, after: Option<MeasuredSide>) -> Difference {
+        let [before, after] = [before, after].map(|side| side.map(|it| it.measured.pressure));
+        Difference {
+            name: before.iter().chain(&after).map(|side| side.demangled.as_str()).collect(),
+            change: if before.is_some() { Change::Lost } else { Change::Added },
+            regressed: false,
+            before,
+            after,
+            lines: LineCounts::default(),
+            hunks: Vec::new(),
         }
-        Difference { before: before.map(|it| it.1), after: after.map(|it| it.1), ..difference }
     }
 
-    fn fill(&mut self, both: [&(Code, Pressure); 2], ignore_renames: bool, context: Option<usize>) {
-        let (sides, [before, after]) = (both.map(|it| &it.0), both.map(|it| &it.1));
-        let rules = Rules {
+    fn between(
+        both: [MeasuredSide; 2],
+        ignore_renames: bool,
+        context: Option<usize>,
+    ) -> Difference {
+        let sides = both.each_ref().map(|side| &side.code);
+        let rules = Equivalence {
             across_generations: sides[0].target.generation != sides[1].target.generation,
             ignore_renames,
         };
         let pairs = rows::pairs(sides, rules);
+        let curves = both.each_ref().map(|side| &side.measured.curve[..]);
+        let hunks = context.map(|context| rows::hunks(sides, curves, rules, &pairs, context));
         let count = |kind| pairs.iter().filter(|pair| pair.kind == kind).count();
         let [changed, added, removed, renamed] =
-            [Kind::Changed, Kind::Added, Kind::Removed, Kind::Renamed].map(count);
-        self.lines = LineCounts { changed, added, removed, renamed };
-        self.regressed = !stat::regressions(before, after).is_empty();
+            [RowKind::Changed, RowKind::Added, RowKind::Removed, RowKind::Renamed].map(count);
         // Another processor has its own figures for the same code, and disassembly declares none.
-        let comparable = before.target == after.target
-            && sides.iter().all(|it| it.function.declared.vgprs.is_some());
-        self.change = match (changed + added + removed, renamed) {
-            (0, 0) if !comparable || stat::resources_agree(before, after) => Change::Same,
+        let are_comparable = sides[0].target.name == sides[1].target.name
+            && sides.iter().all(|side| side.function.declared.vgprs.is_some());
+
+        let [before, after] = both.map(|side| side.measured.pressure);
+        let change = match (changed + added + removed, renamed) {
+            (0, 0) if !are_comparable || stat::resources_agree(&before, &after) => Change::Same,
             (0, 1..) => Change::RenamesOnly,
             _ => Change::Changed,
         };
-        if let Some(context) = context {
-            self.hunks = rows::hunks(sides, [&before.curve, &after.curve], rules, &pairs, context);
+        Difference {
+            name: after.demangled.clone(),
+            change,
+            regressed: !stat::regressions(&before, &after).is_empty(),
+            before: Some(before),
+            after: Some(after),
+            lines: LineCounts { changed, added, removed, renamed },
+            hunks: hunks.unwrap_or_default(),
         }
     }
 
@@ -233,7 +262,7 @@ impl Difference {
 impl fmt::Display for Difference {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let mut text = String::new();
-        text::function(&mut text, Pen { colour: false }, self, text::Layout::Unified);
+        text::function(&mut text, Pen { colour: false }, self, text::DiffLayout::Unified);
         out.write_str(&text)
     }
 }

@@ -1,51 +1,158 @@
 //! Pairs the functions of two sides by name.
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::hash::Hash;
+use std::str::FromStr;
 
+use glob::Pattern;
 use rustc_hash::FxHashMap;
 
-use super::Entry;
+use super::{Candidate, Difference};
+use crate::Error;
+use crate::listing::cut::NAMELESS;
+use crate::report::names::{self, Signature};
 
-/// What a listing calls code that has no label.
-const NAMELESS: &str = "(text)";
+/// Two functions that the user says are one, each named as for `--function`.
+#[derive(Clone)]
+pub struct HandPair([Pattern; 2]);
 
-/// Every function once: those of `before` in their order, then those that only `after` has. A
-/// bundle has one name for several processors, and a test file for several prefixes, so a partner
-/// that agrees in those comes first.
-pub(super) fn pair<'e, 'a>(
-    before: &'e [Entry<'a>],
-    after: &'e [Entry<'a>],
-) -> Vec<[Option<&'e Entry<'a>>; 2]> {
-    if let ([one], [other]) = (before, after)
-        && [one, other].iter().any(|it| it.function.name == NAMELESS)
-    {
-        return vec![[Some(one), Some(other)]];
+impl FromStr for HandPair {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<HandPair, String> {
+        let (before, after) = text.split_once('=').ok_or("give two names, as in old=new")?;
+        let pattern = |name: &str| Pattern::new(name.trim()).map_err(|error| error.to_string());
+        Ok(HandPair([pattern(before)?, pattern(after)?]))
     }
-    let mut pairs: Vec<_> = before.iter().map(|entry| [Some(entry), None]).collect();
-    let left_over = pair_by(&mut pairs, after.iter().collect(), |it| {
-        (&it.demangled, it.function.target.name, &it.function.prefix)
-    });
-    let added = pair_by(&mut pairs, left_over, |it| &it.demangled);
-    pairs.extend(added.into_iter().map(|entry| [None, Some(entry)]));
-    pairs
 }
 
-/// Gives each candidate to the first open pair with its key, and returns those that found none.
-fn pair_by<'e, 'a, K: Hash + Eq>(
-    pairs: &mut [[Option<&'e Entry<'a>>; 2]],
-    mut candidates: Vec<&'e Entry<'a>>,
-    key: impl Fn(&'e Entry<'a>) -> K,
-) -> Vec<&'e Entry<'a>> {
-    let mut open: FxHashMap<K, VecDeque<usize>> = FxHashMap::default();
-    for (at, pair) in pairs.iter().enumerate() {
-        if let [Some(entry), None] = pair {
-            open.entry(key(entry)).or_default().push_back(at);
+impl fmt::Display for HandPair {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let HandPair([before, after]) = self;
+        write!(out, "{before}={after}")
+    }
+}
+
+impl HandPair {
+    /// Whether these are its two functions.
+    pub fn joins(&self, difference: &Difference) -> bool {
+        let Some((before, after)) = difference.both() else { return false };
+        let mut sides = self.0.iter().zip([before, after]);
+        sides
+            .all(|(pattern, function)| names::matches(pattern, &function.name, &function.demangled))
+    }
+
+    /// The demangled name of its function on one side, if that has one.
+    fn name_in<'c>(&self, side: usize, all: &'c [Candidate]) -> Result<Option<&'c str>, Error> {
+        let mut named = all.iter().filter(|candidate| candidate.matches(&self.0[side]));
+        let Some(first) = named.next() else { return Ok(None) };
+        match named.find(|other| other.demangled != first.demangled) {
+            None => Ok(Some(&first.demangled)),
+            Some(other) => {
+                let (one, other) = (&first.demangled, &other.demangled);
+                let message = format!("--pair {self} could mean `{one}` or `{other}`");
+                Err(Error { input: first.input, ..Error::new(message) })
+            }
         }
     }
-    candidates.retain(|&entry| {
-        let place = open.get_mut(&key(entry)).and_then(VecDeque::pop_front);
-        place.inspect(|&at| pairs[at][1] = Some(entry)).is_none()
-    });
-    candidates
+}
+
+/// Before and after. At least one is there.
+pub(super) type Partners<'c, 'a> = [Option<&'c Candidate<'a>>; 2];
+
+/// Every function once: those of `before` in their order, then those that only `after` has.
+pub(super) fn pair<'c, 'a>(
+    [before, after]: &'c [Vec<Candidate<'a>>; 2],
+    by_hand: &[HandPair],
+    only: Option<&Pattern>,
+) -> Result<Vec<Partners<'c, 'a>>, Error> {
+    let is_selected = |it: &&Candidate| only.is_none_or(|pattern| it.matches(pattern));
+    let is_nameless = |it: &&Candidate| it.function.name == NAMELESS;
+    let [ones, others] = [before, after]
+        .map(|side| Vec::from_iter(side.iter().filter(|it| is_selected(it) || is_nameless(it))));
+    if let ([one], [other]) = (&ones[..], &others[..])
+        && [one, other].into_iter().any(is_nameless)
+        && [one, other].into_iter().any(is_selected)
+    {
+        return Ok(vec![[Some(one), Some(other)]]);
+    }
+
+    let mut pairer = Pairer {
+        pairs: before.iter().map(|candidate| [Some(candidate), None]).collect(),
+        unpaired: after.iter().collect(),
+    };
+    for hand_pair in by_hand {
+        if let (Some(old), Some(new)) =
+            (hand_pair.name_in(0, before)?, hand_pair.name_in(1, after)?)
+        {
+            pairer.pair_by_name(Choice::InOrder, |side, it| {
+                (it.demangled == [old, new][side]).then_some("")
+            });
+        }
+    }
+    pairer.pair_by_name(Choice::InOrder, |_, it| Some(&it.demangled));
+    // Its parameters have changed. Of several overloads, nothing says which became which.
+    pairer.pair_by_name(Choice::OnlyIfUnique, |_, it| Some(Signature::of(&it.demangled).name()));
+
+    let Pairer { mut pairs, unpaired } = pairer;
+    pairs.extend(unpaired.into_iter().map(|candidate| [None, Some(candidate)]));
+    pairs.retain(|partners| partners.iter().flatten().any(is_selected));
+    Ok(pairs)
+}
+
+/// What to do where several functions have one key.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Choice {
+    InOrder,
+    OnlyIfUnique,
+}
+
+struct Pairer<'c, 'a> {
+    pairs: Vec<Partners<'c, 'a>>,
+    /// Of the second side.
+    unpaired: Vec<&'c Candidate<'a>>,
+}
+
+impl<'c, 'a> Pairer<'c, 'a> {
+    /// A bundle has one name for several processors, and a test file for several prefixes, so a
+    /// partner that agrees in those comes first. `name` is given the side and the function.
+    fn pair_by_name(
+        &mut self,
+        choice: Choice,
+        name: impl Fn(usize, &'c Candidate<'a>) -> Option<&'c str>,
+    ) {
+        self.pair_by(choice, |side, it| {
+            Some((name(side, it)?, it.function.target.name, &it.function.prefix))
+        });
+        self.pair_by(choice, name);
+    }
+
+    fn pair_by<Key: Hash + Eq>(
+        &mut self,
+        choice: Choice,
+        key: impl Fn(usize, &'c Candidate<'a>) -> Option<Key>,
+    ) {
+        let mut open: FxHashMap<Key, VecDeque<usize>> = FxHashMap::default();
+        for (at, pair) in self.pairs.iter().enumerate() {
+            if let [Some(before), None] = *pair
+                && let Some(key) = key(0, before)
+            {
+                open.entry(key).or_default().push_back(at);
+            }
+        }
+        if choice == Choice::OnlyIfUnique {
+            let mut rivals: FxHashMap<Key, usize> = FxHashMap::default();
+            for key in self.unpaired.iter().filter_map(|after| key(1, after)) {
+                *rivals.entry(key).or_default() += 1;
+            }
+            open.retain(|key, places| places.len() == 1 && rivals.get(key) == Some(&1));
+        }
+        for after in std::mem::take(&mut self.unpaired) {
+            match key(1, after).and_then(|key| open.get_mut(&key)?.pop_front()) {
+                Some(at) => self.pairs[at][1] = Some(after),
+                None => self.unpaired.push(after),
+            }
+        }
+    }
 }

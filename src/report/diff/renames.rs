@@ -10,11 +10,13 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::compare::OperandSet;
-use super::webs::Webs;
+use super::webs::{Movable, Webs};
 use crate::isa::{Inst, Reg, Unit};
-use crate::report::code::Code;
-use crate::report::live::File;
+use crate::report::files::RegFile;
+use crate::report::function::ParsedFunction;
 
 /// One register unit of a paired operand.
 struct Occurrence {
@@ -28,7 +30,7 @@ struct Occurrence {
 }
 
 /// By instruction on the left: the operands that differ from its partner's by more than a renaming.
-pub fn changed_operands(sides: [&Code; 2], partners: &[Option<u32>]) -> Vec<OperandSet> {
+pub fn changed_operands(sides: [&ParsedFunction; 2], partners: &[Option<u32>]) -> Vec<OperandSet> {
     let mut occurrences = Vec::new();
     for (left, right) in
         partners.iter().enumerate().filter_map(|(left, right)| Some((left, (*right)? as usize)))
@@ -37,16 +39,14 @@ pub fn changed_operands(sides: [&Code; 2], partners: &[Option<u32>]) -> Vec<Oper
     }
     let webs: [Webs; 2] = rayon::join(|| Webs::new(sides[0]), || Webs::new(sides[1])).into();
     let by_register = || {
-        let name = |it: &Occurrence, side: usize| {
-            (it.units[side].0.into(), webs[side].pinned_units[it.units[side].index()])
-        };
-        disagreements(&occurrences, partners.len(), [Unit::COUNT; 2], name)
+        let register = |it: &Occurrence, side: usize| webs[side].register(it.units[side]);
+        disagreements(&occurrences, partners.len(), register)
     };
     let by_web = || {
-        let name = |it: &Occurrence, side: usize| {
-            webs[side].at(it.at[side] as usize, it.places[side].into())
+        let web = |it: &Occurrence, side: usize| {
+            webs[side].web(it.at[side] as usize, it.places[side].into())
         };
-        disagreements(&occurrences, partners.len(), [webs[0].len(), webs[1].len()], name)
+        disagreements(&occurrences, partners.len(), web)
     };
     let readings: [Vec<OperandSet>; 2] = rayon::join(by_register, by_web).into();
     let lines = |reading: &Vec<OperandSet>| reading.iter().filter(|&&set| set != 0).count();
@@ -54,11 +54,12 @@ pub fn changed_operands(sides: [&Code; 2], partners: &[Option<u32>]) -> Vec<Oper
 }
 
 /// Adds the operands of a pair that are registers of one file and width on both sides.
-fn collect(sides: [&Code; 2], at: [usize; 2], occurrences: &mut Vec<Occurrence>) {
+fn collect(sides: [&ParsedFunction; 2], at: [usize; 2], occurrences: &mut Vec<Occurrence>) {
     let [left, right]: [&Inst; 2] = [0, 1].map(|side| &sides[side].insts[at[side]]);
     let mut places = [0, 0];
     for (operand, (one, other)) in (0..).zip(left.operands.iter().zip(&right.operands)) {
-        let kind = |reg: Reg, side: usize| Some((File::of(reg, sides[side].target)?, reg.count));
+        let kind =
+            |reg: Reg, side: usize| Some((RegFile::of(reg.first, sides[side].target)?, reg.count));
         if let (Some(a), Some(b)) = (one.reg(), other.reg())
             && kind(a, 0).is_some_and(|it| Some(it) == kind(b, 1))
         {
@@ -75,37 +76,42 @@ fn collect(sides: [&Code; 2], at: [usize; 2], occurrences: &mut Vec<Occurrence>)
     }
 }
 
-/// `name` gives what an occurrence stands for on one side, as a number below that side's `sizes`,
-/// and whether that is pinned.
+/// By instruction on the left: the operands that go against the match that most agree on.
+/// `movable` gives what an occurrence stands for on one side.
 fn disagreements(
     occurrences: &[Occurrence],
     instructions: usize,
-    sizes: [usize; 2],
-    name: impl Fn(&Occurrence, usize) -> (u32, bool),
+    movable: impl Fn(&Occurrence, usize) -> Movable,
 ) -> Vec<OperandSet> {
-    let pair = |it: &Occurrence| {
-        let ((left, left_pinned), (right, right_pinned)) = (name(it, 0), name(it, 1));
-        (it.units[0] == it.units[1] || !(left_pinned || right_pinned)).then_some((left, right))
+    // The match that an occurrence asks for, unless that would move something pinned.
+    let proposal = |it: &Occurrence| {
+        let [left, right] = [0, 1].map(|side| movable(it, side));
+        let has_moved = it.units[0] != it.units[1];
+        if has_moved && (left.is_pinned || right.is_pinned) {
+            None
+        } else {
+            Some([left.id, right.id])
+        }
     };
-    let mut votes: rustc_hash::FxHashMap<(u32, u32), u32> = Default::default();
+    let mut votes: FxHashMap<[u32; 2], u32> = FxHashMap::default();
     for it in occurrences {
-        // A write counts for more, so that a changed read is blamed on the line that reads.
-        pair(it)
-            .into_iter()
-            .for_each(|pair| *votes.entry(pair).or_default() += 2 + u32::from(it.written));
+        if let Some(proposal) = proposal(it) {
+            // A write counts for more, so that a changed read is blamed on the line that reads.
+            *votes.entry(proposal).or_default() += if it.written { 3 } else { 2 };
+        }
     }
     let mut votes: Vec<_> = votes.into_iter().collect();
-    votes.sort_unstable_by_key(|&(pair, count)| (Reverse(count), pair));
-    let (mut partner, mut taken) = (vec![None; sizes[0]], vec![false; sizes[1]]);
-    for ((left, right), _) in votes {
-        if partner[left as usize].is_none() && !std::mem::replace(&mut taken[right as usize], true)
-        {
-            partner[left as usize] = Some(right);
+    votes.sort_unstable_by_key(|&(proposal, count)| (Reverse(count), proposal));
+    let (mut partners, mut taken) = (FxHashMap::default(), FxHashSet::default());
+    for ([left, right], _) in votes {
+        if !partners.contains_key(&left) && !taken.contains(&right) {
+            partners.insert(left, right);
+            taken.insert(right);
         }
     }
     let mut changed = vec![0; instructions];
     for it in occurrences {
-        if pair(it).is_none_or(|(left, right)| partner[left as usize] != Some(right)) {
+        if proposal(it).is_none_or(|[left, right]| partners.get(&left) != Some(&right)) {
             changed[it.at[0] as usize] |= 1 << it.operand;
         }
     }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::rows::{self, Line};
+use super::metrics::Delta;
+use super::rows::{self, DiffLine};
 use super::{highlight, text};
 use crate::report::table::{BAD, BOLD, DIM, GOOD, NOTE, PLAIN, Pen};
 use crate::{Outcome, Rewrite};
@@ -14,13 +15,13 @@ const PASS_COLUMN: usize = 52;
 
 /// The net effect of the rewrites at one line.
 #[derive(Default)]
-struct Edit<'a> {
+struct LineEdit<'a> {
     removed: Option<&'a str>,
     added: Vec<&'a str>,
     passes: Vec<&'static str>,
 }
 
-impl<'a> Edit<'a> {
+impl<'a> LineEdit<'a> {
     /// A rewrite may replace what an earlier one put there.
     fn apply(&mut self, rewrite: &'a Rewrite) {
         let added = rewrite.added.iter().map(|text| text.trim());
@@ -42,7 +43,7 @@ impl<'a> Edit<'a> {
     }
 
     fn write(&self, out: &mut String, pen: Pen, number: usize) {
-        let line = |text: &str| Line { text: text.into(), ..Line::default() };
+        let line = |text: &str| DiffLine { text: text.into(), ..DiffLine::default() };
         let (mut removed, mut added) =
             (self.removed.map(line), self.added.iter().copied().map(line).collect::<Vec<_>>());
         if let (Some(old), [new]) = (&mut removed, &mut added[..]) {
@@ -66,7 +67,7 @@ pub fn render(file: &str, input: &str, functions: &[Outcome], pen: Pen) -> Strin
     let mut out = String::new();
     let lines: Vec<_> = input.lines().collect();
     for function in functions {
-        let mut edits: BTreeMap<usize, Edit> = BTreeMap::new();
+        let mut edits: BTreeMap<usize, LineEdit> = BTreeMap::new();
         for rewrite in &function.rewrites {
             edits.entry((rewrite.line as usize).saturating_sub(1)).or_default().apply(rewrite);
         }
@@ -93,7 +94,7 @@ pub fn render(file: &str, input: &str, functions: &[Outcome], pen: Pen) -> Strin
                         &mut out,
                         pen,
                         PLAIN,
-                        &Line { text: words.join(" "), ..Line::default() },
+                        &DiffLine { text: words.join(" "), ..DiffLine::default() },
                     );
                     out.push('\n');
                 }
@@ -105,10 +106,9 @@ pub fn render(file: &str, input: &str, functions: &[Outcome], pen: Pen) -> Strin
 }
 
 fn heading(out: &mut String, pen: Pen, Outcome { name, target, before, after, .. }: &Outcome) {
-    pen.write(out, NOTE.bold(), format_args!("@@ {}", crate::report::code::demangle(name)));
-    let instructions =
-        super::stat::Delta { before: before.instructions, after: after.instructions };
-    let bytes = super::stat::Delta { before: before.bytes, after: after.bytes };
+    pen.write(out, NOTE.bold(), format_args!("@@ {}", crate::report::names::demangle(name)));
+    let instructions = Delta { before: before.instructions, after: after.instructions };
+    let bytes = Delta { before: before.bytes, after: after.bytes };
     pen.line(out, PLAIN, format_args!(": {target}; instructions {instructions}; bytes {bytes}"));
 }
 
@@ -129,7 +129,7 @@ mod tests {
             rewrite("second", "s_mov_b32 s2, s0", &["s_mov_b64 s[2:3], 0"]),
             rewrite("first", "s_nop 0", &[]),
         ];
-        let mut edit = Edit::default();
+        let mut edit = LineEdit::default();
         rewrites.iter().for_each(|rewrite| edit.apply(rewrite));
         assert_eq!(edit.removed, Some("s_mov_b32 s2, s1"));
         assert_eq!(

@@ -3,15 +3,16 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::compare::{OperandSet, Rules};
-use super::highlight::{self, Span};
+use super::compare::{Equivalence, OperandSet};
+use super::highlight::{self, ByteSpan};
 use super::{align, renames};
 use crate::isa::Class;
-use crate::report::code::Code;
+use crate::report::files::LiveCounts;
+use crate::report::function::ParsedFunction;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum RowKind {
     Same,
     /// Only where renames are ignored.
     Renamed,
@@ -20,39 +21,39 @@ pub enum Kind {
     Added,
 }
 
-impl Kind {
+impl RowKind {
     pub fn differs(self) -> bool {
-        !matches!(self, Kind::Same | Kind::Renamed)
+        !matches!(self, RowKind::Same | RowKind::Renamed)
     }
 }
 
 /// A row that has no text yet.
 #[derive(Clone, Copy)]
-pub struct Pair {
-    pub kind: Kind,
+pub struct AlignedPair {
+    pub kind: RowKind,
     at: [Option<u32>; 2],
     operands: OperandSet,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Row {
-    pub kind: Kind,
-    pub before: Option<Line>,
-    pub after: Option<Line>,
+pub struct DiffRow {
+    pub kind: RowKind,
+    pub before: Option<DiffLine>,
+    pub after: Option<DiffLine>,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Line {
+pub struct DiffLine {
     pub line: u32,
     pub text: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub highlights: Vec<Span>,
+    pub highlights: Vec<ByteSpan>,
     #[serde(skip)]
-    pub pressure: [u16; 3],
+    pub pressure: LiveCounts,
 }
 
 /// Aligns two functions, and judges each pair of instructions.
-pub fn pairs(sides: [&Code; 2], rules: Rules) -> Vec<Pair> {
+pub fn pairs(sides: [&ParsedFunction; 2], rules: Equivalence) -> Vec<AlignedPair> {
     let (left, right) = rayon::join(|| rules.keys(sides[0]), || rules.keys(sides[1]));
     let partners = align::align(&left, &right);
     let not_renames =
@@ -77,13 +78,14 @@ pub fn pairs(sides: [&Code; 2], rules: Rules) -> Vec<Pair> {
         let is_renamed =
             || one.operands.iter().zip(&other.operands).any(|(a, b)| a.reg() != b.reg());
         let kind = match operands != 0 || otherwise || goes_elsewhere {
-            true => Kind::Changed,
-            false if rules.ignore_renames && is_renamed() => Kind::Renamed,
-            false => Kind::Same,
+            true => RowKind::Changed,
+            false if rules.ignore_renames && is_renamed() => RowKind::Renamed,
+            false => RowKind::Same,
         };
-        Pair { kind, at: [Some(left), Some(right)], operands }
+        AlignedPair { kind, at: [Some(left), Some(right)], operands }
     };
-    let added = |right: u32| Pair { kind: Kind::Added, at: [None, Some(right)], operands: 0 };
+    let added =
+        |right: u32| AlignedPair { kind: RowKind::Added, at: [None, Some(right)], operands: 0 };
     let mut pairs = Vec::with_capacity(left.len());
     let mut next = 0;
     for (left, &partner) in (0..).zip(&partners) {
@@ -92,7 +94,11 @@ pub fn pairs(sides: [&Code; 2], rules: Rules) -> Vec<Pair> {
                 pairs.extend((next..right).map(added).chain([judge(left, right)]));
                 next = right + 1;
             }
-            None => pairs.push(Pair { kind: Kind::Removed, at: [Some(left), None], operands: 0 }),
+            None => pairs.push(AlignedPair {
+                kind: RowKind::Removed,
+                at: [Some(left), None],
+                operands: 0,
+            }),
         }
     }
     pairs.extend((next..right.len() as u32).map(added));
@@ -101,24 +107,24 @@ pub fn pairs(sides: [&Code; 2], rules: Rules) -> Vec<Pair> {
 
 /// Each run of differences, with `context` rows around it. `curves` are those of the two sides.
 pub fn hunks(
-    sides: [&Code; 2],
-    curves: [&[[u16; 3]]; 2],
-    rules: Rules,
-    pairs: &[Pair],
+    sides: [&ParsedFunction; 2],
+    curves: [&[LiveCounts]; 2],
+    rules: Equivalence,
+    pairs: &[AlignedPair],
     context: usize,
-) -> Vec<Vec<Row>> {
-    let row = |pair: &Pair| {
+) -> Vec<Vec<DiffRow>> {
+    let row = |pair: &AlignedPair| {
         let line = |side: usize| {
             let at = pair.at[side]? as usize;
             let (line, text) = (sides[side].insts[at].line, sides[side].text(at));
-            Some(Line { line, text, highlights: Vec::new(), pressure: curves[side][at] })
+            Some(DiffLine { line, text, highlights: Vec::new(), pressure: curves[side][at] })
         };
-        let mut row = Row { kind: pair.kind, before: line(0), after: line(1) };
-        if let (Kind::Changed, Some(before), Some(after), [Some(left), Some(right)]) =
+        let mut row = DiffRow { kind: pair.kind, before: line(0), after: line(1) };
+        if let (RowKind::Changed, Some(before), Some(after), [Some(left), Some(right)]) =
             (pair.kind, &mut row.before, &mut row.after, pair.at)
         {
             let insts = [&sides[0].insts[left as usize], &sides[1].insts[right as usize]];
-            let change = highlight::Change {
+            let change = highlight::OperandChanges {
                 insts,
                 operands: pair.operands,
                 mnemonic: rules.encodings_differ(insts[0], insts[1]),
@@ -128,8 +134,9 @@ pub fn hunks(
         }
         row
     };
-    let is_shown =
-        |pair: &Pair| pair.kind.differs() || context == usize::MAX && pair.kind == Kind::Renamed;
+    let is_shown = |pair: &AlignedPair| {
+        pair.kind.differs() || context == usize::MAX && pair.kind == RowKind::Renamed
+    };
     let shown = pairs.iter().enumerate().filter(|(_, pair)| is_shown(pair)).map(|(at, _)| at);
     around(shown, context, pairs.len())
         .into_iter()
@@ -155,9 +162,9 @@ pub fn around(
 }
 
 /// The rows, with lines that were removed set against those that were added in their place.
-pub fn facing(hunk: &[Row]) -> Vec<(Kind, Option<&Line>, Option<&Line>)> {
+pub fn facing(hunk: &[DiffRow]) -> Vec<(RowKind, Option<&DiffLine>, Option<&DiffLine>)> {
     let mut rows = Vec::with_capacity(hunk.len());
-    let is_single = |row: &Row| matches!(row.kind, Kind::Removed | Kind::Added);
+    let is_single = |row: &DiffRow| matches!(row.kind, RowKind::Removed | RowKind::Added);
     for run in hunk.chunk_by(|one, next| is_single(one) && is_single(next)) {
         let mut befores = run.iter().filter_map(|row| row.before.as_ref());
         let mut afters = run.iter().filter_map(|row| row.after.as_ref());

@@ -6,111 +6,9 @@ use std::fmt;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::metrics::{Delta, METRICS, Metric, MetricRole};
 use super::{Change, Difference};
 use crate::report::pressure::Pressure;
-
-/// One figure of a function.
-pub struct Metric {
-    /// In JSON.
-    pub key: &'static str,
-    pub name: &'static str,
-    /// `None` where the listing does not say.
-    value: fn(&Pressure) -> Option<usize>,
-    role: Role,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    /// Less is better.
-    Size,
-    /// Less is better, and more is a regression.
-    Resource,
-    /// Less is a regression.
-    Occupancy,
-}
-
-const fn metric(
-    key: &'static str,
-    name: &'static str,
-    role: Role,
-    value: fn(&Pressure) -> Option<usize>,
-) -> Metric {
-    Metric { key, name, value, role }
-}
-
-pub const METRICS: [Metric; 9] = [
-    metric("instructions", "instructions", Role::Size, |it| Some(it.size.instructions)),
-    metric("scalar_alu", "scalar ALU", Role::Size, |it| Some(it.size.scalar_alu)),
-    metric("scalar_moves", "scalar moves", Role::Size, |it| Some(it.size.scalar_moves)),
-    metric("bytes", "bytes", Role::Size, |it| Some(it.size.bytes)),
-    metric("sgprs", "SGPRs", Role::Resource, |it| Some(it.sgpr.allocated as usize)),
-    metric("vgprs", "VGPRs", Role::Resource, |it| Some(it.vgpr.allocated as usize)),
-    metric("agprs", "AGPRs", Role::Resource, |it| Some(it.agpr.allocated as usize)),
-    metric("spills", "spills", Role::Resource, |it| Some(it.spills.registers()? as usize)),
-    metric("occupancy", "occupancy", Role::Occupancy, |it| Some(it.occupancy.waves as usize)),
-];
-
-/// The keys of the metrics in the order in which they decide whether a function was helped.
-const WEIGHTIEST_FIRST: [&str; 7] =
-    ["occupancy", "spills", "vgprs", "agprs", "instructions", "sgprs", "bytes"];
-
-/// A figure before and after.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Delta {
-    pub before: usize,
-    pub after: usize,
-}
-
-impl Delta {
-    pub fn amount(self) -> i64 {
-        self.after as i64 - self.before as i64
-    }
-
-    fn add(&mut self, other: Delta) {
-        self.before += other.before;
-        self.after += other.after;
-    }
-
-    /// `-2 (-1.25%)`, or nothing.
-    pub fn change(self) -> String {
-        match (self.amount(), self.before) {
-            (0, _) => String::new(),
-            (amount, 0) => format!("{amount:+}"),
-            (amount, before) => {
-                format!("{amount:+} ({:+.2}%)", 100.0 * amount as f64 / before as f64)
-            }
-        }
-    }
-}
-
-impl fmt::Display for Delta {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if self.before == self.after {
-            write!(out, "{}", self.after)
-        } else {
-            write!(out, "{} -> {}", self.before, self.after)
-        }
-    }
-}
-
-impl Metric {
-    pub fn value(&self, function: &Pressure) -> Option<usize> {
-        (self.value)(function)
-    }
-
-    pub fn delta(&self, before: &Pressure, after: &Pressure) -> Option<Delta> {
-        Some(Delta { before: self.value(before)?, after: self.value(after)? })
-    }
-
-    /// `Greater` for the better.
-    pub fn judge(&self, delta: Delta) -> Ordering {
-        if self.role == Role::Occupancy {
-            delta.after.cmp(&delta.before)
-        } else {
-            delta.before.cmp(&delta.after)
-        }
-    }
-}
 
 /// The metrics whose value changed.
 pub fn changes<'a>(
@@ -122,24 +20,42 @@ pub fn changes<'a>(
     })
 }
 
-/// `VGPRs 9 -> 27` for each resource that got worse.
+/// `VGPRs 9 -> 27` for each count of registers or spills that rose, and for an occupancy that fell.
 pub fn regressions(before: &Pressure, after: &Pressure) -> Vec<String> {
-    let worse = changes(before, after)
-        .filter(|(metric, delta)| metric.role != Role::Size && metric.judge(*delta).is_lt());
+    let worse = changes(before, after).filter(|(metric, delta)| {
+        matches!(metric.role, MetricRole::Registers | MetricRole::Occupancy)
+            && metric.judge(*delta).is_lt()
+    });
     worse.map(|(metric, delta)| format!("{} {delta}", metric.name)).collect()
 }
 
 pub fn resources_agree(before: &Pressure, after: &Pressure) -> bool {
-    changes(before, after).all(|(metric, _)| metric.role == Role::Size)
+    changes(before, after).all(|(metric, _)| metric.role == MetricRole::Size)
+}
+
+/// The change that matters most.
+fn weightiest(before: &Pressure, after: &Pressure) -> Option<(&'static Metric, Delta)> {
+    changes(before, after).min_by_key(|(metric, _)| metric.rank())
 }
 
 /// `Greater` if the function was helped, and `Less` if it was hurt.
 pub fn verdict(before: &Pressure, after: &Pressure) -> Ordering {
-    let weight = |metric: &Metric| {
-        WEIGHTIEST_FIRST.iter().position(|&key| key == metric.key).unwrap_or(usize::MAX)
+    weightiest(before, after).map_or(Ordering::Equal, |(metric, delta)| metric.judge(delta))
+}
+
+/// Those that were hurt, by the figure that matters most and then by how much; those that were
+/// not; and those that were helped, the most at the end.
+pub fn worst_first(functions: &[Difference]) -> Vec<&Difference> {
+    // The weight of that figure and the size of its change, both negative for a gain.
+    let harm = |function: &Difference| {
+        let change = function.both().and_then(|(before, after)| weightiest(before, after));
+        let Some((metric, delta)) = change else { return [0.0, 0.0] };
+        let sign = if metric.judge(delta).is_lt() { 1.0 } else { -1.0 };
+        [(METRICS.len() - metric.rank()) as f64, delta.percent().abs()].map(|part| sign * part)
     };
-    let weightiest = changes(before, after).min_by_key(|(metric, _)| weight(metric));
-    weightiest.map_or(Ordering::Equal, |(metric, delta)| metric.judge(delta))
+    let mut sorted: Vec<_> = functions.iter().map(|function| (harm(function), function)).collect();
+    sorted.sort_by(|(one, _), (other, _)| other.partial_cmp(one).unwrap_or(Ordering::Equal));
+    sorted.into_iter().map(|(_, function)| function).collect()
 }
 
 /// Over the functions that both sides have, but for `added` and `lost`.
@@ -207,7 +123,7 @@ impl fmt::Display for Totals {
             [(self.renames_only, "with renames only"), (self.added, "added"), (self.lost, "lost")];
         others
             .iter()
-            .filter(|it| it.0 > 0)
+            .filter(|&&(count, _)| count > 0)
             .try_for_each(|(count, what)| write!(out, "; {count} {what}"))
     }
 }

@@ -4,21 +4,20 @@ use std::cmp::Ordering;
 
 use anstyle::Style;
 
-use super::stat::{self, METRICS, Totals};
-use super::{Change, Difference, Line, Row, facing};
-use crate::report::table::{BAD, BOLD, DIM, GOOD, NOTE, PLAIN, Pen, Table};
+use super::{Change, DiffLine, DiffRow, Difference, facing, stat};
+use crate::report::table::{BAD, BOLD, DIM, GOOD, NOTE, PLAIN, Pen};
 
 /// An instruction longer than this pushes its own right half aside, and no others.
 const MAX_HALF_WIDTH: usize = 72;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Layout {
+pub enum DiffLayout {
     Unified,
     SideBySide,
 }
 
 /// The functions that are not the same, under the names of their files.
-pub fn render(functions: &[Difference], pen: Pen, layout: Layout) -> String {
+pub fn render(functions: &[Difference], pen: Pen, layout: DiffLayout) -> String {
     let mut out = String::new();
     let mut last_files = None;
     for difference in functions.iter().filter(|it| it.change != Change::Same) {
@@ -36,7 +35,7 @@ pub fn render(functions: &[Difference], pen: Pen, layout: Layout) -> String {
     out
 }
 
-pub fn function(out: &mut String, pen: Pen, difference: &Difference, layout: Layout) {
+pub fn function(out: &mut String, pen: Pen, difference: &Difference, layout: DiffLayout) {
     pen.write(out, NOTE.bold(), format_args!("@@ {}", difference.name));
     let Some((before, after)) = difference.both() else {
         let file = difference
@@ -48,6 +47,9 @@ pub fn function(out: &mut String, pen: Pen, difference: &Difference, layout: Lay
         let place = if file.is_empty() { file } else { format!(", only in {file}") };
         return pen.line(out, PLAIN, format_args!(": {}{place}", difference.change.word()));
     };
+    if before.demangled != after.demangled {
+        pen.write(out, PLAIN, format_args!(", was {}", before.demangled));
+    }
     match difference.change {
         Change::Changed => pen.write(out, PLAIN, format_args!(": {}", difference.lines)),
         change => pen.write(out, PLAIN, format_args!(": {}", change.word())),
@@ -64,13 +66,13 @@ pub fn function(out: &mut String, pen: Pen, difference: &Difference, layout: Lay
             pen.line(out, DIM, "    ...");
         }
         match layout {
-            Layout::Unified => hunk.iter().for_each(|row| unified(out, pen, row)),
-            Layout::SideBySide => side_by_side(out, pen, hunk, width),
+            DiffLayout::Unified => hunk.iter().for_each(|row| unified(out, pen, row)),
+            DiffLayout::SideBySide => side_by_side(out, pen, hunk, width),
         }
     }
 }
 
-fn unified(out: &mut String, pen: Pen, row: &Row) {
+fn unified(out: &mut String, pen: Pen, row: &DiffRow) {
     if let (false, Some(before), Some(after)) = (row.kind.differs(), &row.before, &row.after) {
         pen.write(out, DIM, format_args!(" {:>6} {:>6}  ", before.line, after.line));
         instruction(out, pen, PLAIN, after);
@@ -88,7 +90,7 @@ fn unified(out: &mut String, pen: Pen, row: &Row) {
     }
 }
 
-fn side_by_side(out: &mut String, pen: Pen, hunk: &[Row], width: usize) {
+fn side_by_side(out: &mut String, pen: Pen, hunk: &[DiffRow], width: usize) {
     for (kind, before, after) in facing(hunk) {
         let (left, right) = if kind.differs() { (BAD, GOOD) } else { (PLAIN, PLAIN) };
         let written = before.map_or(0, |line| 8 + half(out, pen, left, line));
@@ -111,13 +113,13 @@ fn side_by_side(out: &mut String, pen: Pen, hunk: &[Row], width: usize) {
 }
 
 /// Returns the width of the instruction.
-fn half(out: &mut String, pen: Pen, style: Style, line: &Line) -> usize {
+fn half(out: &mut String, pen: Pen, style: Style, line: &DiffLine) -> usize {
     pen.write(out, DIM, format_args!("{:>6}  ", line.line));
     instruction(out, pen, style, line)
 }
 
 /// Writes an instruction indented, or a label, with its highlights. Returns its width.
-pub fn instruction(out: &mut String, pen: Pen, style: Style, line: &Line) -> usize {
+pub fn instruction(out: &mut String, pen: Pen, style: Style, line: &DiffLine) -> usize {
     let indent = if line.text.ends_with(':') { "" } else { "  " };
     out.push_str(indent);
     let mut from = 0;
@@ -130,89 +132,10 @@ pub fn instruction(out: &mut String, pen: Pen, style: Style, line: &Line) -> usi
     indent.len() + line.text.len()
 }
 
-fn colour(judgement: Ordering) -> Style {
+pub fn colour(judgement: Ordering) -> Style {
     match judgement {
         Ordering::Greater => GOOD,
         Ordering::Equal => PLAIN,
         Ordering::Less => BAD,
     }
-}
-
-/// The figures of each affected function, the totals, and the functions added and lost.
-pub fn stat(functions: &[Difference], pen: Pen) -> String {
-    let mut out = String::new();
-    let totals = Totals::of(functions);
-    if totals.affected > 0 {
-        each_function(functions).write(&mut out, pen, "");
-        out.push('\n');
-    }
-    let mut table = Table::new([
-        "total",
-        ">all functions",
-        ">",
-        ">affected functions",
-        ">",
-        ">helped",
-        ">hurt",
-    ]);
-    for (metric, total) in METRICS.iter().zip(totals.metrics.values()) {
-        let delta = |delta: stat::Delta| {
-            [(PLAIN, delta.to_string()), (colour(metric.judge(delta)), delta.change())]
-        };
-        let counts = [total.helped, total.hurt].map(|count| (PLAIN, count.to_string()));
-        let cells = [(PLAIN, metric.name.to_owned())]
-            .into_iter()
-            .chain(delta(total.all))
-            .chain(delta(total.affected));
-        table.styled_row(cells.chain(counts));
-    }
-    table.write(&mut out, pen, "");
-    out.push('\n');
-    for difference in functions.iter().filter(|it| it.both().is_none()) {
-        pen.line(
-            &mut out,
-            PLAIN,
-            format_args!("{}: {}", difference.change.word(), difference.name),
-        );
-    }
-    pen.line(&mut out, BOLD, totals);
-    out
-}
-
-fn each_function(functions: &[Difference]) -> Table {
-    let affected =
-        functions.iter().filter(|it| it.is_affected()).filter_map(|it| Some((it, it.both()?)));
-    let changed = |metric: &&stat::Metric| {
-        affected.clone().any(|(_, (before, after))| {
-            metric.delta(before, after).is_some_and(|it| it.amount() != 0)
-        })
-    };
-    let has_many_files = !functions
-        .iter()
-        .filter_map(|it| it.after.as_ref())
-        .map(|it| &it.file)
-        .is_sorted_by(|one, next| one == next);
-    let metrics: Vec<_> = METRICS.iter().filter(changed).collect();
-    let headings: Vec<_> = metrics.iter().map(|metric| format!(">{}", metric.name)).collect();
-    let mut table = Table::new(
-        ["function"]
-            .into_iter()
-            .chain(headings.iter().map(String::as_str))
-            .chain(["", if has_many_files { "file" } else { "" }]),
-    );
-    for (difference, (before, after)) in affected {
-        let figure = |metric: &&stat::Metric| match metric.delta(before, after) {
-            Some(delta) => (colour(metric.judge(delta)), delta.to_string()),
-            None => (PLAIN, "-".into()),
-        };
-        let verdict = stat::verdict(before, after);
-        let word = ["hurt", "", "helped"][(verdict as i8 + 1) as usize];
-        let cells =
-            [(PLAIN, difference.name.clone())].into_iter().chain(metrics.iter().map(figure));
-        table.styled_row(cells.chain([
-            (colour(verdict), word.into()),
-            (DIM, if has_many_files { after.file.clone() } else { String::new() }),
-        ]));
-    }
-    table
 }

@@ -3,76 +3,64 @@
 //! A web is a set of writes of one register and the reads that they reach, joined wherever a read
 //! has more than one write. It is the least that can move to another register on its own.
 
-use petgraph::Direction::Outgoing;
-use petgraph::graph::NodeIndex;
 use petgraph::unionfind::UnionFind;
 
-use crate::isa::{Class, Inst, Marks, Operand, Unit};
-use crate::report::code::Code;
-use crate::report::live::{Bank, File, Liveness, bits};
+use crate::isa::{Inst, Marks, Operand, Quirks, Reg, RegSet, Unit, UnitSet};
+use crate::report::function::ParsedFunction;
+use crate::report::live::{Liveness, Moment, RunId, Traveller};
 
 /// The most VGPRs that hardware fills in before a kernel starts.
-const WORK_ITEM_IDS: u128 = 0b111;
+const WORK_ITEM_IDS: Reg = Reg::new(Unit::V0, 3);
+
+/// Something that a renaming moves as a whole: a web, or a whole register.
+#[derive(Clone, Copy)]
+pub struct Movable {
+    pub id: u32,
+    /// Code elsewhere expects it where it is, as an input, an argument or a result.
+    pub is_pinned: bool,
+}
 
 pub struct Webs {
     /// By instruction: the place in `ids` of the first unit of its first register operand.
     starts: Vec<u32>,
     /// For each unit of each register operand, in order.
     ids: Vec<u32>,
-    /// By web: code elsewhere expects it in this register, as an input, an argument or a result.
-    pinned: Vec<bool>,
-    /// By unit: some web in it is pinned.
-    pub pinned_units: Vec<bool>,
+    /// By web.
+    is_pinned: Vec<bool>,
+    /// The registers that some pinned web is in.
+    pinned_units: RegSet,
 }
 
 impl Webs {
-    pub fn new(code: &Code) -> Webs {
-        let mut starts = Vec::with_capacity(code.insts.len());
-        let mut total = 0;
-        for inst in &code.insts {
-            starts.push(total);
-            total += units(inst).count() as u32;
+    pub fn new(code: &ParsedFunction) -> Webs {
+        let starts = running_totals(code.insts.iter().map(|inst| units(inst).count()));
+        let mut ids = vec![0; starts[code.insts.len()] as usize];
+        let live = Liveness::new(code);
+        let mut joiner = Joiner::new(code, &live);
+        for run in code.paths.runs() {
+            joiner.enter(run);
+            for at in code.paths.range(run) {
+                joiner.step(at, &mut ids[starts[at] as usize..]);
+            }
+            joiner.leave(run);
         }
-        let ids = vec![0; total as usize];
-        let mut webs =
-            Webs { starts, ids, pinned: Vec::new(), pinned_units: vec![false; Unit::COUNT] };
-        for bank in Bank::all(&code.insts, code.target) {
-            webs.add_bank(code, &Liveness::new(code, bank));
-        }
-        webs
+
+        let Joiner { mut sets, pins, .. } = joiner;
+        ids.iter_mut().for_each(|id| *id = sets.find_mut(*id));
+        let mut is_pinned = vec![false; sets.len()];
+        pins.iter().for_each(|pin| is_pinned[sets.find_mut(pin.member) as usize] = true);
+        Webs { starts, ids, is_pinned, pinned_units: pins.iter().map(|pin| pin.unit).collect() }
     }
 
-    /// The web of the `place`th register unit of an instruction, and whether it is pinned.
-    pub fn at(&self, inst: usize, place: usize) -> (u32, bool) {
+    /// The web of the `place`th register unit of an instruction.
+    pub fn web(&self, inst: usize, place: usize) -> Movable {
         let id = self.ids[self.starts[inst] as usize + place];
-        (id, self.pinned[id as usize])
+        Movable { id, is_pinned: self.is_pinned[id as usize] }
     }
 
-    pub fn len(&self) -> usize {
-        self.pinned.len()
-    }
-
-    fn add_bank(&mut self, code: &Code, live: &Liveness) {
-        let mut builder = Builder::new(code, live);
-        for node in code.paths.nodes() {
-            builder.enter(node);
-            for at in code.paths.range(node) {
-                builder.step(at, &mut self.ids[self.starts[at] as usize..]);
-            }
-            builder.leave(node);
-        }
-        let Builder { mut sets, pinned, .. } = builder;
-        let first = self.pinned.len() as u32;
-        self.pinned.resize(first as usize + sets.len(), false);
-        for (id, bit) in pinned {
-            self.pinned[(first + sets.find_mut(id)) as usize] = true;
-            self.pinned_units[live.bank.unit(bit).index()] = true;
-        }
-        for (id, (_, unit)) in self.ids.iter_mut().zip(code.insts.iter().flat_map(units)) {
-            if live.bank.bit(unit).is_some() {
-                *id = first + sets.find_mut(*id);
-            }
-        }
+    /// All the webs in a register, as one.
+    pub fn register(&self, unit: Unit) -> Movable {
+        Movable { id: unit.0.into(), is_pinned: self.pinned_units.contains(unit) }
     }
 }
 
@@ -82,98 +70,100 @@ fn units(inst: &Inst) -> impl Iterator<Item = (&Operand, Unit)> {
     regs.flat_map(|(operand, reg)| reg.units().map(move |unit| (operand, unit)))
 }
 
-struct Builder<'a> {
-    code: &'a Code<'a>,
-    live: &'a Liveness,
-    /// Its members are the writes, and the registers that are live into each node.
-    sets: UnionFind<u32>,
-    /// By node: the member for the lowest register that is live into it.
-    entries: Vec<u32>,
-    /// By bit: the member that the register holds now.
-    held: [u32; u128::BITS as usize],
-    /// Members, each with its bit.
-    pinned: Vec<(u32, usize)>,
+/// The sum before each size, and then the sum of all.
+fn running_totals(sizes: impl Iterator<Item = usize>) -> Vec<u32> {
+    let mut totals = vec![0];
+    for size in sizes {
+        totals.push(totals[totals.len() - 1] + size as u32);
+    }
+    totals
 }
 
-impl<'a> Builder<'a> {
-    fn new(code: &'a Code, live: &'a Liveness) -> Builder<'a> {
-        let mut total = 0;
-        let mut entries = Vec::with_capacity(live.entering.len());
-        for set in &live.entering {
-            entries.push(total);
-            total += set.count_ones();
-        }
-        Builder {
-            code,
-            live,
-            sets: UnionFind::new(total as usize),
-            entries,
-            held: [0; u128::BITS as usize],
-            pinned: Vec::new(),
+struct Pin {
+    member: u32,
+    unit: Unit,
+}
+
+/// Joins each read to the writes that reach it.
+struct Joiner<'a> {
+    code: &'a ParsedFunction<'a>,
+    live: &'a Liveness<'a>,
+    /// Its members are the registers that are live into each run, one for the special registers,
+    /// and the writes.
+    sets: UnionFind<u32>,
+    /// By run: the member for the lowest register that is live into it.
+    first_members: Vec<u32>,
+    /// By unit: the member that it holds now.
+    held: Vec<u32>,
+    pins: Vec<Pin>,
+}
+
+impl<'a> Joiner<'a> {
+    fn new(code: &'a ParsedFunction, live: &'a Liveness) -> Joiner<'a> {
+        let first_members = running_totals(live.live_in.iter().map(RegSet::len));
+        let special = first_members[live.live_in.len()];
+        let (sets, held) = (UnionFind::new(special as usize + 1), vec![special; Unit::COUNT]);
+        Joiner { code, live, sets, first_members, held, pins: Vec::new() }
+    }
+
+    /// The registers that are live into a run, each with its member.
+    fn members(&self, run: RunId) -> impl Iterator<Item = (Unit, u32)> + use<'a> {
+        self.live.live_in[run.index()].iter().zip(self.first_members[run.index()]..)
+    }
+
+    fn enter(&mut self, run: RunId) {
+        self.members(run).for_each(|(unit, member)| self.held[unit.index()] = member);
+        if run.index() == 0 {
+            let mut inputs = self.live.accesses.inputs.clone();
+            inputs.intersect(&self.live.live_in[0]);
+            // A register that hardware does not fill in holds no value to mix up.
+            if let Some(count) = self.code.function.declared.preloaded_sgprs {
+                let mut preloaded = RegSet::from(WORK_ITEM_IDS);
+                preloaded.scalars = UnitSet::below(count.min(Unit::VCC_LO.0.into()) as u16);
+                inputs.intersect(&preloaded);
+            }
+            self.pin(inputs.iter());
         }
     }
 
-    fn members(&self, node: NodeIndex) -> impl Iterator<Item = (usize, u32)> + use<> {
-        bits(self.live.entering[node.index()]).zip(self.entries[node.index()]..)
-    }
-
-    fn enter(&mut self, node: NodeIndex) {
-        self.members(node).for_each(|(bit, member)| self.held[bit] = member);
-        if node.index() == 0 {
-            self.pin(self.live.inputs & self.live.entering[0] & self.given());
-        }
-    }
-
-    /// The registers that may be set at the entry. One that is not holds no value to mix up.
-    fn given(&self) -> u128 {
-        match (self.code.function.declared.preloaded_sgprs, self.live.bank) {
-            (Some(count), Bank { file: File::Scalar, .. }) => !u128::MAX.unbounded_shl(count),
-            (Some(_), Bank { first: Unit::V0, .. }) => WORK_ITEM_IDS,
-            (Some(_), _) => 0,
-            (None, _) => !0,
-        }
-    }
-
+    /// Fills in the member of each unit of the instruction's operands.
     fn step(&mut self, at: usize, ids: &mut [u32]) {
-        let (inst, bank, step) = (&self.code.insts[at], self.live.bank, self.live.steps[at]);
-        if step.reads | step.writes == 0 && inst.class() != Class::Call {
-            return;
+        let (inst, live) = (&self.code.insts[at], self.live);
+        for (id, (_, unit)) in ids.iter_mut().zip(units(inst)) {
+            *id = self.held[unit.index()];
         }
-        let in_bank = || {
-            units(inst)
-                .enumerate()
-                .filter_map(|(place, (operand, unit))| Some((place, operand, bank.bit(unit)?)))
-        };
-        in_bank()
-            .filter(|(_, operand, _)| operand.is_read())
-            .for_each(|(place, _, bit)| ids[place] = self.held[bit]);
-        self.pin(self.live.handed.get(&at).copied().unwrap_or(0));
-        for (place, _, bit) in in_bank().filter(|(_, operand, _)| !operand.is_read()) {
-            self.held[bit] = self.sets.new_set();
-            ids[place] = self.held[bit];
+        self.pin(live.accesses.unseen_reads(at));
+        for (id, (operand, unit)) in ids.iter_mut().zip(units(inst)) {
+            // A write that also reads its register goes on with the same web.
+            if !operand.is_read() && live.accesses.named.contains(unit) {
+                *id = self.sets.new_set();
+                self.held[unit.index()] = *id;
+            }
         }
         // An index counts from the register that is named.
-        let indexed = inst.marks.contains(Marks::INDEXED)
-            || inst.class() == Class::Effect && inst.op.name.starts_with("s_movrel");
-        self.pin(if indexed {
-            step.reads | step.writes
-        } else {
-            self.live.results(inst) & step.after
-        });
+        let indexes_scalars = Quirks::INDEXES_RESULT | Quirks::INDEXES_SOURCE;
+        if inst.marks.contains(Marks::INDEXED) || inst.op.quirks.intersects(indexes_scalars) {
+            self.pin(live.accesses.reads(at).chain(live.accesses.writes(at)));
+        }
+        self.pin(live.accesses.may_writes(at).filter(|&it| live.is_live(it, Moment::after(at))));
     }
 
-    fn leave(&mut self, node: NodeIndex) {
-        if Some(node) == self.code.paths.end && self.code.live_out.is_some() {
-            self.pin(self.live.at_end);
+    fn leave(&mut self, run: RunId) {
+        let (paths, live) = (&self.code.paths, self.live);
+        if Some(run) == paths.end && self.code.live_out.is_some() {
+            self.pin(live.accesses.at_end.iter());
         }
-        for next in self.code.paths.neighbors(node, Outgoing, self.live.bank.travel()) {
-            for (bit, member) in self.members(next) {
-                self.sets.union(self.held[bit], member);
+        for who in [Traveller::Wave, Traveller::Lane] {
+            let goes_this_way = |unit: Unit| unit.is_scalar() == (who == Traveller::Wave);
+            for next in paths.successors(run, who) {
+                for (unit, member) in self.members(next).filter(|&(unit, _)| goes_this_way(unit)) {
+                    self.sets.union(self.held[unit.index()], member);
+                }
             }
         }
     }
 
-    fn pin(&mut self, set: u128) {
-        self.pinned.extend(bits(set).map(|bit| (self.held[bit], bit)));
+    fn pin(&mut self, units: impl Iterator<Item = Unit>) {
+        self.pins.extend(units.map(|unit| Pin { member: self.held[unit.index()], unit }));
     }
 }

@@ -1,229 +1,225 @@
-//! Which registers are live at each instruction.
+//! Where each register is live, by the crate's liveness under a policy that guesses.
 //!
-//! SGPRs follow the wave through the control flow graph. VGPRs and AGPRs follow each lane through
-//! [`Paths`], and also count while a lane that `exec` has switched off will need them. A vector
-//! register counts only once something may have been put in it.
-//!
-//! Calls, returns and unknown code read registers that the text does not show. They are taken to
-//! read the values that nothing has read yet, since those can have no other purpose.
+//! [`Accesses`] says what each instruction reads and writes. SGPRs follow the wave through the
+//! control flow. VGPRs and AGPRs follow each lane through [`Paths`], and also count while a lane
+//! that `exec` has switched off will need them. A vector register counts only once something may
+//! have been put in it.
 
-mod bank;
-mod loops;
-mod paths;
+mod accesses;
+mod lanes;
 
-use petgraph::Direction;
-use petgraph::graph::NodeIndex;
-use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+use std::ops::Range;
 
-use super::code::Code;
-use crate::isa::{Class, Inst, Marks, Reg, Unit};
-pub use bank::{Bank, File, bits};
-pub use loops::{LoopId, Loops};
-pub use paths::{Paths, Transfer, Travel};
+use super::files::{LiveCounts, RegFile};
+use super::function::ParsedFunction;
+use crate::ir::live::{Exposure, live_out};
+use crate::isa::{RegSet, Unit, UnitSet};
+pub use accesses::{Accesses, Unseen};
+pub use lanes::{Paths, RunId, Traveller};
 
-/// Where the calling convention puts things, as bits of the first bank of a file.
-const SCALAR_ARGUMENTS: u128 = ((1 << 30) - 1) | 0b11 << 32;
-const SCALAR_PRESERVED: u128 = !0 << 30;
-const VECTOR_ARGUMENTS: u128 = (1 << 32) - 1;
-/// `v31` carries the work-item ids, however few the arguments are.
-const CONSECUTIVE_ARGUMENTS: u128 = VECTOR_ARGUMENTS >> 1;
-const RETURN_ADDRESS: Reg = Reg::new(Unit(30), 2);
+/// The moment just before an instruction, when it reads, or just after it, when it has written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment(u32);
 
-/// The registers of one bank at one instruction.
-#[derive(Clone, Copy, Default)]
-pub struct Step {
-    pub reads: u128,
-    pub writes: u128,
-    pub before: u128,
-    /// Live after it, or written by it.
-    pub after: u128,
+impl Moment {
+    pub fn before(at: usize) -> Moment {
+        Moment(2 * at as u32)
+    }
+
+    pub fn after(at: usize) -> Moment {
+        Moment(2 * at as u32 + 1)
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub fn instruction(self) -> usize {
+        self.index() / 2
+    }
+
+    /// The first instruction that has not run yet.
+    pub fn next_instruction(self) -> usize {
+        self.index().div_ceil(2)
+    }
 }
 
-pub struct Liveness {
-    pub bank: Bank,
-    /// By instruction.
-    pub steps: Vec<Step>,
-    /// By node of the paths: what the lanes that enter it will read.
-    pub entering: Vec<u128>,
-    /// The registers whose value at the entry is read.
-    pub inputs: u128,
-    /// By instruction: what it reads without naming it.
-    pub handed: FxHashMap<usize, u128>,
-    /// What is live where the text runs out.
-    pub at_end: u128,
+pub struct Liveness<'a> {
+    pub accesses: Accesses<'a>,
+    /// By run: what the wave, or the lanes, that enter it will read.
+    pub live_in: Vec<RegSet>,
+    /// By unit, in the order of the text. A write counts just after it, even if nothing reads it.
+    live_ranges: Vec<Vec<Range<Moment>>>,
 }
 
-impl Liveness {
-    pub fn new(code: &Code, bank: Bank) -> Liveness {
-        let steps = code.insts.iter().map(|inst| {
-            let (reads, writes) = bank.accesses(inst);
-            Step { reads, writes, ..Step::default() }
-        });
-        let steps = steps.collect();
-        let mut live = Liveness {
-            bank,
-            steps,
-            entering: vec![],
-            inputs: 0,
-            handed: Default::default(),
-            at_end: 0,
+impl<'a> Liveness<'a> {
+    pub fn new(code: &'a ParsedFunction) -> Liveness<'a> {
+        let (paths, accesses) = (&code.paths, Accesses::new(code));
+        let exposures: Vec<_> = paths.runs().map(|run| exposure(code, &accesses, run)).collect();
+        let solve = |who| live_out(paths.order(), |run| paths.predecessors(run, who), &exposures);
+        let mut live_after = solve(Traveller::Lane);
+        for (live, in_wave) in live_after.iter_mut().zip(solve(Traveller::Wave)) {
+            live.scalars = in_wave.scalars;
+        }
+        if let Some(end) = paths.end {
+            live_after[end.index()].unite(&accesses.at_end);
+        }
+        let live_in: Vec<_> =
+            exposures.iter().zip(&live_after).map(|(run, live)| run.live_before(live)).collect();
+
+        let kept = paths.kept_for_waiting_lanes(&live_in, &code.loops);
+        let mut from_the_end: Vec<_> =
+            paths.runs().filter(|&it| !paths.range(it).is_empty()).collect();
+        from_the_end.sort_by_key(|&run| Reverse(paths.range(run).start));
+        let mut sweep = Sweep::new(&accesses);
+        for run in from_the_end {
+            let index = run.index();
+            sweep.run(paths.range(run), &live_after[index], &kept[index], &accesses.filled[index]);
+        }
+        Liveness { live_ranges: sweep.finish(), accesses, live_in }
+    }
+
+    pub fn live_ranges(&self, unit: Unit) -> &[Range<Moment>] {
+        &self.live_ranges[unit.index()]
+    }
+
+    pub fn live_range_at(&self, unit: Unit, moment: Moment) -> Option<&Range<Moment>> {
+        let ranges = self.live_ranges(unit);
+        let first_not_over = ranges.partition_point(|range| range.end <= moment);
+        ranges.get(first_not_over).filter(|range| range.contains(&moment))
+    }
+
+    pub fn is_live(&self, unit: Unit, moment: Moment) -> bool {
+        self.live_range_at(unit, moment).is_some()
+    }
+
+    /// By [`Moment::index`], in a function of so many instructions.
+    pub fn counts(&self, instructions: usize) -> Vec<LiveCounts> {
+        let moments = Moment::before(instructions).index();
+        let mut changes = vec![[0_i16; 3]; moments + 1];
+        for file in RegFile::ALL {
+            for range in file.among(&self.accesses.named).flat_map(|unit| self.live_ranges(unit)) {
+                changes[range.start.index()][file.index()] += 1;
+                changes[range.end.index()][file.index()] -= 1;
+            }
+        }
+        let mut live = LiveCounts::default();
+        let apply = |change: &[i16; 3]| {
+            live = std::array::from_fn(|file| live[file].wrapping_add_signed(change[file]));
+            live
         };
-        live.find_inputs(code);
-        live.mark_filled(code);
-        live.hand_over(code);
-        live.solve(code);
-        live
+        changes[..moments].iter().map(apply).collect()
     }
+}
 
-    /// What an instruction may write without naming it.
-    pub fn results(&self, inst: &Inst) -> u128 {
-        if inst.class() == Class::Call && self.bank.first == Unit::V0 {
-            VECTOR_ARGUMENTS
-        } else {
-            0
+/// Every write kills, as the lanes that skip it have ways of their own.
+fn exposure(code: &ParsedFunction, accesses: &Accesses, run: RunId) -> Exposure {
+    let mut exposure = Exposure::default();
+    if Some(run) == code.paths.end {
+        exposure.reads.unite(&accesses.at_end);
+    }
+    for at in code.paths.range(run).rev() {
+        for unit in accesses.writes(at) {
+            exposure.reads.remove(unit);
+            exposure.kills.insert(unit);
+        }
+        exposure.reads.extend(accesses.reads(at));
+    }
+    exposure
+}
+
+/// Goes up the text, and turns what is live at the ends of runs into live ranges.
+struct Sweep<'a> {
+    accesses: &'a Accesses<'a>,
+    /// The units whose range has an end and no start yet.
+    open: RegSet,
+    /// By unit: that end.
+    ends: Vec<Moment>,
+    live_ranges: Vec<Vec<Range<Moment>>>,
+}
+
+impl<'a> Sweep<'a> {
+    fn new(accesses: &'a Accesses) -> Sweep<'a> {
+        Sweep {
+            accesses,
+            open: RegSet::default(),
+            ends: vec![Moment::default(); Unit::COUNT],
+            live_ranges: vec![Vec::new(); Unit::COUNT],
         }
     }
 
-    /// An input is read at a place that no write reaches, short of going round a loop.
-    fn find_inputs(&mut self, code: &Code) {
-        let mut written = vec![0; code.paths.len()];
-        for &node in code.paths.reachable() {
-            let before = code.paths.neighbors(node, Direction::Incoming, Travel::Wave);
-            let mut set = before.fold(0, |set, from| set | written[from.index()]);
-            for at in code.paths.range(node) {
-                let (inst, step) = (&code.insts[at], self.steps[at]);
-                // Unknown code may as well be writing what it names.
-                set |= if inst.class() == Class::Unknown { step.reads } else { 0 };
-                self.inputs |= step.reads & !set;
-                set |= step.writes | self.results(inst);
-            }
-            written[node.index()] = set;
-        }
-    }
+    /// `kept` is for waiting lanes throughout the run, and `filled` is as at its start.
+    fn run(&mut self, run: Range<usize>, live_after: &RegSet, kept: &RegSet, filled: &RegSet) {
+        let accesses = self.accesses;
+        let mut filled = filled.clone();
+        let mut first_fills = self.first_fills(run.clone(), &mut filled);
+        let mut live = live_after.clone();
+        live.unite(kept);
+        live.intersect(&filled);
+        self.change_to(&live, Moment::before(run.end));
 
-    /// Sets `before` and `after` to the registers that may hold something.
-    fn mark_filled(&mut self, code: &Code) {
-        let filled = code.paths.solve(Direction::Outgoing, Travel::Wave, |node| {
-            let given = if node.index() == 0 { self.inputs } else { 0 };
-            Transfer {
-                add: code.paths.range(node).fold(given, |set, at| set | self.fills(code, at)),
-                remove: 0,
+        for at in run.rev() {
+            accesses.writes(at).for_each(|unit| self.end(unit, Moment::before(at + 1)));
+            for unit in accesses.writes(at).filter(|&unit| !kept.contains(unit)) {
+                self.start(unit, Moment::after(at));
             }
-        });
-        for node in code.paths.nodes() {
-            let mut set = filled[node.index()] | self.inputs;
-            for at in code.paths.range(node) {
-                self.steps[at].before = set | self.steps[at].reads;
-                set |= self.fills(code, at);
-                self.steps[at].after = set;
+            accesses.reads(at).for_each(|unit| self.end(unit, Moment::after(at)));
+            while let Some((moment, unit)) = first_fills.pop_if(|(it, _)| it.instruction() == at) {
+                self.start(unit, moment);
             }
         }
     }
 
-    fn fills(&self, code: &Code, at: usize) -> u128 {
-        self.steps[at].reads | self.steps[at].writes | self.results(&code.insts[at])
-    }
-
-    /// Adds the reads that the text does not show.
-    fn hand_over(&mut self, code: &Code) {
-        let unread = code.paths.solve(Direction::Outgoing, Travel::Wave, |node| {
-            code.paths
-                .range(node)
-                .fold(Transfer::default(), |all, at| all.then(self.unread_by(code, at)))
-        });
-        let never_written = self.steps.iter().fold(self.bank.named, |set, step| set & !step.writes);
-        for node in code.paths.nodes() {
-            let mut set = unread[node.index()];
-            for at in code.paths.range(node) {
-                let (step, transfer) = (self.steps[at], self.unread_by(code, at));
-                let handed = self.handed_by(&code.insts[at], set & !step.reads, never_written);
-                let handed = handed & self.bank.named & step.before & !step.reads;
-                if handed != 0 {
-                    self.handed.insert(at, handed);
-                    self.steps[at].reads |= handed;
+    /// When each vector register that is empty at the start of the run first holds something.
+    /// `filled` becomes what may hold something at its end.
+    fn first_fills(&self, run: Range<usize>, filled: &mut RegSet) -> Vec<(Moment, Unit)> {
+        filled.scalars = UnitSet::ALL;
+        let mut fills = Vec::new();
+        for at in run {
+            let reads = self.accesses.reads(at).map(|unit| (Moment::before(at), unit));
+            let writes = self.accesses.writes(at).chain(self.accesses.may_writes(at));
+            for (moment, unit) in reads.chain(writes.map(|unit| (Moment::after(at), unit))) {
+                if !filled.contains(unit) {
+                    filled.insert(unit);
+                    fills.push((moment, unit));
                 }
-                set = transfer.apply(set);
             }
-            if Some(node) == code.paths.end {
-                self.at_end = code
-                    .live_out
-                    .as_ref()
-                    .map_or(set, |listed| self.bank.listed(listed) & self.bank.named);
+        }
+        fills
+    }
+
+    /// Makes `live` the registers that are live just above `moment`.
+    fn change_to(&mut self, live: &RegSet, moment: Moment) {
+        let (mut starting, mut ending) = (self.open.clone(), live.clone());
+        starting.subtract(live);
+        ending.subtract(&self.open);
+        starting.iter().for_each(|unit| self.start(unit, moment));
+        ending.iter().for_each(|unit| self.end(unit, moment));
+    }
+
+    /// The unit is live just above `moment`.
+    fn end(&mut self, unit: Unit, moment: Moment) {
+        if !self.open.contains(unit) {
+            self.open.insert(unit);
+            self.ends[unit.index()] = moment;
+        }
+    }
+
+    /// The unit is not live above `moment`.
+    fn start(&mut self, unit: Unit, moment: Moment) {
+        if self.open.contains(unit) {
+            self.open.remove(unit);
+            let range = moment..self.ends[unit.index()];
+            if !range.is_empty() {
+                self.live_ranges[unit.index()].push(range);
             }
         }
     }
 
-    /// How an instruction changes the set of registers that are written and not yet read.
-    fn unread_by(&self, code: &Code, at: usize) -> Transfer {
-        let step = self.steps[at];
-        match code.insts[at].class() {
-            Class::Call => Transfer { add: 0, remove: step.reads | step.writes | self.arguments() },
-            Class::Unknown => Transfer { add: 0, remove: !0 },
-            _ => Transfer { add: step.writes, remove: step.reads },
-        }
-    }
-
-    fn arguments(&self) -> u128 {
-        match self.bank.first {
-            Unit(0) => SCALAR_ARGUMENTS,
-            Unit::V0 => VECTOR_ARGUMENTS,
-            _ => 0,
-        }
-    }
-
-    fn handed_by(&self, inst: &Inst, unread: u128, never_written: u128) -> u128 {
-        let scalar = self.bank.file == File::Scalar;
-        // Vector arguments and results fill the registers from `v0` up.
-        let below = || match self.bank.first {
-            Unit::V0 => (2 << (unread & CONSECUTIVE_ARGUMENTS | 1).ilog2()) - 1,
-            _ => 0,
-        };
-        match inst.class() {
-            Class::Call => unread & self.arguments() | below(),
-            Class::Jump if inst.label.is_some() => 0,
-            Class::Jump if scalar => {
-                let returns =
-                    inst.operands.iter().any(|operand| operand.reg() == Some(RETURN_ADDRESS));
-                (unread | never_written) & SCALAR_PRESERVED | if returns { 0 } else { unread }
-            }
-            Class::Jump => unread | below(),
-            Class::Unknown => unread,
-            _ if !scalar && inst.marks.contains(Marks::INDEXED) => unread,
-            _ => 0,
-        }
-    }
-
-    /// Cuts `before` and `after` down to the registers that are still needed.
-    fn solve(&mut self, code: &Code) {
-        let paths = &code.paths;
-        let at_end = self.at_end;
-        let needed_after = |node: NodeIndex| if Some(node) == paths.end { at_end } else { 0 };
-        let transfers: Vec<_> = (paths.nodes())
-            .map(|node| {
-                let steps = self.steps[paths.range(node)].iter().rev();
-                let last = Transfer { add: needed_after(node), remove: 0 };
-                steps.fold(last, |all, step| {
-                    all.then(Transfer { add: step.reads, remove: step.writes })
-                })
-            })
-            .collect();
-        let leaving =
-            paths.solve(Direction::Incoming, self.bank.travel(), |node| transfers[node.index()]);
-        self.entering =
-            transfers.iter().zip(&leaving).map(|(transfer, &set)| transfer.apply(set)).collect();
-
-        let scalar = self.bank.file == File::Scalar;
-        let waiting =
-            if scalar { vec![0; paths.len()] } else { paths.waiting(&self.entering, &code.loops) };
-        let anything = if scalar { !0 } else { 0 };
-        for node in paths.nodes() {
-            let (mut live, waiting) =
-                (leaving[node.index()] | needed_after(node), waiting[node.index()]);
-            for step in self.steps[paths.range(node)].iter_mut().rev() {
-                step.after = (live | waiting) & (step.after | anything) | step.writes;
-                live = live & !step.writes | step.reads;
-                step.before = (live | waiting) & (step.before | anything);
-            }
-        }
+    fn finish(mut self) -> Vec<Vec<Range<Moment>>> {
+        self.change_to(&RegSet::default(), Moment::before(0));
+        self.live_ranges.iter_mut().for_each(|ranges| ranges.reverse());
+        self.live_ranges
     }
 }

@@ -5,8 +5,9 @@ use std::cmp::Ordering;
 use maud::{Markup, html};
 
 use super::{Entry, Line, Row, View, card, heading, identity, page};
-use crate::report::diff::stat::{self, Delta, METRICS, Metric, Totals};
-use crate::report::diff::{self, Change, Difference, Kind};
+use crate::report::diff::metrics::{Delta, METRICS, Metric};
+use crate::report::diff::stat::{self, Totals};
+use crate::report::diff::{self, Change, Difference, RowKind};
 use crate::report::pressure::Pressure;
 
 /// The functions that differ come first.
@@ -98,14 +99,14 @@ fn comparison(difference: &Difference, before: &Pressure, after: &Pressure) -> M
 }
 
 fn view<'a>(difference: &'a Difference, before: &'a Pressure, after: &'a Pressure) -> View<'a> {
-    let line = |line: Option<&'a diff::Line>| {
+    let line = |line: Option<&'a diff::DiffLine>| {
         line.map(|it| Line(it.line, &it.text, it.pressure, &it.highlights, ""))
     };
     let rows =
         difference.hunks.iter().flat_map(|hunk| diff::facing(hunk)).map(|(kind, left, right)| {
             let style = match kind {
-                Kind::Same => "same",
-                Kind::Renamed => "renamed",
+                RowKind::Same => "same",
+                RowKind::Renamed => "renamed",
                 _ => "changed",
             };
             Row(style, 0, vec![line(left), line(right)])

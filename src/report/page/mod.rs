@@ -9,7 +9,7 @@ mod pressure;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::Serialize;
 
-use super::pressure::{Lane, Pressure, Step};
+use super::pressure::{OccupancyStep, Pressure, Timeline};
 pub use diff::diff;
 pub use pressure::pressure;
 
@@ -22,7 +22,7 @@ struct View<'a> {
     /// The files whose counts the listing shows.
     columns: Vec<usize>,
     rows: Vec<Row<'a>>,
-    lanes: &'a [Lane],
+    lanes: &'a [Timeline],
 }
 
 /// Its style, its loop depth, and its line on each side.
@@ -40,12 +40,12 @@ struct Chart<'a> {
     files: &'static [usize],
     /// For each side.
     allocated: Vec<u32>,
-    steps: &'a [Step],
+    steps: &'a [OccupancyStep],
 }
 
 impl<'a> View<'a> {
     /// The steps are those of the last side.
-    fn new(sides: &[&'a Pressure], rows: Vec<Row<'a>>, lanes: &'a [Lane]) -> View<'a> {
+    fn new(sides: &[&'a Pressure], rows: Vec<Row<'a>>, lanes: &'a [Timeline]) -> View<'a> {
         let last = sides[sides.len() - 1];
         let has_agprs = sides.iter().any(|side| side.agpr.allocated.max(side.agpr.used) > 0);
         let chart = |title, files: &'static [usize]| {

@@ -4,8 +4,8 @@ use maud::{Markup, html};
 
 use super::{Entry, Line, Row, View, card, heading, identity, page};
 use crate::report::counted;
-use crate::report::live::File;
-use crate::report::pressure::{Loop, Pressure, RegisterUse, Trace};
+use crate::report::files::RegFile;
+use crate::report::pressure::{Annotation, LoopFigures, Pressure, RegisterUse};
 
 const HEADINGS: [&str; 11] = [
     "Function",
@@ -74,7 +74,7 @@ fn detail(function: &Pressure) -> Markup {
                 @if function.loops.len() > LISTED_LOOPS { p.quiet { "and " (function.loops.len() - LISTED_LOOPS) " more" } }
             }
         }
-        @if let Some(trace) = &function.trace { (view(function, trace).markup()) }
+        @if let Some(trace) = &function.annotation { (view(function, trace).markup()) }
     }
 }
 
@@ -82,7 +82,7 @@ fn link(line: u32) -> Markup {
     html! { button.link data-line=(line) { (line) } }
 }
 
-fn peak(file: File, usage: &RegisterUse) -> Markup {
+fn peak(file: RegFile, usage: &RegisterUse) -> Markup {
     let figure = html! { (usage.peak) small { " of " (usage.allocated) " allocated" } };
     let place = html! {
         @if let Some(line) = usage.peak_line { "At line " (link(line)) }
@@ -91,7 +91,7 @@ fn peak(file: File, usage: &RegisterUse) -> Markup {
     card(&format!("Peak {}s", file.noun()), figure, place)
 }
 
-fn values(file: File, usage: &RegisterUse) -> Markup {
+fn values(file: RegFile, usage: &RegisterUse) -> Markup {
     html! {
         h3 { "Longest-lived at the " (file.noun()) " peak" }
         table {
@@ -107,7 +107,7 @@ fn values(file: File, usage: &RegisterUse) -> Markup {
     }
 }
 
-fn one_loop(it: &Loop, files: &[(File, &RegisterUse)]) -> Markup {
+fn one_loop(it: &LoopFigures, files: &[(RegFile, &RegisterUse)]) -> Markup {
     html! {
         p.loop style={ "--depth:" (it.depth.min(6)) } {
             (link(it.first_line)) "–" (link(it.last_line)) ": peak"
@@ -118,7 +118,7 @@ fn one_loop(it: &Loop, files: &[(File, &RegisterUse)]) -> Markup {
     }
 }
 
-fn view<'a>(function: &'a Pressure, trace: &'a Trace) -> View<'a> {
+fn view<'a>(function: &'a Pressure, trace: &'a Annotation) -> View<'a> {
     let rows = trace.rows.iter().map(|row| {
         let source =
             row.source.as_deref().and_then(|source| source.rsplit('/').next()).unwrap_or_default();
@@ -128,5 +128,5 @@ fn view<'a>(function: &'a Pressure, trace: &'a Trace) -> View<'a> {
             vec![Some(Line(row.line, &row.text, [row.sgpr, row.vgpr, row.agpr], &[], source))],
         )
     });
-    View::new(&[function], rows.collect(), &trace.lanes)
+    View::new(&[function], rows.collect(), &trace.timelines)
 }

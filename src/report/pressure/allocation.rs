@@ -1,14 +1,17 @@
 //! The registers that a function is given, from what its listing or code object declares.
 
 use crate::isa::{Class, Inst, Limit, Marks, Os, UnitSet, Usage};
-use crate::report::code::Code;
+use crate::options::Launch;
 use crate::report::counted;
-use crate::report::live::File;
+use crate::report::files::RegFile;
+use crate::report::function::ParsedFunction;
 use crate::resources::{SGPRS_IN_A_BLOCK, WholeBlocks};
 
 pub struct Allocation {
     /// By file.
     pub counts: [u32; 3],
+    /// VGPRs and AGPRs, as they count towards occupancy.
+    pub vector_total: u32,
     /// What hardware gives a wave, which decides the occupancy.
     pub given: Usage,
     /// The same without padding.
@@ -18,28 +21,31 @@ pub struct Allocation {
 
 /// The count of one kind of register.
 #[derive(Clone, Copy)]
-struct Count {
+struct Allotment {
     given: u32,
     /// By the code and its callees, and no more than is given.
     needed: u32,
 }
 
-impl Count {
-    fn new(given: u32, needed: u32) -> Count {
-        Count { given, needed: needed.min(given) }
+impl Allotment {
+    fn new(given: u32, needed: u32) -> Allotment {
+        Allotment { given, needed: needed.min(given) }
     }
 }
 
 impl Allocation {
     /// `used` is, by file, the highest register that the code names, plus one.
-    pub fn of(code: &Code, used: [u32; 3]) -> Allocation {
+    pub fn of(code: &ParsedFunction, used: [u32; 3], launch: Launch) -> Allocation {
         let (target, declared) = (code.target, &code.function.declared);
         let [used_sgprs, used_vgprs, used_agprs] = used;
         let Scalars { sgprs, extra_sgprs } = Scalars::of(code, used_sgprs);
         let Vectors { vgprs, agprs, total } = Vectors::of(code, used_vgprs, used_agprs);
 
+        let stated = declared.usage(target, sgprs.given);
+        let lds_bytes = stated.lds_bytes.saturating_add(launch.lds_bytes.unwrap_or(0));
+        let workgroup_size = launch.workgroup_size.or(stated.workgroup_size);
         let usage =
-            |sgprs, vgprs| Usage { sgprs, extra_sgprs, vgprs, ..declared.usage(target, sgprs) };
+            |sgprs, vgprs| Usage { sgprs, extra_sgprs, vgprs, lds_bytes, workgroup_size, ..stated };
         let given = usage(sgprs.given, total.given);
         let needed = usage(sgprs.needed, total.needed);
         // Where the groups limit the waves anyway, a compiler pads the descriptor up to that limit.
@@ -47,17 +53,15 @@ impl Allocation {
         let padding_is_free =
             matches!(limit, Limit::Lds | Limit::Workgroups) && given.occupancy(target).0 == waves;
         let files = [sgprs, vgprs, agprs];
-        Allocation {
-            counts: files.map(|file| if padding_is_free { file.needed } else { file.given }),
-            given,
-            needed,
-            warnings: warnings(code, files.map(|file| file.given), used),
-        }
+        let shown = |count: Allotment| if padding_is_free { count.needed } else { count.given };
+        let mut warnings = warnings(code, files.map(|file| file.given), used);
+        warnings.extend(why_not_launched(code, &given));
+        Allocation { counts: files.map(shown), vector_total: shown(total), given, needed, warnings }
     }
 }
 
 /// What a function needs, if nothing states it. Code that is not in sight may need all there is.
-fn unstated(code: &Code, used: u32) -> u32 {
+fn unstated(code: &ParsedFunction, used: u32) -> u32 {
     let hides_registers = |inst: &Inst| {
         matches!(inst.class(), Class::Call | Class::Unknown) || inst.marks.contains(Marks::INDEXED)
     };
@@ -65,13 +69,13 @@ fn unstated(code: &Code, used: u32) -> u32 {
 }
 
 struct Scalars {
-    sgprs: Count,
+    sgprs: Allotment,
     /// `vcc` and the others that lie above the numbered ones.
     extra_sgprs: u32,
 }
 
 impl Scalars {
-    fn of(code: &Code, used: u32) -> Scalars {
+    fn of(code: &ParsedFunction, used: u32) -> Scalars {
         let declared = &code.function.declared;
         let Extras { certain, likely } = Extras::of(code);
         // A total does not say how many of it are extras, so no guess may make it seem too small.
@@ -101,7 +105,7 @@ impl Scalars {
                 (stated.unwrap_or(used), declared.total_sgprs.map_or(likely, extras_in))
             }
         };
-        Scalars { sgprs: Count::new(given, needed), extra_sgprs }
+        Scalars { sgprs: Allotment::new(given, needed), extra_sgprs }
     }
 }
 
@@ -114,7 +118,7 @@ struct Extras {
 }
 
 impl Extras {
-    fn of(code: &Code) -> Extras {
+    fn of(code: &ParsedFunction) -> Extras {
         let (target, declared) = (code.target, &code.function.declared);
         let known = || code.insts.iter().filter(|inst| inst.class() != Class::Unknown);
         let writes = |units: UnitSet| known().any(|inst| units.intersects(inst.writes));
@@ -135,20 +139,20 @@ impl Extras {
 }
 
 struct Vectors {
-    vgprs: Count,
-    agprs: Count,
+    vgprs: Allotment,
+    agprs: Allotment,
     /// What counts towards occupancy.
-    total: Count,
+    total: Allotment,
 }
 
 impl Vectors {
-    fn of(code: &Code, used_vgprs: u32, used_agprs: u32) -> Vectors {
+    fn of(code: &ParsedFunction, used_vgprs: u32, used_agprs: u32) -> Vectors {
         let (target, declared) = (code.target, &code.function.declared);
         let Some(allocated) = declared.allocated_vgprs else {
             let vgprs = declared.vgprs.unwrap_or(used_vgprs);
             let agprs = declared.agprs.unwrap_or(used_agprs);
             let total = target.total_vgprs(vgprs, agprs);
-            let [vgprs, agprs, total] = [vgprs, agprs, total].map(|it| Count::new(it, it));
+            let [vgprs, agprs, total] = [vgprs, agprs, total].map(|it| Allotment::new(it, it));
             return Vectors { vgprs, agprs, total };
         };
         // Metadata that is too low does no harm while the blocks of the descriptor cover the code.
@@ -158,7 +162,7 @@ impl Vectors {
         };
         let vgprs = declared.vgprs.unwrap_or_else(|| unstated(code, used_vgprs)).max(used_vgprs);
         let agprs = declared.agprs.unwrap_or(0).max(used_agprs);
-        let total = Count::new(allocated, target.total_vgprs(vgprs, agprs));
+        let total = Allotment::new(allocated, target.total_vgprs(vgprs, agprs));
 
         // A descriptor does not say exactly how its total is shared.
         let accum_offset = declared.accum_offset.filter(|_| target.has_unified_vgprs());
@@ -171,21 +175,33 @@ impl Vectors {
             None => (allocated, 0),
         };
         Vectors {
-            vgprs: Count::new(given_vgprs, vgprs),
-            agprs: Count::new(given_agprs, agprs),
+            vgprs: Allotment::new(given_vgprs, vgprs),
+            agprs: Allotment::new(given_agprs, agprs),
             total,
         }
     }
 }
 
-fn warnings(code: &Code, given: [u32; 3], used: [u32; 3]) -> Vec<String> {
+fn warnings(code: &ParsedFunction, given: [u32; 3], used: [u32; 3]) -> Vec<String> {
     let declarer = if code.function.kernel { "the kernel descriptor" } else { "the listing" };
     let too_few =
-        File::ALL.into_iter().zip(given).zip(used).filter(|&((_, given), used)| used > given);
-    let warning = |((file, given), used): ((File, u32), u32)| {
+        RegFile::ALL.into_iter().zip(given).zip(used).filter(|&((_, given), used)| used > given);
+    let warning = |((file, given), used): ((RegFile, u32), u32)| {
         format!("{declarer} declares {}, but the code uses {used}", counted(given, file.noun()))
     };
     let unexpanded =
         code.unexpanded.iter().map(|cure| format!("some registers are not counted, as {cure}"));
     too_few.map(warning).chain(unexpanded).collect()
+}
+
+/// The figures mean little for a launch that would be refused.
+fn why_not_launched(code: &ParsedFunction, usage: &Usage) -> Option<String> {
+    if let (Some(size), Some(most)) = (usage.workgroup_size, code.function.declared.workgroup_size)
+        && size > most
+    {
+        return Some(format!("it is compiled for groups of at most {most}, not of {size}"));
+    }
+    let most = usage.most_lds_for(code.target, 1);
+    (usage.lds_bytes > most)
+        .then(|| format!("{} bytes of LDS are more than the {most} there are", usage.lds_bytes))
 }

@@ -1,11 +1,15 @@
 //! How many registers each function keeps live, and what that costs it.
 
 mod allocation;
-mod lives;
+mod annotation;
+mod estimates;
+mod listing_text;
 mod loops;
+mod mix;
 mod occupancy;
+mod peak;
 pub mod text;
-mod trace;
+mod values;
 
 use std::fmt;
 
@@ -13,16 +17,31 @@ use glob::Pattern;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::code::{self, Code};
-use super::live::{Bank, File, Liveness};
+use super::files::{LiveCounts, RegFile};
+use super::function::ParsedFunction;
+use super::live::{Liveness, Moment};
+use super::names;
 use crate::isa::{Class, Target};
 use crate::listing::Listing;
 use crate::{Counts, Error, Options};
 use allocation::Allocation;
-pub use lives::LiveValue;
-pub use loops::{Loop, Mix};
-pub use occupancy::{Occupancy, Step};
-pub use trace::{Lane, Trace};
+pub use annotation::{Annotation, Timeline};
+use estimates::Estimates;
+pub use loops::LoopFigures;
+use mix::Mix;
+pub use occupancy::{Occupancy, OccupancyStep};
+use peak::PeakFinder;
+pub use peak::RegisterUse;
+
+/// How much is worked out beyond the figures.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    Figures,
+    /// The lines of the source that made the values at each peak.
+    Sources,
+    /// The longest-lived of those values too, and the [`Annotation`].
+    Listing,
+}
 
 /// The register pressure of one function.
 #[derive(Clone, Debug, Serialize)]
@@ -48,42 +67,26 @@ pub struct Pressure {
     pub vgpr: RegisterUse,
     /// `a0` and up.
     pub agpr: RegisterUse,
+    /// VGPRs and AGPRs together, where they share a file and the function has both.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) vgpr_and_agpr: Option<RegisterUse>,
     /// How many waves fit.
     pub occupancy: Occupancy,
     pub(crate) spills: Spills,
     pub(crate) size: Counts,
     pub(crate) mix: Mix,
     /// In the order of the text.
-    pub(crate) loops: Vec<Loop>,
+    pub(crate) loops: Vec<LoopFigures>,
     /// Instructions whose registers can only be guessed, and gaps in an excerpt.
     pub(crate) unknown_instructions: usize,
+    pub(crate) estimates: Estimates,
     /// What is wrong with the function, such as a descriptor that declares too few registers.
     pub warnings: Vec<String>,
+    /// In SGPRs, then in vector registers.
     #[serde(skip)]
-    pub(crate) steps: [Vec<Step>; 2],
-    /// By instruction, labels included: the pressure in each file.
-    #[serde(skip)]
-    pub(crate) curve: Vec<[u16; 3]>,
+    pub(crate) steps: [Vec<OccupancyStep>; 2],
     #[serde(rename = "listing", skip_serializing_if = "Option::is_none")]
-    pub(crate) trace: Option<Trace>,
-}
-
-/// How a function uses one kind of register.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct RegisterUse {
-    /// The most that are live at once.
-    pub peak: u32,
-    /// The first line with that many, from 1. `None` if the peak is 0.
-    pub peak_line: Option<u32>,
-    /// `file:line` of the source, by `.loc`.
-    pub(crate) peak_source: Option<String>,
-    /// As the listing declares, or else the highest that the code names, plus one.
-    pub allocated: u32,
-    /// The highest that the code names, plus one.
-    pub(crate) used: u32,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) longest_lived: Vec<LiveValue>,
+    pub(crate) annotation: Option<Annotation>,
 }
 
 /// As the listing declares them, if it does.
@@ -123,87 +126,106 @@ impl fmt::Display for Spills {
 /// # Ok::<(), gcnpeep::Error>(())
 /// ```
 pub fn pressure(text: &str, options: &Options) -> Result<Vec<Pressure>, Error> {
-    measure(text, options, None, false)
+    measure(text, options, None, Depth::Sources)
 }
 
-/// Measures the functions that match the pattern, each with its [`Trace`] if `traced`.
+/// Measures the functions that match the pattern.
 pub fn measure(
     text: &str,
     options: &Options,
     only: Option<&Pattern>,
-    traced: bool,
+    depth: Depth,
 ) -> Result<Vec<Pressure>, Error> {
     let listing = Listing::read(text, options)?;
-    let functions = code::selected(&listing, only).into_par_iter();
     let measure = |function| {
-        let pressure = Pressure::of(&Code::new(&listing, function, options)?, traced);
-        // Only a diff needs the curve, and a library has too many instructions to keep them all.
-        Ok(Pressure { curve: Vec::new(), ..pressure })
+        let code = ParsedFunction::new(&listing, function, options)?;
+        Ok(Measured::of(&code, options, depth).pressure)
     };
-    let measured: Vec<_> = functions.map(measure).collect();
+    // Collected twice, so that the error is that of the first function at fault.
+    let measured: Vec<_> = names::selected(&listing, only).into_par_iter().map(measure).collect();
     measured.into_iter().collect()
 }
 
-impl Pressure {
-    pub(super) fn of(code: &Code, traced: bool) -> Pressure {
-        let mut files: [RegisterUse; 3] = Default::default();
-        let mut curve = vec![[0; 3]; code.insts.len()];
-        let mut lanes = Vec::new();
-        let banks = Bank::all(&code.insts, code.target);
-        for banks in banks.chunk_by(|one, next| one.file == next.file) {
-            let live: Vec<_> = banks.iter().map(|&bank| Liveness::new(code, bank)).collect();
-            files[banks[0].file as usize] = RegisterUse::of(code, &live, &mut curve, traced);
-            lanes.extend(live.iter().filter(|_| traced).flat_map(|live| trace::lanes(code, live)));
-        }
-        let allocation = Allocation::of(code, files.each_ref().map(|file| file.used));
-        files.iter_mut().zip(allocation.counts).for_each(|(file, count)| file.allocated = count);
-        let (occupancy, steps) = occupancy::of(code.target, &allocation);
-        let [sgpr, vgpr, agpr] = files;
-        let (function, declared) = (code.function, &code.function.declared);
-        let spills = Spills {
-            sgpr: declared.sgpr_spills,
-            vgpr: declared.vgpr_spills,
-            scratch_bytes: declared.scratch_bytes,
+/// A function's figures, with what a diff shows beside its lines.
+pub(super) struct Measured {
+    pub pressure: Pressure,
+    /// By instruction, labels included: the larger of the counts before and after it.
+    pub curve: Vec<LiveCounts>,
+}
+
+impl Measured {
+    pub fn of(code: &ParsedFunction, options: &Options, depth: Depth) -> Measured {
+        let (function, target) = (code.function, code.target);
+        let live = Liveness::new(code);
+        let counts = live.counts(code.insts.len());
+        let at_instruction = |at: usize| {
+            let [before, after] =
+                [Moment::before(at), Moment::after(at)].map(|it| counts[it.index()]);
+            std::array::from_fn(|file| before[file].max(after[file]))
         };
-        Pressure {
+        let curve: Vec<LiveCounts> = (0..code.insts.len()).map(at_instruction).collect();
+
+        let launch = options.launch_of(&function.name);
+        let used = RegFile::ALL.map(|file| file.extent(&live.accesses.named));
+        let allocation = Allocation::of(code, used, launch);
+        let finder = PeakFinder { code, live: &live, counts: &counts, depth };
+        let [sgpr, vgpr, agpr] = RegFile::ALL.map(|file| RegisterUse {
+            allocated: allocation.counts[file.index()],
+            used: used[file.index()],
+            ..finder.peak(&[file])
+        });
+        let vgpr_and_agpr = (target.has_unified_vgprs() && agpr.used > 0).then(|| RegisterUse {
+            allocated: allocation.vector_total,
+            used: target.total_vgprs(vgpr.used, agpr.used),
+            ..finder.peak(&[RegFile::Vector, RegFile::Accumulator])
+        });
+        let occupancy = Occupancy::of(target, &allocation);
+
+        let declared = &function.declared;
+        let unknown = code.insts.iter().filter(|inst| inst.class() == Class::Unknown);
+        let pressure = Pressure {
             file: String::new(),
             name: function.name.clone(),
-            demangled: code::demangle(&function.name),
-            target: code.target.name.into(),
-            processor: code.target,
+            demangled: names::demangle(&function.name),
+            target: target.name.into(),
+            processor: target,
             prefix: function.prefix.clone(),
-            wavefront_size: code.target.lanes,
+            wavefront_size: target.lanes,
             kernel: function.kernel,
             line: function.line,
             sgpr,
             vgpr,
             agpr,
+            vgpr_and_agpr,
+            estimates: Estimates::of(code, launch, &occupancy),
             occupancy,
-            spills,
+            spills: Spills {
+                sgpr: declared.sgpr_spills,
+                vgpr: declared.vgpr_spills,
+                scratch_bytes: declared.scratch_bytes,
+            },
             size: Counts::of(code.insts.iter()),
             mix: Mix::of(&code.insts),
-            loops: loops::of(code, &curve),
-            unknown_instructions: code
-                .insts
-                .iter()
-                .filter(|inst| inst.class() == Class::Unknown)
-                .count(),
+            loops: LoopFigures::all(code, &curve),
+            unknown_instructions: unknown.count(),
+            steps: OccupancyStep::all(target, &allocation.given),
             warnings: allocation.warnings,
-            steps,
-            trace: traced.then(|| Trace::new(code, &curve, lanes)),
-            curve,
-        }
+            annotation: (depth == Depth::Listing).then(|| Annotation::new(code, &live, &curve)),
+        };
+        Measured { pressure, curve }
     }
+}
 
+impl Pressure {
     pub(crate) fn files(&self) -> [&RegisterUse; 3] {
         [&self.sgpr, &self.vgpr, &self.agpr]
     }
 
     /// The files that are worth showing: AGPRs only where there are some.
-    pub(super) fn files_in_use(&self) -> impl Iterator<Item = (File, &RegisterUse)> {
-        let files = File::ALL.into_iter().zip(self.files());
+    pub(super) fn files_in_use(&self) -> impl Iterator<Item = (RegFile, &RegisterUse)> {
+        let files = RegFile::ALL.into_iter().zip(self.files());
         files.filter(|(file, usage)| {
-            *file != File::Accumulator || usage.allocated.max(usage.used) > 0
+            *file != RegFile::Accumulator || usage.allocated.max(usage.used) > 0
         })
     }
 
@@ -212,35 +234,5 @@ impl Pressure {
         self.prefix
             .as_ref()
             .map_or(self.target.clone(), |prefix| format!("{} ({prefix})", self.target))
-    }
-}
-
-impl RegisterUse {
-    /// `live` has the banks of one file, whose part of the curve this fills in.
-    fn of(code: &Code, live: &[Liveness], curve: &mut [[u16; 3]], traced: bool) -> RegisterUse {
-        let file = live[0].bank.file as usize;
-        let counts = |at: usize| {
-            let steps = live.iter().map(|live| &live.steps[at]);
-            steps.fold((0, 0), |(before, after), it| {
-                (before + it.before.count_ones(), after + it.after.count_ones())
-            })
-        };
-        let (mut peak, mut peak_at) = (0, None);
-        for (at, inst) in code.insts.iter().enumerate() {
-            let (before, after) = counts(at);
-            curve[at][file] = before.max(after) as u16;
-            if before.max(after) > peak && inst.class() != Class::Label {
-                (peak, peak_at) = (before.max(after), Some(at));
-            }
-        }
-        let values = |at: usize| lives::longest_lived(code, live, at, counts(at).1 == peak);
-        RegisterUse {
-            peak,
-            peak_line: peak_at.map(|at| code.insts[at].line),
-            peak_source: peak_at.and_then(|at| code.source(at)),
-            allocated: 0,
-            used: live.last().map_or(0, |live| live.bank.end()),
-            longest_lived: peak_at.filter(|_| traced).map_or(Vec::new(), values),
-        }
     }
 }

@@ -33,12 +33,30 @@ pub struct Excess {
 
 /// With at most so many registers of one kind, so many waves fit.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Step {
+pub struct OccupancyStep {
     pub registers: u32,
     pub waves: u32,
 }
 
 impl Occupancy {
+    pub(super) fn of(target: Target, Allocation { given, needed, .. }: &Allocation) -> Occupancy {
+        let (waves, limit_as_given) = given.occupancy(target);
+        let (waves_unpadded, limit_unpadded) = needed.occupancy(target);
+        // Padding is there on purpose, as with `amdgpu-waves-per-eu`, and no saving in the code
+        // would take it away.
+        let padded = waves < waves_unpadded;
+        let limited_by = if padded { limit_as_given } else { limit_unpadded };
+        let can_gain = !padded && !matches!(limited_by, Limit::Hardware | Limit::Workgroups);
+        Occupancy {
+            waves,
+            limited_by,
+            max_waves: target.max_waves(),
+            lds_bytes: given.lds_bytes,
+            padded,
+            to_gain_a_wave: can_gain.then(|| Excess::over(waves + 1, needed, target)),
+        }
+    }
+
     pub(crate) fn limit(&self) -> &'static str {
         match self.limited_by {
             Limit::Hardware => "hardware",
@@ -62,35 +80,10 @@ impl Occupancy {
         }
         let Excess { sgprs, vgprs, lds_bytes } = self.to_gain_a_wave?;
         let parts = [(vgprs, "VGPR"), (sgprs, "SGPR"), (lds_bytes, "LDS byte")];
-        let parts: Vec<_> =
-            parts.into_iter().filter(|part| part.0 > 0).map(|(n, noun)| counted(n, noun)).collect();
+        let parts = parts.into_iter().filter(|&(count, _)| count > 0);
+        let parts: Vec<_> = parts.map(|(count, noun)| counted(count, noun)).collect();
         Some(format!("free {} to gain a wave", parts.join(" and ")))
     }
-}
-
-/// The occupancy, and its steps in SGPRs and in vector registers.
-pub fn of(target: Target, allocation: &Allocation) -> (Occupancy, [Vec<Step>; 2]) {
-    let Allocation { given, needed, .. } = allocation;
-    let (waves, limit_as_given) = given.occupancy(target);
-    let (waves_unpadded, limit_unpadded) = needed.occupancy(target);
-    // Padding is there on purpose, as with `amdgpu-waves-per-eu`, and no saving in the code
-    // would take it away.
-    let padded = waves < waves_unpadded;
-    let limited_by = if padded { limit_as_given } else { limit_unpadded };
-    let can_gain = !padded && !matches!(limited_by, Limit::Hardware | Limit::Workgroups);
-    let occupancy = Occupancy {
-        waves,
-        limited_by,
-        max_waves: target.max_waves(),
-        lds_bytes: given.lds_bytes,
-        padded,
-        to_gain_a_wave: can_gain.then(|| Excess::over(waves + 1, needed, target)),
-    };
-    let most_sgprs = |waves| most_numbered_sgprs(waves, given, target);
-    (
-        occupancy,
-        [steps(target, most_sgprs), steps(target, |waves| Some(target.most_vgprs_for(waves)))],
-    )
 }
 
 impl Excess {
@@ -110,9 +103,18 @@ fn most_numbered_sgprs(waves: u32, usage: &Usage, target: Target) -> Option<u32>
     Some(target.most_sgprs_for(waves)?.saturating_sub(usage.extra_sgprs))
 }
 
-fn steps(target: Target, most_for: impl Fn(u32) -> Option<u32>) -> Vec<Step> {
-    let step = |waves| Some(Step { registers: most_for(waves)?, waves });
-    let mut steps: Vec<_> = (1..=target.max_waves()).rev().filter_map(step).collect();
-    steps.dedup_by_key(|step| step.registers);
-    steps
+impl OccupancyStep {
+    /// Those in SGPRs and those in vector registers, each from the most waves to the fewest.
+    pub(super) fn all(target: Target, usage: &Usage) -> [Vec<OccupancyStep>; 2] {
+        let steps = |most_for: &dyn Fn(u32) -> Option<u32>| {
+            let step = |waves| Some(OccupancyStep { registers: most_for(waves)?, waves });
+            let mut steps: Vec<_> = (1..=target.max_waves()).rev().filter_map(step).collect();
+            steps.dedup_by_key(|step| step.registers);
+            steps
+        };
+        [
+            steps(&|waves| most_numbered_sgprs(waves, usage, target)),
+            steps(&|waves| Some(target.most_vgprs_for(waves))),
+        ]
+    }
 }

@@ -1,50 +1,118 @@
 //! Pressure for a terminal.
 
-use anstyle::Style;
-
-use super::trace::Row;
-use super::{Lane, Pressure, RegisterUse, Trace};
+use super::values::SourceGroup;
+use super::{Pressure, RegisterUse, listing_text};
+use crate::isa::Limit;
+use crate::listing::Location;
 use crate::report::counted;
-use crate::report::live::File;
 use crate::report::table::{BAD, BOLD, DIM, NOTE, PLAIN, Pen, Table};
 
-/// An instruction longer than this pushes its own lanes aside, and no others.
-const MAX_TEXT_WIDTH: usize = 72;
+/// How many lines of the source are listed at a peak, where the listing is not shown.
+const LARGEST_GROUPS: usize = 8;
+/// What stands before each of a function's figures is this wide.
+const LABEL_WIDTH: usize = 11;
+const BOTH_VECTOR_FILES: &str = "V+AGPR";
 
-/// Each function in turn, with its listing if it has a trace.
-pub fn render(functions: &[Pressure], pen: Pen) -> String {
+/// Gives the text of a line of the source, if its file can be read.
+pub type SourceText<'a> = &'a dyn Fn(&Location) -> Option<String>;
+
+/// Each function in turn, with its listing if that is annotated.
+pub fn render(functions: &[Pressure], pen: Pen, source_text: SourceText) -> String {
     let mut out = String::new();
     for function in functions {
         if !out.is_empty() {
             out.push('\n');
         }
         overview(&mut out, pen, function);
-        if let Some(trace) = &function.trace {
-            longest_lived(&mut out, pen, function);
-            listing(&mut out, pen, function, trace);
+        loops(&mut out, pen, function);
+        let Some(annotation) = &function.annotation else {
+            by_source(&mut out, pen, limiting_peak(function), LARGEST_GROUPS);
+            continue;
+        };
+        for peak in peaks_that_count(function) {
+            by_source(&mut out, pen, peak, usize::MAX);
+            longest_lived(&mut out, pen, peak);
         }
+        listing_text::write(&mut out, pen, function, annotation, source_text);
     }
     out
 }
 
-/// One line for each function.
+/// One line for each function. A `~` marks an estimate.
 pub fn summary(functions: &[Pressure], pen: Pen) -> String {
-    let headings =
-        [">SGPRs", ">VGPRs", ">AGPRs", ">spills", ">waves", "limit", "target", "function", "file"];
+    let has_sums = functions.iter().any(|function| function.vgpr_and_agpr.is_some());
+    let mut headings = vec![">SGPRs", ">VGPRs", ">AGPRs"];
+    headings.extend(has_sums.then_some(">V+AGPRs"));
+    headings.extend([">spills", ">waves", "limit", "target", "function", "file"]);
     let mut table = Table::new(headings);
-    for it in functions {
-        let files = it.files().map(|file| format!("{}/{}", file.peak, file.allocated));
-        let occupancy =
-            [it.spills.to_string(), it.occupancy.waves.to_string(), it.occupancy.limit().into()];
-        table.row(files.into_iter().chain(occupancy).chain([
-            it.processor_and_prefix(),
-            it.demangled.clone(),
-            it.file.clone(),
-        ]));
+    for function in functions {
+        let mark = |is_exact: bool| if is_exact { "" } else { "~" };
+        let registers = |usage: &RegisterUse| {
+            let mark = mark(function.estimates.peaks.is_empty() || usage.used == 0);
+            format!("{mark}{}/{}", usage.peak, usage.allocated)
+        };
+        let mut cells = Vec::from(function.files().map(registers));
+        if has_sums {
+            cells.push(function.vgpr_and_agpr.as_ref().map_or("-".into(), registers));
+        }
+        cells.extend([
+            function.spills.to_string(),
+            format!(
+                "{}{}",
+                mark(function.estimates.occupancy.is_empty()),
+                function.occupancy.waves
+            ),
+            function.occupancy.limit().into(),
+            function.processor_and_prefix(),
+            function.demangled.clone(),
+            function.file.clone(),
+        ]);
+        table.row(cells);
     }
     let mut out = String::new();
     table.write(&mut out, pen, "");
     out
+}
+
+/// `fp.h:13 < curve.h:40 < add.hip:7`: a line, and the calls that it was inlined at.
+pub(super) fn stack_text(stack: &[Location]) -> String {
+    stack.iter().map(Location::to_string).collect::<Vec<_>>().join(" < ")
+}
+
+#[derive(Clone, Copy)]
+struct NamedPeak<'a> {
+    noun: &'static str,
+    usage: &'a RegisterUse,
+}
+
+fn separate_peaks(function: &Pressure) -> impl Iterator<Item = NamedPeak<'_>> {
+    function.files_in_use().map(|(file, usage)| NamedPeak { noun: file.noun(), usage })
+}
+
+fn joint_peak(function: &Pressure) -> Option<NamedPeak<'_>> {
+    function.vgpr_and_agpr.as_ref().map(|usage| NamedPeak { noun: BOTH_VECTOR_FILES, usage })
+}
+
+/// That of the SGPRs first. Where VGPRs and AGPRs share a file, only their sum counts.
+fn peaks_that_count(function: &Pressure) -> Vec<NamedPeak<'_>> {
+    match joint_peak(function) {
+        Some(joint) => separate_peaks(function).take(1).chain([joint]).collect(),
+        None => separate_peaks(function).collect(),
+    }
+}
+
+/// That of the SGPRs if they limit the occupancy, and else the highest of the others.
+fn limiting_peak(function: &Pressure) -> NamedPeak<'_> {
+    let peaks = peaks_that_count(function);
+    let vector = peaks[1..].iter().rev().max_by_key(|it| it.usage.peak);
+    match vector {
+        Some(&vector) if function.occupancy.limited_by != Limit::Sgpr => vector,
+        _ => peaks[0],
+    }
+}
+
+fn label(out: &mut String, label: &str) {
+    out.push_str(&format!("  {label:LABEL_WIDTH$}"));
 }
 
 fn overview(out: &mut String, pen: Pen, function: &Pressure) {
@@ -53,163 +121,107 @@ fn overview(out: &mut String, pen: Pen, function: &Pressure) {
     let size = counted(function.size.instructions, "instruction");
     pen.write(out, BOLD, &function.demangled);
     pen.line(out, DIM, format_args!("  {file}:{line}, {target} wave{wavefront_size}, {size}"));
-    for (file, usage) in function.files_in_use() {
-        pen.write(out, PLAIN, format_args!("  {}s      peak ", file.noun()));
-        pen.write(out, BOLD, format_args!("{:>3}", usage.peak));
-        let place = usage.peak_line.map_or(String::new(), |line| format!(", at line {line}"));
-        let source =
-            usage.peak_source.as_ref().map_or(String::new(), |source| format!(" ({source})"));
-        pen.line(out, PLAIN, format_args!(" of {:>3} allocated{place}{source}", usage.allocated));
+    for named in separate_peaks(function).chain(joint_peak(function)) {
+        peak(out, pen, named);
     }
     if let Some(registers) = spills.registers() {
-        let [sgprs, vgprs] = [(spills.sgpr, "SGPR"), (spills.vgpr, "VGPR")]
-            .map(|(n, it)| counted(n.unwrap_or(0), it));
-        let spilled = if registers == 0 { "none".into() } else { format!("{sgprs}, {vgprs}") };
-        out.push_str("  spills     ");
-        pen.line(out, if registers == 0 { PLAIN } else { BAD }, spilled);
+        label(out, "spills");
+        if registers == 0 {
+            pen.line(out, PLAIN, "none");
+        } else {
+            let sgprs = counted(spills.sgpr.unwrap_or(0), "SGPR");
+            let vgprs = counted(spills.vgpr.unwrap_or(0), "VGPR");
+            pen.line(out, BAD, format_args!("{sgprs}, {vgprs}"));
+        }
     }
-    if let Some(bytes) = spills.scratch_bytes.filter(|&bytes| bytes > 0) {
-        pen.line(out, PLAIN, format_args!("  scratch    {bytes} bytes for each lane"));
+    if let Some(bytes @ 1..) = spills.scratch_bytes {
+        label(out, "scratch");
+        pen.line(out, PLAIN, format_args!("{bytes} bytes for each lane"));
     }
-    out.push_str("  occupancy  ");
+    if occupancy.lds_bytes > 0 {
+        label(out, "LDS");
+        pen.line(out, PLAIN, format_args!("{} bytes for each group", occupancy.lds_bytes));
+    }
+    label(out, "occupancy");
     pen.write(out, BOLD, format_args!("{} of {} waves", occupancy.waves, occupancy.max_waves));
     if let Some(advice) = occupancy.advice() {
         pen.write(out, PLAIN, format_args!(", limited by {}: ", occupancy.limit()));
         pen.write(out, NOTE, advice);
     }
     out.push('\n');
-    if function.unknown_instructions > 0 {
-        let unknown = counted(function.unknown_instructions, "piece");
-        pen.line(
-            out,
-            PLAIN,
-            format_args!("  unknown    {unknown} of code, so the peaks are estimates"),
-        );
+    for sentence in function.estimates.sentences() {
+        label(out, "estimate");
+        pen.line(out, DIM, sentence);
     }
-    loops(out, pen, function);
+}
+
+fn peak(out: &mut String, pen: Pen, NamedPeak { noun, usage }: NamedPeak) {
+    label(out, &format!("{noun}s"));
+    out.push_str("peak ");
+    pen.write(out, BOLD, format_args!("{:>3}", usage.peak));
+    let place = usage.peak_line.map(|line| format!(", at line {line}")).unwrap_or_default();
+    let source = usage.peak_source.as_ref().map(|it| format!(" ({it})")).unwrap_or_default();
+    pen.line(out, PLAIN, format_args!(" of {:>3} allocated{place}{source}", usage.allocated));
+    if !usage.peak_inlined_at.is_empty() {
+        label(out, "");
+        pen.line(out, PLAIN, format_args!("inlined at {}", stack_text(&usage.peak_inlined_at)));
+    }
 }
 
 fn loops(out: &mut String, pen: Pen, function: &Pressure) {
     if function.loops.is_empty() {
         return;
     }
-    let peaks =
-        function.files_in_use().map(|(file, _)| [">SGPRs", ">VGPRs", ">AGPRs"][file as usize]);
+    let files: Vec<_> = function.files_in_use().map(|(file, _)| file).collect();
+    let peaks: Vec<_> = files.iter().map(|file| format!(">{}s", file.noun())).collect();
+    let peaks = peaks.iter().map(String::as_str);
     let mut table =
         Table::new(["loop at lines", ">depth"].into_iter().chain(peaks).chain([">size", "mix"]));
     for it in &function.loops {
-        let place = [format!("{}-{}", it.first_line, it.last_line), it.depth.to_string()];
-        let peaks = function.files_in_use().map(|(file, _)| it.peaks()[file as usize].to_string());
-        table.row(
-            place.into_iter().chain(peaks).chain([it.instructions.to_string(), it.mix.to_string()]),
-        );
+        let mut cells = vec![format!("{}-{}", it.first_line, it.last_line), it.depth.to_string()];
+        cells.extend(files.iter().map(|file| it.peaks()[file.index()].to_string()));
+        cells.extend([it.instructions.to_string(), it.mix.to_string()]);
+        table.row(cells);
     }
     table.write(out, pen, "  ");
 }
 
-fn longest_lived(out: &mut String, pen: Pen, function: &Pressure) {
-    for (file, usage) in function.files_in_use() {
-        let Some(line) = usage.peak_line else { continue };
-        pen.line(
-            out,
-            PLAIN,
-            format_args!("\n  longest-lived values at the {} peak, line {line}", file.noun()),
-        );
-        let mut table = Table::new(["register", ">defined", ">last used", ">instructions"]);
-        for value in &usage.longest_lived {
-            let or =
-                |line: Option<u32>, word: &str| line.map_or(word.into(), |line| line.to_string());
-            let lines =
-                [or(value.defined, "entry"), or(value.last_used, "-"), value.length.to_string()];
-            table.row([value.register.clone()].into_iter().chain(lines));
-        }
-        table.write(out, pen, "    ");
+/// The largest groups, up to `most`, and the sum of the rest.
+fn by_source(out: &mut String, pen: Pen, NamedPeak { noun, usage }: NamedPeak, most: usize) {
+    if usage.by_source.is_empty() {
+        return;
     }
+    pen.line(out, PLAIN, format_args!("\n  live at the {noun} peak, by the line that made it"));
+    let mut table = Table::new([">count", "source", "registers"]);
+    let (shown, rest) = usage.by_source.split_at(most.min(usage.by_source.len()));
+    for SourceGroup { stack, from_entry, count, registers } in shown {
+        let source = match (from_entry, stack.is_empty()) {
+            (true, _) => "(entry)".into(),
+            (false, true) => "(no line)".into(),
+            (false, false) => stack_text(stack),
+        };
+        table.row([count.to_string(), source, registers.join(" ")]);
+    }
+    if !rest.is_empty() {
+        let count: usize = rest.iter().map(|group| group.count).sum();
+        let others = counted(rest.len(), "other line");
+        table.row([count.to_string(), format!("({others}: see --annotate)")]);
+    }
+    table.write(out, pen, "    ");
 }
 
-fn listing(out: &mut String, pen: Pen, function: &Pressure, trace: &Trace) {
-    let width =
-        trace.rows.iter().map(|row| row.text.len() + 2).max().unwrap_or(0).min(MAX_TEXT_WIDTH);
-    let columns = columns(&trace.lanes);
-    let counts: String =
-        function.files_in_use().map(|(file, _)| format!("{:>5} ", file.noun())).collect();
-    let legend = "W written, R read, X both, | live, * peak";
-    pen.line(
-        out,
-        DIM,
-        format_args!(
-            "\n  {legend}\n   line {counts} loop {:width$} {}",
-            "",
-            ruler(trace, &columns)
-        ),
-    );
-    let grid = grid(trace, &columns);
-    for (row, lanes) in
-        trace.rows.iter().zip(grid.chunks(columns.last().map_or(1, |last| last + 1)))
-    {
-        pen.write(out, DIM, format_args!("{:>7} ", row.line));
-        for (file, usage) in function.files_in_use() {
-            let (style, count) = count(row, file, usage);
-            pen.write(out, style, count);
-        }
-        let depth = if row.loop_depth == 0 { String::new() } else { row.loop_depth.to_string() };
-        pen.write(out, NOTE, format_args!(" {depth:>4} "));
-        let indent = if row.text.ends_with(':') { "" } else { "  " };
-        let text = format!("{indent}{}", row.text);
-        pen.write(out, PLAIN, format_args!("{text:width$} {}", String::from_utf8_lossy(lanes)));
-        out.truncate(out.trim_end_matches(' ').len());
-        out.push('\n');
+fn longest_lived(out: &mut String, pen: Pen, NamedPeak { noun, usage }: NamedPeak) {
+    let Some(line) = usage.peak_line else { return };
+    pen.line(out, PLAIN, format_args!("\n  longest-lived values at the {noun} peak, line {line}"));
+    let mut table = Table::new(["register", ">defined", ">last used", ">instructions"]);
+    for value in &usage.longest_lived {
+        let line_or = |line: Option<u32>, word: &str| line.map_or(word.into(), |it| it.to_string());
+        table.row([
+            value.register.clone(),
+            line_or(value.defined, "entry"),
+            line_or(value.last_used, "-"),
+            value.length.to_string(),
+        ]);
     }
-}
-
-fn count(row: &Row, file: File, usage: &RegisterUse) -> (Style, String) {
-    let count = [row.sgpr, row.vgpr, row.agpr][file as usize];
-    if count > 0 && u32::from(count) == usage.peak {
-        (BAD.bold(), format!("{count:>5}*"))
-    } else {
-        (PLAIN, format!("{count:>5} "))
-    }
-}
-
-/// By lane: its column. A space parts the files, and the registers that the code skips.
-fn columns(lanes: &[Lane]) -> Vec<usize> {
-    let number = |lane: &Lane| lane.name[1..].parse::<usize>().unwrap_or(0);
-    let follows = |one: &Lane, next: &Lane| {
-        one.name[..1] == next.name[..1] && number(one) + 1 == number(next)
-    };
-    let runs = lanes
-        .chunk_by(follows)
-        .enumerate()
-        .flat_map(|(run, lanes)| std::iter::repeat_n(run, lanes.len()));
-    runs.enumerate().map(|(lane, run)| lane + run).collect()
-}
-
-/// Names the lanes that start a run or are a multiple of 8, where there is room.
-fn ruler(trace: &Trace, columns: &[usize]) -> String {
-    let mut ruler = String::new();
-    for (at, (lane, &column)) in trace.lanes.iter().zip(columns).enumerate() {
-        let starts_run = at == 0 || columns[at - 1] + 1 < column;
-        let round = lane.name[1..].parse().is_ok_and(|number: u32| number.is_multiple_of(8));
-        if (starts_run || round) && (at == 0 || ruler.len() < column) {
-            ruler = format!("{ruler:column$}{}", lane.name);
-        }
-    }
-    ruler
-}
-
-fn grid(trace: &Trace, columns: &[usize]) -> Vec<u8> {
-    let width = columns.last().map_or(1, |last| last + 1);
-    let mut grid = vec![b' '; width * trace.rows.len()];
-    for (lane, &column) in trace.lanes.iter().zip(columns) {
-        let cell = |row: u32| row as usize * width + column;
-        lane.edges
-            .chunks(2)
-            .flat_map(|span| span[0]..span[1])
-            .for_each(|row| grid[cell(row)] = b'|');
-        lane.reads.iter().for_each(|&row| grid[cell(row)] = b'R');
-        lane.writes
-            .iter()
-            .for_each(|&row| grid[cell(row)] = if grid[cell(row)] == b'R' { b'X' } else { b'W' });
-    }
-    grid
+    table.write(out, pen, "    ");
 }

@@ -1,67 +1,76 @@
 //! One function of a listing, parsed and ready to measure.
 
-use glob::Pattern;
-
-use super::live::{Loops, Paths};
-use crate::isa::{Access, Class, Flow, Inst, Mods, Operand, Reg, Registers, Target, Type, Value};
-use crate::listing::{Function, Listing};
+use super::live::Paths;
+use crate::cfg::{Flow, LoopForest};
+use crate::isa::{Access, Class, Inst, Mods, Operand, Reg, RegSet, Target, Type, Value};
+use crate::listing::{Function, InlineStack, Listing};
 use crate::{Error, Options};
 
 /// How the reader of excerpts marks what it cannot read.
 const UNREAD: &str = ";;#UNKNOWN ";
 /// The most registers that are looked for in an unknown instruction.
 const MAX_GUESSED: usize = 16;
+/// The most registers in one operand.
+pub const MAX_TUPLE: usize = 32;
 
-pub struct Code<'a> {
+pub struct ParsedFunction<'a> {
     listing: &'a Listing<'a>,
     pub function: &'a Function,
     pub target: Target,
+    /// With inline assembly taken apart, and the registers of unknown code as its operands.
     pub insts: Vec<Inst>,
     labels: Vec<String>,
-    pub loops: Loops,
+    pub flow: Flow,
+    pub loops: LoopForest,
     pub paths: Paths,
     /// What the user says is live where the text runs out.
-    pub live_out: Option<Registers>,
-    /// How to expand its macros, if it has any.
+    pub live_out: Option<RegSet>,
+    /// How to expand its macros, if it still has any.
     pub unexpanded: Option<String>,
 }
 
-impl<'a> Code<'a> {
+impl<'a> ParsedFunction<'a> {
     pub fn new(
         listing: &'a Listing<'a>,
         function: &'a Function,
         options: &Options,
-    ) -> Result<Code<'a>, Error> {
+    ) -> Result<ParsedFunction<'a>, Error> {
         let target = function.target;
-        let crate::listing::Body { mut insts, labels, unsupported, is_unexpanded, .. } =
-            listing.body(function)?;
+        let body = listing.body(function)?;
+        let mut insts = body.insts;
         if insts.iter().any(|inst| inline_assembly(inst).is_some()) {
             insts = with_inline_assembly_parsed(insts, target);
         }
         for inst in insts.iter_mut().filter(|inst| inst.class() == Class::Unknown) {
-            inst.operands = inst
-                .modifiers()
-                .split([' ', ','])
-                .filter_map(|word| read_of(word, target))
-                .take(MAX_GUESSED)
-                .collect();
+            let words = inst.modifiers().split([' ', ',']);
+            inst.operands =
+                words.filter_map(|word| read_of(word, target)).take(MAX_GUESSED).collect();
         }
-        let unexpanded = if is_unexpanded { unsupported } else { None };
         let flow = Flow::new(&insts);
-        let loops = Loops::new(&flow);
-        let paths = Paths::new(&insts, &flow, &loops);
-        let live_out = options
-            .live_out
-            .as_deref()
-            .map(|list| crate::asm::parse_registers(list, target))
-            .transpose()?;
-        Ok(Code { listing, function, target, insts, labels, loops, paths, live_out, unexpanded })
+        let loops = LoopForest::new(&flow);
+        let live_out = options.live_out.as_deref().map(|list| registers(list, target));
+        Ok(ParsedFunction {
+            listing,
+            function,
+            target,
+            paths: Paths::new(&insts, &flow, &loops),
+            insts,
+            labels: body.labels,
+            flow,
+            loops,
+            live_out: live_out.transpose()?,
+            unexpanded: if body.is_unexpanded { body.unsupported } else { None },
+        })
     }
 
-    /// `file:line` of the source of an instruction, by `.loc`.
-    pub fn source(&self, at: usize) -> Option<String> {
-        let location = self.listing.location(self.function, self.insts[at].line)?;
-        Some(format!("{}:{}", location.file, location.line))
+    /// Whether a disassembler wrote it, which knows only what the encodings hold.
+    pub fn is_disassembly(&self) -> bool {
+        self.listing.read_only.is_some()
+    }
+
+    /// Where in the source an instruction comes from, if debug information says.
+    pub fn source(&self, at: usize) -> Option<InlineStack> {
+        self.listing.source(self.function, self.insts[at].line)
     }
 
     /// An instruction or label as a report shows it, whatever the dialect of the listing.
@@ -76,18 +85,19 @@ impl<'a> Code<'a> {
     }
 }
 
+fn registers(list: &str, target: Target) -> Result<RegSet, Error> {
+    let listed = crate::asm::parse_registers(list, target)?;
+    Ok(listed.scalar.iter().chain(listed.vector).collect())
+}
+
 /// An unknown instruction is taken to read each register that it names.
 fn read_of(word: &str, target: Target) -> Option<Operand> {
-    let listed = crate::asm::parse_registers(word.trim_matches(['-', '|']), target).ok()?;
-    let mut units = listed.scalar.iter().chain(listed.vector);
-    let reg =
-        Reg::new(units.next()?, u8::try_from(units.count() + 1).ok().filter(|&count| count <= 32)?);
-    Some(Operand {
-        value: Value::Reg(reg),
-        access: Access::Read,
-        ty: Type::Registers,
-        mods: Mods::empty(),
-    })
+    let units = registers(word.trim_matches(['-', '|']), target).ok()?;
+    if units.len() > MAX_TUPLE {
+        return None;
+    }
+    let value = Value::Reg(Reg::new(units.iter().next()?, units.len() as u8));
+    Some(Operand { value, access: Access::Read, ty: Type::Registers, mods: Mods::empty() })
 }
 
 /// The statements of a block of inline assembly, which the parser gives as one unknown instruction.
@@ -115,25 +125,4 @@ fn with_inline_assembly_parsed(insts: Vec<Inst>, target: Target) -> Vec<Inst> {
         }
     }
     parsed
-}
-
-/// A function's name as its author wrote it.
-pub fn demangle(name: &str) -> String {
-    // Without the prefix, a name such as `f` would be read as the type `float`.
-    let symbol = name.starts_with("_Z").then(|| cpp_demangle::Symbol::new(name).ok()).flatten();
-    symbol.and_then(|symbol| symbol.demangle().ok()).unwrap_or_else(|| name.to_owned())
-}
-
-/// The functions whose name, mangled or not, matches the pattern.
-pub fn selected<'a>(listing: &'a Listing, pattern: Option<&Pattern>) -> Vec<&'a Function> {
-    let matches = |pattern: &Pattern, name: &str| {
-        let plain = demangle(name);
-        let bare = plain.split('(').next().unwrap_or(name);
-        [name, &plain, bare].iter().any(|name| pattern.matches(name))
-    };
-    listing
-        .functions
-        .iter()
-        .filter(|function| pattern.is_none_or(|it| matches(it, &function.name)))
-        .collect()
 }

@@ -1,0 +1,113 @@
+//! Pressure in detail: at each line, and for each register.
+
+use serde::Serialize;
+
+use crate::isa::{Class, Unit};
+use crate::listing::{InlineStack, Location};
+use crate::report::files::LiveCounts;
+use crate::report::function::ParsedFunction;
+use crate::report::live::Liveness;
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+pub struct Annotation {
+    /// One for each instruction and label.
+    pub rows: Vec<AnnotatedRow>,
+    /// One for each register that the function names.
+    #[serde(skip)]
+    pub timelines: Vec<Timeline>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AnnotatedRow {
+    pub line: u32,
+    pub text: String,
+    pub sgpr: u16,
+    pub vgpr: u16,
+    pub agpr: u16,
+    pub loop_depth: u32,
+    /// The innermost line of the source, where that differs from the row before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    /// The same with the calls that it was inlined at, where any of those differs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stack: InlineStack,
+}
+
+/// The life of one register. Its numbers are those of rows, in ascending order.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Timeline {
+    pub name: String,
+    #[serde(skip)]
+    pub unit_index: usize,
+    /// The rows where it starts and stops being live, in turn.
+    pub edges: Vec<u32>,
+    pub reads: Vec<u32>,
+    pub writes: Vec<u32>,
+}
+
+impl Annotation {
+    pub(super) fn new(code: &ParsedFunction, live: &Liveness, curve: &[LiveCounts]) -> Annotation {
+        Annotation { rows: rows(code, curve), timelines: timelines(code, live) }
+    }
+}
+
+impl AnnotatedRow {
+    pub fn counts(&self) -> LiveCounts {
+        [self.sgpr, self.vgpr, self.agpr]
+    }
+}
+
+fn rows(code: &ParsedFunction, curve: &[LiveCounts]) -> Vec<AnnotatedRow> {
+    let mut rows = Vec::with_capacity(curve.len());
+    let mut last_stack = InlineStack::new();
+    for block in code.flow.blocks() {
+        for at in code.flow.range(block) {
+            let (inst, [sgpr, vgpr, agpr]) = (&code.insts[at], curve[at]);
+            let mut row = AnnotatedRow {
+                line: inst.line,
+                text: code.text(at),
+                sgpr,
+                vgpr,
+                agpr,
+                loop_depth: code.loops.depth(block),
+                source: None,
+                stack: InlineStack::new(),
+            };
+            if inst.class() != Class::Label
+                && let Some(stack) = code.source(at).filter(|stack| *stack != last_stack)
+            {
+                if stack.first() != last_stack.first() {
+                    row.source = stack.first().map(Location::to_string);
+                }
+                row.stack.clone_from(&stack);
+                last_stack = stack;
+            }
+            rows.push(row);
+        }
+    }
+    rows
+}
+
+fn timelines(code: &ParsedFunction, live: &Liveness) -> Vec<Timeline> {
+    let mut timelines = vec![Timeline::default(); Unit::COUNT];
+    for (row, at) in (0..).zip(0..code.insts.len()) {
+        live.accesses.reads(at).for_each(|unit| timelines[unit.index()].reads.push(row));
+        live.accesses.writes(at).for_each(|unit| timelines[unit.index()].writes.push(row));
+    }
+    let finish = |unit: Unit| {
+        let mut timeline = std::mem::take(&mut timelines[unit.index()]);
+        // An instruction may name a register twice.
+        timeline.reads.dedup();
+        timeline.writes.dedup();
+        for range in live.live_ranges(unit) {
+            let (first, end) = (range.start.instruction(), range.end.next_instruction());
+            match timeline.edges.last_mut() {
+                Some(last_end) if *last_end >= first as u32 => *last_end = end as u32,
+                _ => timeline.edges.extend([first as u32, end as u32]),
+            }
+        }
+        Timeline { name: code.target.unit_name(unit), unit_index: unit.index(), ..timeline }
+    };
+    live.accesses.named.iter().map(finish).collect()
+}
