@@ -1,7 +1,7 @@
-//! Any text is read or refused, and whatever `optimize` writes can be read again.
+//! Any text is read or refused, and whatever `optimize` writes is proved.
 #![no_main]
 
-use gcnpeep::{Options, optimize, pressure, verify};
+use gcnpeep::{Options, Status, optimize, pressure, verify};
 
 const PROCESSORS: [&str; 7] =
     ["gfx700", "gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1200", "gfx1250"];
@@ -15,5 +15,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     let Ok(optimized) = optimize(&text, &options) else { return };
     pressure(&text, &options).expect("what can be optimized can be measured");
-    verify(&text, &optimized.text, &options).expect("the result can be read");
+    let unproved = optimized.functions.iter().find(|it| it.status == Status::Unproved);
+    assert!(unproved.is_none(), "{unproved:?}");
+    assert_eq!(verify(&text, &optimized.text, &options), Ok(vec![]));
 });

@@ -14,6 +14,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Prim::{Add, Borrow, Carry, MulHigh, MulLow, Sub};
+use super::linear::{Linear, MAGNITUDE, Multiple, Split, VariableId, WORD};
 use super::unfold::{dropping_carries, newest, one_sum, unshared};
 use super::{Facts, Node, Term, Terms};
 
@@ -21,25 +22,23 @@ use super::{Facts, Node, Term, Terms};
 const SHARED_TERMS: usize = 48;
 /// How often a proof starts again with the equations that it has found.
 const PROOF_ROUNDS: usize = 24;
-/// Numbers stay below this, so that the product of two never overflows unnoticed.
-const MAGNITUDE: i128 = 1 << 80;
-const WORD: i128 = 1 << 32;
-
-type AtomId = u32;
-
-/// An integer: a constant and multiples of atoms, in the order of the atoms.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-struct Linear {
-    constant: i128,
-    parts: Vec<(AtomId, i128)>,
-}
+/// The budget of [`Columns::new`]. A step is one multiple in one addition.
+const MAX_STEPS: usize = 16_000_000;
+/// What it costs to unfold a term, apart from its additions.
+const STEPS_TO_UNFOLD: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Atom {
+enum Variable {
     Word(Term),
     /// All 64 bits.
     Product(Term, Term),
     High(Linear),
+}
+
+#[derive(Clone, Copy)]
+struct Range {
+    min: i128,
+    max: i128,
 }
 
 /// One word that goes into a column.
@@ -62,95 +61,106 @@ pub struct Sum {
 /// The normal forms of some terms.
 pub struct Columns<'a> {
     terms: &'a Terms,
-    atoms: IndexSet<Atom, FxBuildHasher>,
-    ranges: Vec<(i128, i128)>,
+    variables: IndexSet<Variable, FxBuildHasher>,
+    /// By variable.
+    ranges: Vec<Range>,
     /// The exact value of each unfolded term.
     values: FxHashMap<Term, Linear>,
     /// The unfolded sum words, by their value modulo 2^32.
     words: FxHashMap<Linear, Vec<Term>>,
     /// The unfolded adds that were shown not to carry.
-    exact: FxHashSet<Term>,
-    /// Values that are zero because a carry is known.
-    equations: Vec<(Linear, Linear)>,
-    eliminated: FxHashMap<AtomId, Linear>,
-    /// A number grew too large, and nothing here can be trusted.
-    overflowed: bool,
+    carry_free: FxHashSet<Term>,
+    /// For each add whose carry is known, a value whose `high` is zero.
+    equations: Vec<Split>,
+    eliminated: FxHashMap<VariableId, Linear>,
+    steps_left: usize,
+    /// The steps ran out or a number grew too large, and nothing here can be trusted.
+    is_void: bool,
 }
 
-/// Whether the two words are equal by this algebra, with no carry that must be shown not to occur.
-pub fn plainly_equal(terms: &Terms, a: Term, b: Term) -> bool {
-    Columns::given(terms, &unshared(terms, a, b), FxHashSet::default()).are_congruent(a, b)
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effort {
+    /// With no carry that must be shown not to occur.
+    Quick,
+    Thorough,
 }
 
-/// Whether the two words are equal by all of this algebra.
-pub fn equal(terms: &Terms, a: Term, b: Term) -> bool {
-    // What both sides are made of need not be looked into, as a rule.
-    let shallow = unshared(terms, a, b);
-    prove(terms, a, b, &shallow) || {
-        let deep = newest(terms, [a, b], 2 * shallow.len() + SHARED_TERMS, |_| false);
-        deep.len() > shallow.len() && prove(terms, a, b, &deep)
+/// Whether two words are equal by this algebra. The work is taken from `steps`.
+pub fn equal(terms: &Terms, words: [Term; 2], effort: Effort, steps: &mut usize) -> bool {
+    if *steps == 0 {
+        return false;
     }
+    // What both sides are made of need not be looked into, as a rule.
+    let shallow = unshared(terms, words);
+    if effort == Effort::Quick {
+        let mut columns = Columns::given(terms, &shallow, FxHashSet::default(), *steps);
+        let is_equal = columns.are_congruent(words);
+        *steps = columns.steps_left;
+        return is_equal;
+    }
+    if prove(terms, words, &shallow, steps) {
+        return true;
+    }
+    let deep = newest(terms, &words, 2 * shallow.len() + SHARED_TERMS, |_| false);
+    deep.len() > shallow.len() && prove(terms, words, &deep, steps)
 }
 
-fn prove(terms: &Terms, a: Term, b: Term, unfolded: &[Term]) -> bool {
-    let mut columns = Columns::new(terms, unfolded);
+fn prove(terms: &Terms, words: [Term; 2], unfolded: &[Term], steps: &mut usize) -> bool {
+    let mut columns = Columns::within(terms, unfolded, *steps);
+    let mut is_equal = columns.are_congruent(words);
     for _ in 0..PROOF_ROUNDS {
-        if columns.are_congruent(a, b) {
-            return true;
-        }
-        if !columns.eliminate() {
+        if is_equal || !columns.eliminate() {
             break;
         }
         columns.evaluate(unfolded);
+        is_equal = columns.are_congruent(words);
     }
-    false
-}
-
-/// `X` and `Q` such that the value is `X + 2^32 Q`, and `X` is the same for congruent values.
-fn split(value: &Linear) -> (Linear, Linear) {
-    let mut low = Linear {
-        constant: value.constant.rem_euclid(WORD),
-        parts: Vec::with_capacity(value.parts.len()),
-    };
-    let mut high = Linear { constant: value.constant >> 32, parts: vec![] };
-    for &(atom, factor) in &value.parts {
-        let near = i128::from(factor as i32);
-        low.parts.extend((near != 0).then_some((atom, near)));
-        high.parts.extend((near != factor).then_some((atom, (factor - near) >> 32)));
-    }
-    (low, high)
+    *steps = columns.steps_left;
+    is_equal
 }
 
 impl<'a> Columns<'a> {
     /// `unfolded` lists, oldest first, the terms to look into. All others are plain words.
     pub fn new(terms: &'a Terms, unfolded: &[Term]) -> Columns<'a> {
-        let mut exact = FxHashSet::default();
-        for (word, args) in dropping_carries(terms, unfolded) {
-            // A word of another sum is at most 2^32 - 1, which unfolding it would hide.
-            let mut part = Columns::given(
-                terms,
-                &one_sum(terms, args, unfolded, &exact),
-                FxHashSet::default(),
-            );
-            let total = part.total(args, 1);
-            if part.high_of(&total) == Linear::default() && !part.overflowed {
-                exact.insert(word);
-            }
-        }
-        Columns::given(terms, unfolded, exact)
+        Columns::within(terms, unfolded, MAX_STEPS)
     }
 
-    fn given(terms: &'a Terms, unfolded: &[Term], exact: FxHashSet<Term>) -> Columns<'a> {
+    fn within(terms: &'a Terms, unfolded: &[Term], mut steps: usize) -> Columns<'a> {
+        let mut carry_free = FxHashSet::default();
+        for word in dropping_carries(terms, unfolded) {
+            if steps == 0 {
+                break;
+            }
+            let args = terms.made_by(Add, word).expect("only adds drop carries");
+            // A word of another sum is at most 2^32 - 1, which unfolding it would hide.
+            let own = one_sum(terms, args, unfolded, &carry_free);
+            let mut part = Columns::given(terms, &own, FxHashSet::default(), steps);
+            let total = part.total(args, 1);
+            if part.high_of(total.split()).is_zero() && !part.is_void {
+                carry_free.insert(word);
+            }
+            steps = part.steps_left;
+        }
+        Columns::given(terms, unfolded, carry_free, steps)
+    }
+
+    fn given(
+        terms: &'a Terms,
+        unfolded: &[Term],
+        carry_free: FxHashSet<Term>,
+        steps_left: usize,
+    ) -> Columns<'a> {
         let mut columns = Columns {
-            exact,
             terms,
-            atoms: IndexSet::default(),
-            ranges: vec![],
+            variables: IndexSet::default(),
+            ranges: Vec::new(),
             values: FxHashMap::default(),
             words: FxHashMap::default(),
-            equations: vec![],
+            carry_free,
+            equations: Vec::new(),
             eliminated: FxHashMap::default(),
-            overflowed: false,
+            steps_left,
+            is_void: false,
         };
         columns.evaluate(unfolded);
         columns
@@ -158,32 +168,33 @@ impl<'a> Columns<'a> {
 
     /// Whether the range of its whole column rules out this carry, in a sum of the given inputs.
     pub fn is_zero(terms: &Terms, carry: Term, is_input: impl Fn(Term) -> bool) -> bool {
-        let mut columns = Columns::new(terms, &newest(terms, [carry; 2], usize::MAX, is_input));
-        columns.value(carry) == Linear::default() && !columns.overflowed
+        let mut columns = Columns::new(terms, &newest(terms, &[carry], usize::MAX, is_input));
+        columns.value(carry).is_zero() && !columns.is_void
     }
 
     /// The sum that has `word` on top, if it is one column above another all the way down.
     pub fn sum(&mut self, word: Term) -> Option<Sum> {
-        let mut sum = Sum { columns: vec![], words: vec![] };
-        let mut next = Some(split(&self.value(word)).0);
+        let mut sum = Sum { columns: Vec::new(), words: Vec::new() };
+        let mut next = Some(self.value(word).split().low);
         while let Some(column) = next.take() {
-            let mut items = vec![];
-            items.extend(
-                (column.constant != 0).then_some((Item::Constant(column.constant as u32), 1)),
-            );
-            for &(atom, factor) in &column.parts {
+            let mut items = Vec::new();
+            if column.constant != 0 {
+                items.push((Item::Constant(column.constant as u32), 1));
+            }
+            for &Multiple { variable, factor } in &column.multiples {
                 let times = i32::try_from(factor).ok()?;
-                match &self.atoms[atom as usize] {
-                    &Atom::Word(term) => items.push((Item::Word(term), times)),
-                    &Atom::Product(a, b) => {
+                match &self.variables[variable as usize] {
+                    &Variable::Word(term) => items.push((Item::Word(term), times)),
+                    &Variable::Product(a, b) => {
                         items.push((Item::Low(a, b), times));
                         if let Some(above) = sum.columns.last_mut() {
                             count(above, Item::High(a, b), times);
                         }
                     }
-                    Atom::High(below) => match self.lone_product(below) {
-                        Some((a, b)) => count(&mut items, Item::High(a, b), times),
+                    Variable::High(below) => match self.lone_product(below) {
+                        Some([a, b]) => count(&mut items, Item::High(a, b), times),
                         None if times == 1 && next.is_none() => next = Some(below.clone()),
+                        // It takes in the carries of two sums, or those of one twice.
                         None => return None,
                     },
                 }
@@ -196,61 +207,74 @@ impl<'a> Columns<'a> {
         }
         sum.columns.reverse();
         sum.words.reverse();
-        (!self.overflowed).then_some(sum)
+        if self.is_void { None } else { Some(sum) }
     }
 
-    /// Two words that are congruent are equal.
-    fn are_congruent(&mut self, a: Term, b: Term) -> bool {
-        let [mut difference, other] = [a, b].map(|term| self.value(term));
+    /// Two words that are congruent modulo 2^32 are equal.
+    fn are_congruent(&mut self, words: [Term; 2]) -> bool {
+        let [mut difference, other] = words.map(|word| self.value(word));
         self.add(&mut difference, &other, -1);
-        split(&difference).0 == Linear::default() && !self.overflowed
+        difference.split().low.is_zero() && !self.is_void
     }
 
-    fn lone_product(&self, value: &Linear) -> Option<(Term, Term)> {
-        match (value.constant, value.parts.as_slice()) {
-            (0, &[(atom, 1)]) => match self.atoms[atom as usize] {
-                Atom::Product(a, b) => Some((a, b)),
-                _ => None,
-            },
+    /// The factors, if the value is one product and nothing else.
+    fn lone_product(&self, value: &Linear) -> Option<[Term; 2]> {
+        let (0, &[Multiple { variable, factor: 1 }]) = (value.constant, &value.multiples[..])
+        else {
+            return None;
+        };
+        match self.variables[variable as usize] {
+            Variable::Product(a, b) => Some([a, b]),
             _ => None,
         }
     }
 
+    /// Works out the value of each term from those of its arguments.
     fn evaluate(&mut self, unfolded: &[Term]) {
         self.words.clear();
+        self.spend(STEPS_TO_UNFOLD * (unfolded.len() + 1));
         for &term in unfolded {
+            if self.is_void {
+                return;
+            }
             let Node::Op(prim, args) = self.terms.node(term) else { continue };
-            let (mut total, known_high) = match prim {
-                MulLow | MulHigh => (self.atom(Atom::Product(args[0], args[1])), None),
-                _ => {
-                    let (carry, sign) =
-                        if matches!(prim, Add | Carry) { (Carry, 1) } else { (Borrow, -1) };
-                    let known = Facts::of(carry, args.map(|arg| self.terms.facts(arg))).value();
-                    let known = known.or(self.exact.contains(&term).then_some(0));
-                    (self.total(args, sign), known.map(|carry| sign * i128::from(carry)))
-                }
+            let sign = if matches!(prim, Sub | Borrow) { -1 } else { 1 };
+            let mut total = match prim {
+                MulLow | MulHigh => self.variable(Variable::Product(args[0], args[1])),
+                _ => self.total(args, sign),
             };
-            let (low, mut high) = split(&total);
+            let mut split = total.split();
             if matches!(prim, Add | Sub) {
-                self.words.entry(low.clone()).or_default().push(term);
+                self.words.entry(split.low.clone()).or_default().push(term);
             }
-            if let Some(known) = known_high {
-                high.constant -= known;
-                self.equations.push((low, high));
-                high = Linear { constant: known, parts: vec![] };
-            } else {
-                let rest = self.high(low);
-                self.add(&mut high, &rest, 1);
-            }
-            match prim {
-                Add | Sub | MulLow => self.add(&mut total, &high, -WORD),
-                _ => {
-                    total = Linear::default();
-                    self.add(&mut total, &high, if prim == Borrow { -1 } else { 1 });
+            let high = match self.known_carry(term) {
+                Some(carry) => {
+                    let high = sign * i128::from(carry);
+                    split.high.constant -= high;
+                    self.equations.push(split);
+                    Linear::constant(high)
                 }
+                None => self.high_of(split),
+            };
+            if matches!(prim, Add | Sub | MulLow) {
+                self.add(&mut total, &high, -WORD);
+            } else {
+                total = Linear::default();
+                self.add(&mut total, &high, sign);
             }
             self.values.insert(term, total);
         }
+    }
+
+    /// The carry or borrow of an add or a subtraction, if it is always the same.
+    fn known_carry(&self, term: Term) -> Option<u32> {
+        let (carry, args) = match self.terms.node(term) {
+            _ if self.carry_free.contains(&term) => return Some(0),
+            Node::Op(Add | Carry, args) => (Carry, args),
+            Node::Op(Sub | Borrow, args) => (Borrow, args),
+            _ => return None,
+        };
+        Facts::of(carry, args.map(|arg| self.terms.facts(arg))).value()
     }
 
     /// The first argument, plus or minus the others.
@@ -263,114 +287,109 @@ impl<'a> Columns<'a> {
         total
     }
 
-    fn high_of(&mut self, value: &Linear) -> Linear {
-        let (low, mut high) = split(value);
-        let rest = self.high(low);
+    /// `high(X + 2^32 Q)` is `high(X) + Q`.
+    fn high_of(&mut self, Split { low, mut high }: Split) -> Linear {
+        let rest = self.variable(Variable::High(low));
+        let rest = if self.eliminated.is_empty() { rest } else { self.substitute(rest) };
         self.add(&mut high, &rest, 1);
         high
     }
 
-    /// Uses each equation `high(X) + Q = 0` to get rid of its newest atom. False if none was new.
+    /// Uses each equation to get rid of its newest variable. False if none was new.
     fn eliminate(&mut self) -> bool {
         let before = self.eliminated.len();
-        for (low, mut zero) in std::mem::take(&mut self.equations) {
-            let high = self.high(low);
-            self.add(&mut zero, &high, 1);
-            zero = self.resolve(zero);
-            if let Some((atom, factor @ (1 | -1))) = zero.parts.pop()
-                && matches!(self.atoms[atom as usize], Atom::High(_))
+        for equation in std::mem::take(&mut self.equations) {
+            let zero = self.high_of(equation);
+            let mut rest = self.substitute(zero);
+            if let Some(Multiple { variable, factor: factor @ (1 | -1) }) = rest.multiples.pop()
+                && matches!(self.variables[variable as usize], Variable::High(_))
             {
                 let mut value = Linear::default();
-                self.add(&mut value, &zero, -factor);
-                self.eliminated.insert(atom, value);
+                self.add(&mut value, &rest, -factor);
+                self.eliminated.insert(variable, value);
             }
         }
-        self.eliminated.len() > before
+        self.eliminated.len() > before && !self.is_void
     }
 
-    /// Ends because an atom is only ever replaced by older ones.
-    fn resolve(&mut self, mut value: Linear) -> Linear {
-        while let Some(at) =
-            value.parts.iter().rposition(|(atom, _)| self.eliminated.contains_key(atom))
+    /// The value without the eliminated variables. This ends, as each is replaced by older ones.
+    fn substitute(&mut self, mut value: Linear) -> Linear {
+        while !self.is_void
+            && let Some(at) =
+                value.multiples.iter().rposition(|it| self.eliminated.contains_key(&it.variable))
         {
-            let (atom, factor) = value.parts.remove(at);
-            let replacement = self.eliminated[&atom].clone();
+            let Multiple { variable, factor } = value.multiples.remove(at);
+            let replacement = self.eliminated[&variable].clone();
             self.add(&mut value, &replacement, factor);
         }
         value
     }
 
     fn value(&mut self, term: Term) -> Linear {
-        match (self.values.get(&term), self.terms.bits(term)) {
-            (Some(value), _) => value.clone(),
-            (_, Some(bits)) => Linear { constant: bits.into(), parts: vec![] },
-            _ => self.atom(Atom::Word(term)),
+        match (self.terms.bits(term), self.values.get(&term)) {
+            (Some(bits), _) => Linear::constant(bits.into()),
+            (_, Some(value)) => value.clone(),
+            _ => self.variable(Variable::Word(term)),
         }
     }
 
-    /// `high` of a value that [`split`] gave.
-    fn high(&mut self, value: Linear) -> Linear {
-        let high = self.atom(Atom::High(value));
-        if self.eliminated.is_empty() { high } else { self.resolve(high) }
-    }
-
-    fn atom(&mut self, atom: Atom) -> Linear {
-        let (id, new) = self.atoms.insert_full(atom);
-        if new {
-            let range = self.range(&self.atoms[id]);
-            self.overflowed |= range.0 < -MAGNITUDE || range.1 > MAGNITUDE;
-            self.ranges.push(if self.overflowed { (0, 1) } else { range });
+    /// The variable as a value: a constant if its range allows only one.
+    fn variable(&mut self, variable: Variable) -> Linear {
+        let (id, is_new) = self.variables.insert_full(variable);
+        if is_new {
+            let range = self.range(&self.variables[id]);
+            self.is_void |= range.min < -MAGNITUDE || range.max > MAGNITUDE;
+            self.ranges.push(if self.is_void { Range { min: 0, max: 1 } } else { range });
         }
         match self.ranges[id] {
-            (min, max) if min == max => Linear { constant: min, parts: vec![] },
-            _ => Linear { constant: 0, parts: vec![(id as AtomId, 1)] },
+            Range { min, max } if min == max => Linear::constant(min),
+            _ => Linear::variable(id as VariableId),
         }
     }
 
-    fn range(&self, atom: &Atom) -> (i128, i128) {
-        let of =
-            |term| (i128::from(self.terms.facts(term).min), i128::from(self.terms.facts(term).max));
-        match atom {
-            &Atom::Word(term) => of(term),
-            &Atom::Product(a, b) => (of(a).0 * of(b).0, of(a).1 * of(b).1),
-            Atom::High(value) => {
-                let (min, max) = value.parts.iter().fold(
-                    (value.constant, value.constant),
-                    |sum, &(atom, factor)| {
-                        let ends = [
-                            self.ranges[atom as usize].0 * factor,
-                            self.ranges[atom as usize].1 * factor,
-                        ];
-                        (sum.0 + ends[0].min(ends[1]), sum.1 + ends[0].max(ends[1]))
-                    },
-                );
-                (min >> 32, max >> 32)
-            }
-        }
-    }
-
-    /// Adds `factor` times `other` to `total`.
-    fn add(&mut self, total: &mut Linear, other: &Linear, factor: i128) {
-        let mut scaled = |number: i128| {
-            let product = number.checked_mul(factor).filter(|product| product.abs() < MAGNITUDE);
-            self.overflowed |= product.is_none();
-            product.unwrap_or(0)
+    fn range(&self, variable: &Variable) -> Range {
+        let of_word = |term| {
+            let facts = self.terms.facts(term);
+            Range { min: facts.min.into(), max: facts.max.into() }
         };
-        total.constant += scaled(other.constant);
-        for &(atom, number) in &other.parts {
-            match total.parts.binary_search_by_key(&atom, |part| part.0) {
-                Ok(at) => total.parts[at].1 += scaled(number),
-                Err(at) => total.parts.insert(at, (atom, scaled(number))),
+        match variable {
+            &Variable::Word(term) => of_word(term),
+            &Variable::Product(a, b) => {
+                let [a, b] = [a, b].map(of_word);
+                Range { min: a.min * b.min, max: a.max * b.max }
+            }
+            Variable::High(value) => {
+                let mut sum = Range { min: value.constant, max: value.constant };
+                for &Multiple { variable, factor } in &value.multiples {
+                    let Range { min, max } = self.ranges[variable as usize];
+                    sum.min += (min * factor).min(max * factor);
+                    sum.max += (min * factor).max(max * factor);
+                }
+                Range { min: sum.min >> 32, max: sum.max >> 32 }
             }
         }
-        total.parts.retain(|part| part.1 != 0);
+    }
+
+    /// Adds `times` times `other` to `total`.
+    fn add(&mut self, total: &mut Linear, other: &Linear, times: i128) {
+        self.spend(1 + total.multiples.len() + other.multiples.len());
+        self.is_void |= total.add(other, times).is_none();
+    }
+
+    fn spend(&mut self, steps: usize) {
+        self.steps_left = self.steps_left.saturating_sub(steps);
+        self.is_void |= self.steps_left == 0;
     }
 }
 
-fn count(items: &mut Vec<(Item, i32)>, item: Item, times: i32) {
-    match items.iter().position(|entry| entry.0 == item) {
-        Some(at) if items[at].1.wrapping_add(times) == 0 => drop(items.remove(at)),
-        Some(at) => items[at].1 = items[at].1.saturating_add(times),
-        None => items.push((item, times)),
+/// Adds an item to a column so many more times.
+fn count(items: &mut Vec<(Item, i32)>, item: Item, more: i32) {
+    let Some(at) = items.iter().position(|&(listed, _)| listed == item) else {
+        return items.push((item, more));
+    };
+    let (_, times) = &mut items[at];
+    *times = times.saturating_add(more);
+    if *times == 0 {
+        items.remove(at);
     }
 }

@@ -1,5 +1,5 @@
 //! The local identities. Each gives a simpler term for a primitive and its arguments, which have
-//! their constants last. `tests.rs` has z3 prove an instance of every one.
+//! their constants last. `tests/identities.rs` has z3 prove an instance of every one.
 //!
 //! Sums, carries and products get only the trivial identities, so that `columns` sees them whole.
 

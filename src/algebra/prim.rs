@@ -49,11 +49,11 @@ pub enum Prim {
     Replicate,
     /// Some function of the three, the same wherever it is used.
     Opaque,
-    /// Word `c` of the mask that has the condition `a` for the lanes that `exec` value `b` enables.
+    /// Word `c` of the mask that has the condition `a` in the set of lanes `b`, and 0 elsewhere.
     Ballot,
-    /// A lane's own bit of the mask `b:a`.
+    /// 1 in the set of lanes `a`, and 0 elsewhere.
     LaneBit,
-    /// A vector register: `b` in the lanes that `exec` value `a` enables, and `c` in the others.
+    /// A vector register: `b` in the set of lanes `a`, and `c` elsewhere.
     Masked,
 }
 
@@ -73,6 +73,12 @@ impl Prim {
     /// Whether its value cannot be worked out from one word of each argument.
     pub fn is_opaque(self) -> bool {
         matches!(self, Prim::Opaque | Prim::Ballot | Prim::LaneBit | Prim::Masked)
+    }
+
+    /// Whether `columns` looks into it.
+    pub fn is_arithmetic(self) -> bool {
+        use Prim::*;
+        matches!(self, Add | Carry | Sub | Borrow | MulLow | MulHigh)
     }
 
     /// For an opaque primitive, a hash stands in.

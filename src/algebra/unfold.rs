@@ -13,46 +13,76 @@ const PROOF_TERMS: usize = 2048;
 /// How many terms are unfolded on one side when the other has nothing left that they could match.
 const UNMATCHED_TERMS: usize = 16;
 
-/// The terms yet to be visited, each with the sides that use it as two bits.
+/// Which of two words that are compared are made from a term.
+#[derive(Clone, Copy, PartialEq)]
+enum Users {
+    First,
+    Second,
+    Both,
+}
+
+/// The terms yet to be visited.
 #[derive(Default)]
 struct Queue {
-    sides: BTreeMap<Term, u8>,
-    /// How many have each set of sides.
-    counts: [usize; 4],
+    users: BTreeMap<Term, Users>,
+    /// How many there are, by [`Users`].
+    counts: [usize; 3],
 }
 
 impl Queue {
-    fn push(&mut self, term: Term, sides: u8) {
-        let old = self.sides.get(&term).copied().inspect(|&old| self.counts[usize::from(old)] -= 1);
-        let new = old.unwrap_or(0) | sides;
-        self.sides.insert(term, new);
-        self.counts[usize::from(new)] += 1;
+    fn push(&mut self, term: Term, mut users: Users) {
+        if let Some(&known) = self.users.get(&term) {
+            self.counts[known as usize] -= 1;
+            users = if known == users { users } else { Users::Both };
+        }
+        self.users.insert(term, users);
+        self.counts[users as usize] += 1;
+    }
+
+    fn pop_newest(&mut self) -> Option<(Term, Users)> {
+        let (term, users) = self.users.pop_last()?;
+        self.counts[users as usize] -= 1;
+        Some((term, users))
+    }
+
+    fn has(&self, users: Users) -> bool {
+        self.counts[users as usize] > 0
     }
 }
 
-/// Visits the terms under `roots` from the newest down. `enter` says which sums and carries to
-/// unfold, given the sides that use one and the queue's counts. The result is oldest first.
+/// A sum or a carry that could be unfolded.
+struct Visit<'a> {
+    term: Term,
+    args: [Term; 3],
+    users: Users,
+    waiting: &'a Queue,
+}
+
+/// Visits the terms under `roots` from the newest down, and unfolds at most `most`: every product,
+/// and the sums and carries for which `enter` holds. The result is oldest first.
 fn descend(
     terms: &Terms,
-    roots: &[(Term, u8)],
+    roots: impl IntoIterator<Item = (Term, Users)>,
     most: usize,
-    mut enter: impl FnMut(Term, [Term; 3], u8, [usize; 4]) -> bool,
+    mut enter: impl FnMut(Visit) -> bool,
 ) -> Vec<Term> {
-    let (mut queue, mut found) = (Queue::default(), Vec::new());
-    roots.iter().for_each(|&(root, sides)| queue.push(root, sides));
-    while let Some((term, sides)) =
-        queue.sides.pop_last().filter(|_| found.len() < most.min(PROOF_TERMS))
+    let mut queue = Queue::default();
+    for (root, users) in roots {
+        queue.push(root, users);
+    }
+    let mut found = Vec::new();
+    while found.len() < most.min(PROOF_TERMS)
+        && let Some((term, users)) = queue.pop_newest()
     {
-        queue.counts[usize::from(sides)] -= 1;
         match terms.node(term) {
             Node::Op(MulLow | MulHigh, _) => found.push(term),
             Node::Op(Add | Sub | Carry | Borrow, args)
-                if enter(term, args, sides, queue.counts) =>
+                if enter(Visit { term, args, users, waiting: &queue }) =>
             {
                 found.push(term);
-                args.into_iter()
-                    .filter(|&arg| terms.bits(arg).is_none())
-                    .for_each(|arg| queue.push(arg, sides));
+                for arg in args.into_iter().filter(|&arg| terms.bits(arg).is_none()) {
+                    queue.push(arg, users);
+                }
             }
             _ => {}
         }
@@ -62,66 +92,79 @@ fn descend(
 }
 
 /// What lies under two words, down to what they share.
-pub fn unshared(terms: &Terms, a: Term, b: Term) -> Vec<Term> {
+pub fn unshared(terms: &Terms, [a, b]: [Term; 2]) -> Vec<Term> {
     let mut unmatched = 0;
-    descend(terms, &[(a, 1), (b, 2)], PROOF_TERMS, |_, _, sides, waiting| {
-        unmatched += usize::from(sides != 3 && waiting[usize::from(3 - sides)] == 0);
-        sides != 3 && unmatched <= UNMATCHED_TERMS
+    descend(terms, [(a, Users::First), (b, Users::Second)], PROOF_TERMS, |visit| {
+        let other = match visit.users {
+            Users::First => Users::Second,
+            Users::Second => Users::First,
+            Users::Both => return false,
+        };
+        unmatched += usize::from(!visit.waiting.has(other));
+        unmatched <= UNMATCHED_TERMS
     })
 }
 
 /// The newest `most` terms under the roots, down to the inputs.
 pub fn newest(
     terms: &Terms,
-    roots: [Term; 2],
+    roots: &[Term],
     most: usize,
     is_input: impl Fn(Term) -> bool,
 ) -> Vec<Term> {
-    descend(terms, &roots.map(|root| (root, 0)), most, |term, _, _, _| !is_input(term))
+    let roots = roots.iter().map(|&root| (root, Users::Both));
+    descend(terms, roots, most, |visit| !is_input(visit.term))
 }
 
 /// What lies under an add's arguments and belongs to the same sum: a word does if its carry is
-/// added in too, or if it has none, as those in `exact` have not. `within` is in order.
+/// added in too, or if it has none, as those in `carry_free` have not. `within` is in order.
 pub fn one_sum(
     terms: &Terms,
     args: [Term; 3],
     within: &[Term],
-    exact: &FxHashSet<Term>,
+    carry_free: &FxHashSet<Term>,
 ) -> Vec<Term> {
     let carries = |args: [Term; 3]| args.into_iter().filter_map(|arg| terms.made_by(Carry, arg));
     let mut carried: FxHashSet<[Term; 3]> = carries(args).collect();
-    descend(terms, &args.map(|arg| (arg, 0)), PROOF_TERMS, |term, args, _, _| {
-        let belongs = match terms.node(term) {
-            _ if within.binary_search(&term).is_err() => false,
-            Node::Op(Carry, _) => true,
-            Node::Op(Add, _) => {
-                carried.contains(&args) || exact.contains(&term) || cannot_carry(terms, args)
+    descend(
+        terms,
+        args.map(|arg| (arg, Users::Both)),
+        PROOF_TERMS,
+        |Visit { term, args, .. }| {
+            let belongs = match terms.node(term) {
+                _ if within.binary_search(&term).is_err() => false,
+                Node::Op(Carry, _) => true,
+                Node::Op(Add, _) => {
+                    carried.contains(&args)
+                        || carry_free.contains(&term)
+                        || cannot_carry(terms, args)
+                }
+                _ => false,
+            };
+            if belongs {
+                carried.extend(carries(args));
             }
-            _ => false,
-        };
-        carried.extend(carries(args).filter(|_| belongs));
-        belongs
-    })
+            belongs
+        },
+    )
 }
 
 /// The adds whose own carries are not among `unfolded`, though their words feed a carry that is.
 /// Those that plainly cannot carry are left out.
-pub fn dropping_carries(terms: &Terms, unfolded: &[Term]) -> Vec<(Term, [Term; 3])> {
+pub fn dropping_carries(terms: &Terms, unfolded: &[Term]) -> Vec<Term> {
     let carried: FxHashSet<[Term; 3]> =
         unfolded.iter().filter_map(|&term| terms.made_by(Carry, term)).collect();
-    let (mut below_a_carry, mut found) = (FxHashSet::default(), vec![]);
+    let mut below_a_carry = FxHashSet::default();
+    let mut found = Vec::new();
     for &term in unfolded.iter().rev() {
         match terms.node(term) {
             Node::Op(Carry | Borrow, args) => below_a_carry.extend(args),
             Node::Op(prim @ (Add | Sub), args) if below_a_carry.contains(&term) => {
                 below_a_carry.extend(args);
                 let tops_a_chain = args.iter().any(|&arg| terms.made_by(Carry, arg).is_some());
-                if prim == Add
-                    && tops_a_chain
-                    && !carried.contains(&args)
-                    && !cannot_carry(terms, args)
-                {
-                    found.push((term, args));
+                let drops_carry = !carried.contains(&args) && !cannot_carry(terms, args);
+                if prim == Add && tops_a_chain && drops_carry {
+                    found.push(term);
                 }
             }
             _ => {}

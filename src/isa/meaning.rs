@@ -79,6 +79,15 @@ pub enum LaneOperation {
     Add3,
     Mul,
     MulHigh,
+    /// `v_mad_u64_u32`: two words multiplied, and added to a pair, with a carry out.
+    MulAdd,
+    /// The first source shifted left by the second, and added to the third.
+    ShiftAdd,
+    Logic(Logic),
+    /// The amount comes first, as in `v_lshlrev_b32`.
+    ShiftLeft,
+    ShiftRight(Sign),
+    Compare(Relation, Sign),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,7 +128,9 @@ impl Meaning {
                 Some(Meaning { operation: scalar(rest)?, wide: rest.ends_with("64") })
             }
             ("v", rest) => {
-                Some(Meaning { operation: Operation::Lanes(vector(rest)?), wide: false })
+                let operation = vector(rest)?;
+                let wide = rest.ends_with("64") || operation == LaneOperation::MulAdd;
+                Some(Meaning { operation: Operation::Lanes(operation), wide })
             }
             _ => None,
         }
@@ -203,7 +214,7 @@ fn logic(name: &str) -> Option<Logic> {
 fn relation(name: &str) -> Option<Relation> {
     Some(match name {
         "eq" => Relation::Eq,
-        "lg" => Relation::Ne,
+        "lg" | "ne" => Relation::Ne,
         "lt" => Relation::Lt,
         "le" => Relation::Le,
         "gt" => Relation::Gt,
@@ -213,15 +224,31 @@ fn relation(name: &str) -> Option<Relation> {
 }
 
 fn vector(name: &str) -> Option<LaneOperation> {
+    use LaneOperation::*;
     Some(match name {
-        "mov_b32" => LaneOperation::Move,
-        "cndmask_b32" => LaneOperation::Select,
-        "add_u32" | "add_co_u32" | "addc_co_u32" => LaneOperation::Add,
-        "sub_u32" | "sub_co_u32" | "subb_co_u32" => LaneOperation::Sub,
-        "subrev_u32" | "subrev_co_u32" | "subbrev_co_u32" => LaneOperation::SubReversed,
-        "add3_u32" => LaneOperation::Add3,
-        "mul_lo_u32" => LaneOperation::Mul,
-        "mul_hi_u32" => LaneOperation::MulHigh,
-        _ => return None,
+        "mov_b32" | "mov_b64" | "accvgpr_read_b32" | "accvgpr_write_b32" | "accvgpr_mov_b32" => {
+            Move
+        }
+        "cndmask_b32" => Select,
+        "add_u32" | "add_co_u32" | "addc_co_u32" | "add_nc_u64" => Add,
+        "sub_u32" | "sub_co_u32" | "subb_co_u32" | "sub_nc_u64" => Sub,
+        "subrev_u32" | "subrev_co_u32" | "subbrev_co_u32" => SubReversed,
+        "add3_u32" => Add3,
+        "mul_lo_u32" | "mul_u64" => Mul,
+        "mul_hi_u32" => MulHigh,
+        "mad_u64_u32" => MulAdd,
+        "lshl_add_u32" | "lshl_add_u64" => ShiftAdd,
+        "and_b32" | "or_b32" | "xor_b32" => Logic(logic(name.strip_suffix("_b32")?)?),
+        "lshlrev_b32" | "lshlrev_b64" => ShiftLeft,
+        "lshrrev_b32" | "lshrrev_b64" => ShiftRight(Sign::Unsigned),
+        "ashrrev_i32" | "ashrrev_i64" => ShiftRight(Sign::Signed),
+        _ => {
+            let rest = name.strip_prefix("cmp_").or(name.strip_prefix("cmpx_"))?;
+            match rest.split_once('_')? {
+                (name, "u32" | "u64") => Compare(relation(name)?, Sign::Unsigned),
+                (name, "i32") => Compare(relation(name)?, Sign::Signed),
+                _ => return None,
+            }
+        }
     })
 }

@@ -1,11 +1,13 @@
 //! The hardware: targets, registers, opcodes, and what each instruction reads, writes and computes.
 
+mod condition;
 mod constant;
 mod effects;
 mod hwreg;
 mod inst;
 mod kinds;
 mod lane;
+mod lanewise;
 mod legal;
 mod meaning;
 pub mod mnemonic;
@@ -23,10 +25,12 @@ mod timing;
 mod waits;
 mod written;
 
+pub use condition::BranchCondition;
 pub use constant::Number;
 pub use hwreg::{HardwareField, HardwareRegister};
 pub use inst::{Access, Inst, InstData, LabelId, Marks, Mods, Operand, Source, Texts, Type, Value};
 pub use lane::{Lane, LaneMove};
+pub use lanewise::{Issue, LaneFunction, LaneUse, SourceOrder};
 pub use meaning::{LaneOperation, Logic, Meaning, Operation, Relation, Sign};
 pub use occupancy::{Limit, Usage};
 pub use opcode::{Class, Format, Opcode};

@@ -88,6 +88,7 @@ pub struct Opcode {
     /// What it computes, if that is known exactly: [`Meaning::of`] its name.
     pub meaning: Option<Meaning>,
     pub timing: super::Timing,
+    pub lane_use: super::LaneUse,
     pub suffix: Suffix,
     /// In the order of the text.
     pub slots: Vec<Slot>,

@@ -1,122 +1,115 @@
 //! The parts of the contract that values do not show: encodings, registers that belong to others,
 //! clauses and hazards.
 
-use rustc_hash::FxHashSet;
+use std::cell::LazyCell;
+use std::ops::RangeInclusive;
 
-use super::Refusal;
-use super::pairing::{Pairing, Step};
+use super::pairing::{Pairing, Step, identical};
+use super::{AFTER, BEFORE, Refusal};
 use crate::contract::Contract;
-use crate::hazard;
+use crate::hazard::{self, Rule};
 use crate::isa::{Class, Inst, Operand, Unit, UnitSet};
 
+enum Fault {
+    /// An instruction of the later version is.
+    Wrong { at: usize, message: String },
+    /// The hazard rules could not look at every path.
+    OutOfBudget,
+}
+
+/// [`Pairing::origins`], which few proofs need.
+type Origins<'a> = &'a dyn Fn(usize) -> RangeInclusive<usize>;
+
 pub fn check(contract: &Contract, pairing: &Pairing) -> Result<(), Refusal> {
-    let origins = pairing.origins();
+    let origins = LazyCell::new(|| pairing.origins());
+    let origins = |at: usize| *origins[at].start() as usize..=*origins[at].end() as usize;
+    let verdict = registers_are_its_own(contract, pairing)
+        .and_then(|()| changes_are_legal(pairing, &origins))
+        .and_then(|()| clauses_stay(pairing))
+        .and_then(|()| no_new_hazard(contract, pairing, &origins));
     let [before, after] = pairing.versions;
-    let lines = |at: usize| [before.line(*origins[at].start() as usize), after.line(at)];
-    let refuse = |at, message: String| Err(Refusal::difference(lines(at), message));
-    let target = after.function.target;
+    verdict.map_err(|fault| match fault {
+        Fault::Wrong { at, message } => {
+            Refusal::difference([before.line(*origins(at).start()), after.line(at)], message)
+        }
+        Fault::OutOfBudget => Refusal::out_of_budget(pairing.first_lines(), "hazards"),
+    })
+}
 
-    let declared = before.function.declared.sgprs.filter(|_| contract.kernel).unwrap_or(0);
-    let allowed = contract.writable(before.insts().iter())
-        | UnitSet::below(declared.min(127) as u16) & target.sgprs();
-    for (at, inst) in
-        after.insts().iter().enumerate().filter(|(_, inst)| !contract.is_barrier(inst))
-    {
-        if let Some(unit) = (inst.writes - allowed).last() {
-            return refuse(
-                at,
-                format!("{} is written, and is not this function's to use", target.unit_name(unit)),
-            );
-        }
-        let origin = before.insts().get(*origins[at].start() as usize);
-        if !super::pairing::identical(origin, Some(inst))
-            && !origin
-                .map_or_else(|| inst.is_legal(target), |old| inst.is_legal_in_place_of(old, target))
-            && !is_in(inst, before.insts(), &origins[at])
-        {
-            return refuse(at, "the instruction has operands that are not legal".into());
-        }
-    }
-    if let Some((at, unit)) = early_vector(pairing) {
-        let message = format!(
-            "{} is used sooner than it was, and may belong to a load",
-            target.unit_name(unit)
-        );
-        return Err(Refusal::doubt(lines(at), message));
-    }
+/// The instructions of the later version that the earlier does not have in the same place.
+fn changes<'a>(pairing: &'a Pairing) -> impl Iterator<Item = (usize, &'a Inst)> {
+    let changed = pairing.steps.iter().filter(|step| !matches!(step, Step::Same(_)));
+    changed.filter_map(|step| step.place(AFTER)).map(|at| (at as usize, pairing.inst(AFTER, at)))
+}
 
-    let lists = pairing.versions.map(|version| version.body.insts.iter().collect::<Vec<&Inst>>());
-    let mut source = vec![None; lists[1].len()];
-    for &step in &pairing.steps {
-        if let Step::Anchor([old, new]) = step {
-            source[new as usize] = Some(old as usize);
+fn registers_are_its_own(contract: &Contract, pairing: &Pairing) -> Result<(), Fault> {
+    let target = contract.target;
+    let before = pairing.versions[BEFORE];
+    let mut writable = contract.writable(before.insts().iter());
+    if let (true, Some(count)) = (contract.kernel, before.function.declared.sgprs) {
+        writable |= UnitSet::below(count.min(target.sgpr_count().into()) as u16);
+    }
+    // The highest VGPR and AGPR of the input are the last that are surely allocated.
+    let highest = LazyCell::new(|| {
+        let units = || before.insts().iter().flat_map(vector_units);
+        [units().filter(|&unit| unit < Unit::A0).max(), units().filter(|&it| it >= Unit::A0).max()]
+    });
+    for (at, inst) in changes(pairing).filter(|(_, inst)| !contract.is_barrier(inst)) {
+        let mut foreign = (inst.writes - writable).last();
+        if !pairing.keeps_vector_code || pairing.slots.names_spill_register(inst) {
+            let is_foreign = |&unit: &Unit| Some(unit) > highest[usize::from(unit >= Unit::A0)];
+            foreign = foreign.or(vector_units(inst).find(is_foreign));
+        }
+        if let Some(unit) = foreign {
+            let message = format!("{} is not this function's to use", target.unit_name(unit));
+            return Err(Fault::Wrong { at, message });
         }
     }
-    if let Err(at) = hazard::clauses_kept(&lists[0], &lists[1], &source) {
-        return refuse(at, "s_clause covers other instructions".into());
-    }
-    let origin = |at: usize| *origins[at].start() as usize..=*origins[at].end() as usize;
-    let versions = [before.insts(), after.insts()];
-    match hazard::introduced(versions, target, contract.kernel, origin).first() {
-        Some(hazard) => {
-            refuse(hazard.index(after.insts().len()), format!("a new hazard: {}", hazard.rule))
+    Ok(())
+}
+
+fn vector_units(inst: &Inst) -> impl Iterator<Item = Unit> {
+    let regs = inst.operands.iter().filter_map(Operand::reg);
+    regs.filter(|reg| !reg.is_scalar()).flat_map(|reg| reg.units())
+}
+
+fn changes_are_legal(pairing: &Pairing, origins: Origins) -> Result<(), Fault> {
+    let target = pairing.target;
+    for (at, inst) in changes(pairing).filter(|(_, inst)| !inst.is_legal(target)) {
+        // The rules refuse some forms that compilers write, and those may stay.
+        let earlier = pairing.versions[BEFORE].insts();
+        let mut candidates = origins(at).filter_map(|origin| earlier.get(origin));
+        if !candidates.any(|old| identical(old, inst) || inst.is_legal_in_place_of(old, target)) {
+            let message = "the instruction has operands that are not legal".to_owned();
+            return Err(Fault::Wrong { at, message });
         }
+    }
+    Ok(())
+}
+
+fn clauses_stay(pairing: &Pairing) -> Result<(), Fault> {
+    let [before, after] = pairing.versions.map(|version| version.insts());
+    // `s_clause` is an anchor, so if one version has none, neither has.
+    if !after.iter().any(|inst| inst.class() == Class::Clause) {
+        return Ok(());
+    }
+    let mut sources = vec![None; after.len()];
+    for [old, new] in pairing.steps.iter().filter_map(|step| step.places()) {
+        sources[new as usize] = Some(old as usize);
+    }
+    let [before, after] = [before, after].map(|insts| insts.iter().collect::<Vec<_>>());
+    hazard::clauses_kept(&before, &after, &sources)
+        .map_err(|at| Fault::Wrong { at, message: "s_clause covers other instructions".to_owned() })
+}
+
+fn no_new_hazard(contract: &Contract, pairing: &Pairing, origins: Origins) -> Result<(), Fault> {
+    let versions = pairing.versions.map(|version| version.insts());
+    match hazard::introduced(versions, contract.target, contract.kernel, origins).first() {
         None => Ok(()),
+        Some(hazard) if hazard.rule == Rule::Unchecked => Err(Fault::OutOfBudget),
+        Some(hazard) => Err(Fault::Wrong {
+            at: hazard.index(versions[AFTER].len()),
+            message: format!("a new hazard: {}", hazard.rule),
+        }),
     }
-}
-
-/// Whether the input had it too: the rules for legality refuse some forms that are merely unusual.
-fn is_in(inst: &Inst, insts: &[Inst], range: &std::ops::RangeInclusive<u32>) -> bool {
-    range.clone().any(|at| super::pairing::identical(insts.get(at as usize), Some(inst)))
-}
-
-/// A loose instruction of the later version that touches a VGPR before it is known to be safe.
-///
-/// We do not follow the counters of vector memory. A register is safe to read, or to write, once
-/// the earlier version has done so since the last memory instruction that named it and before the
-/// next wait.
-fn early_vector(pairing: &Pairing) -> Option<(usize, Unit)> {
-    if !pairing.tracks_vectors && pairing.lanes.is_empty() {
-        return None;
-    }
-    fn vectors(inst: &Inst) -> impl Iterator<Item = (Unit, bool)> {
-        let units = |operand: &Operand| {
-            operand.reg().filter(|reg| !reg.is_scalar()).into_iter().flat_map(|reg| reg.units())
-        };
-        inst.operands
-            .iter()
-            .flat_map(move |operand| units(operand).map(|unit| (unit, operand.is_written())))
-    }
-    let is_fence = |step: &Step| matches!(step, Step::Anchor(at) if !matches!(pairing.inst(0, at[0]).class(), Class::Vector | Class::Scalar));
-    let mut safe: FxHashSet<(Unit, bool)> = FxHashSet::default();
-    for stretch in pairing.steps.split_inclusive(is_fence) {
-        for &step in stretch {
-            if let Step::Anchor([at, _]) | Step::Loose { side: 0, at } = step {
-                let uses = vectors(pairing.inst(0, at)).filter(|_| !is_fence(&step));
-                safe.extend(uses.flat_map(|(unit, written)| [(unit, written), (unit, false)]));
-            }
-        }
-        for &step in stretch {
-            match step {
-                Step::Loose { side: 1, at } => {
-                    if let Some((unit, _)) =
-                        vectors(pairing.inst(1, at)).find(|access| !safe.contains(access))
-                    {
-                        return Some((at as usize, unit));
-                    }
-                }
-                Step::Anchor([at, _]) if is_fence(&step) => match pairing.inst(0, at) {
-                    inst if matches!(inst.class(), Class::Effect | Class::Wait | Class::Clause) => {
-                        for (unit, written) in vectors(inst) {
-                            safe.remove(&(unit, true));
-                            safe.remove(&(unit, !written));
-                        }
-                    }
-                    _ => safe.clear(),
-                },
-                _ => {}
-            }
-        }
-    }
-    None
 }

@@ -1,206 +1,308 @@
 //! Lays two versions of a function side by side.
 //!
-//! An *anchor* is an instruction that both have, in the same order: a label, a branch, an effect,
-//! or anything whose meaning we do not know. If its inputs are equal so are its results, whatever
-//! it does. The instructions between anchors are *loose*: each version runs its own.
+//! An *anchor* is an instruction that both must have, in the same order: a label, a branch, an
+//! effect, or anything that is not a plain function of its operands. If its inputs are equal so
+//! are its results, whatever it does. Between two anchors each version may compute as it likes.
+//! Instructions there are paired too where they look alike, but that only saves work.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashSet};
-
-use super::{Refusal, Version};
-use crate::algebra::{is_lanewise, is_pure};
+use super::slots::Slots;
+use super::{AFTER, BEFORE, Refusal, SIDES, Side, Version};
+use crate::algebra::{has_ordinary_results, is_pure};
 use crate::asm::print_inst;
-use crate::isa::{
-    Class, Flow, Format, Inst, Lane, LaneMove, Marks, Operand, Target, Type, Unit, Value,
-};
+use crate::cfg::Flow;
+use crate::isa::{Class, Format, Inst, LaneMove, Marks, Operand, Target, Type, Value};
 
-/// Indices are into the instructions of the earlier version (side 0) and the later (side 1).
+/// How far ahead an instruction's counterpart is looked for.
+const LOOKAHEAD: usize = 6;
+
+/// How an instruction takes part in the proof, from the freest to the most bound.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// Padding or a hint, which changes no value.
+    Filler,
+    Scalar,
+    /// A move between an SGPR and a lane that has a slot of its own.
+    Spill,
+    /// It computes lane by lane, or reads one known lane.
+    Vector,
+    Anchor,
+}
+
+/// Places are indices into each version's instructions.
 #[derive(Clone, Copy)]
 pub enum Step {
-    Anchor([u32; 2]),
-    Loose { side: u8, at: u32 },
+    /// The same instruction in both.
+    Same([u32; 2]),
+    /// One instruction, with other registers or constants.
+    Alike([u32; 2]),
+    Only {
+        side: u8,
+        at: u32,
+    },
+}
+
+impl Step {
+    /// Its place in one version, if it has one there.
+    pub fn place(self, wanted: Side) -> Option<u32> {
+        match self {
+            Step::Same(places) | Step::Alike(places) => Some(places[wanted]),
+            Step::Only { side, at } if usize::from(side) == wanted => Some(at),
+            Step::Only { .. } => None,
+        }
+    }
+
+    pub fn places(self) -> Option<[u32; 2]> {
+        match self {
+            Step::Same(places) | Step::Alike(places) => Some(places),
+            Step::Only { .. } => None,
+        }
+    }
 }
 
 pub struct Pairing<'a> {
+    pub target: Target,
     pub versions: [Version<'a>; 2],
-    /// Between two anchors come the loose instructions of side 0, then those of side 1.
+    pub slots: Slots,
+    /// Every instruction of both versions, each version's in its own order.
     pub steps: Vec<Step>,
     /// Over `steps`.
     pub flow: Flow,
-    /// The lanes that loose instructions move values through.
-    pub lanes: IndexSet<Lane, FxBuildHasher>,
-    /// Whether any vector arithmetic is loose. If none is, the vector registers stay equal.
-    pub tracks_vectors: bool,
-}
-
-/// Which vector instructions are loose. The fewer, the quicker the proof.
-#[derive(Default)]
-struct Freedom {
-    lanes: IndexSet<Lane, FxBuildHasher>,
-    lane_holders: FxHashSet<Unit>,
-    arithmetic: bool,
-}
-
-impl Freedom {
-    fn is_loose(&self, inst: &Inst, target: Target) -> bool {
-        match inst.class() {
-            Class::Padding | Class::Delay => !inst.marks.contains(Marks::FROZEN),
-            Class::Scalar => is_pure(inst, target),
-            Class::Vector if self.arithmetic && is_lanewise(inst) => !inst
-                .operands
-                .iter()
-                .filter_map(Operand::reg)
-                .any(|reg| self.lane_holders.contains(&reg.first)),
-            Class::Vector => !self.lanes.is_empty() && LaneMove::of(inst, target).is_some(),
-            _ => false,
-        }
-    }
+    /// Spills apart, both have the same vector instructions on the same vector registers.
+    pub keeps_vector_code: bool,
 }
 
 impl<'a> Pairing<'a> {
-    pub fn new(versions: [Version<'a>; 2]) -> Result<Pairing<'a>, Refusal> {
-        let mut freedom = Freedom::default();
-        let mut steps = interleave(versions, &freedom);
-        if steps.is_err() {
-            let moves = versions.iter().flat_map(|version| {
-                version
-                    .insts()
-                    .iter()
-                    .filter_map(|inst| LaneMove::of(inst, version.function.target))
-            });
-            freedom.lanes = moves.map(LaneMove::lane).collect();
-            freedom.lane_holders = freedom.lanes.iter().map(|lane| lane.vgpr).collect();
-            steps = interleave(versions, &freedom);
-        }
-        if steps.is_err() {
-            freedom.arithmetic = true;
-            steps = interleave(versions, &freedom);
-        }
-        let steps = steps.map_err(|at| mismatch(versions, at))?;
-        let insts: Vec<&Inst> = (steps.iter())
-            .map(|&step| match step {
-                Step::Anchor([at, _]) => &versions[0].body.insts[at as usize],
-                Step::Loose { side, at } => &versions[usize::from(side)].body.insts[at as usize],
-            })
-            .collect();
-        Ok(Pairing {
-            versions,
-            flow: Flow::new(&insts),
-            steps,
-            lanes: freedom.lanes,
-            tracks_vectors: freedom.arithmetic,
-        })
+    pub fn new(target: Target, versions: [Version<'a>; 2]) -> Result<Pairing<'a>, Refusal> {
+        let slots = Slots::new(target, versions);
+        let mut aligner = Aligner { target, versions, slots: &slots, keeps_vector_code: true };
+        let steps = aligner.align()?;
+        let keeps_vector_code = aligner.keeps_vector_code;
+        let insts: Vec<&Inst> = steps.iter().map(|&step| inst_of(versions, step)).collect();
+        Ok(Pairing { target, versions, slots, flow: Flow::new(&insts), steps, keeps_vector_code })
     }
 
-    pub fn inst(&self, side: usize, at: u32) -> &'a Inst {
-        &self.versions[side].body.insts[at as usize]
+    pub fn inst(&self, side: Side, at: u32) -> &'a Inst {
+        &self.versions[side].insts()[at as usize]
     }
 
-    pub fn target(&self, side: usize) -> Target {
-        self.versions[side].function.target
+    /// The instruction of a step: that of the earlier version if both have one.
+    pub fn inst_of(&self, step: Step) -> &'a Inst {
+        inst_of(self.versions, step)
     }
 
-    /// For each later instruction and for the end, the earlier ones that it may stand for: itself
-    /// if it is an anchor, else all from the last anchor up to the next.
+    pub fn role(&self, inst: &Inst) -> Role {
+        role(inst, self.target, &self.slots)
+    }
+
+    /// The lines where the two functions start.
+    pub fn first_lines(&self) -> [u32; 2] {
+        self.versions.map(|version| version.function.line)
+    }
+
+    /// For each later instruction and for the end, the earlier ones that it may stand for: one if
+    /// it surely is that one, else all from the last such instruction up to the next.
     pub fn origins(&self) -> Vec<RangeInclusive<u32>> {
-        let ends = self.versions.map(|version| version.insts().len() as u32);
-        let mut origins = Vec::with_capacity(ends[1] as usize + 1);
-        let mut start = 0;
-        for &step in self.steps.iter().chain([&Step::Anchor(ends)]) {
-            if let Step::Anchor([old, new]) = step {
-                origins.resize(new as usize, start..=old);
-                origins.push(old..=old);
-                start = old + 1;
+        let is_sure = |&[old, _]: &[u32; 2]| {
+            let inst = self.inst(BEFORE, old);
+            match self.role(inst) {
+                Role::Anchor => true,
+                // Moves and integer arithmetic come and go, so their pairs may be a coincidence.
+                Role::Vector => self.keeps_vector_code || inst.op.meaning.is_none(),
+                _ => false,
             }
+        };
+        let ends = self.versions.map(|version| version.insts().len() as u32);
+        let mut origins = Vec::with_capacity(ends[AFTER] as usize + 1);
+        let mut start = 0;
+        let pairs = self.steps.iter().filter_map(|step| step.places());
+        for [old, new] in pairs.filter(is_sure).chain([ends]) {
+            origins.resize(new as usize, start..=old);
+            origins.push(old..=old);
+            start = old + 1;
         }
         origins
     }
 }
 
-/// The steps, or the first two anchors that do not match.
-fn interleave(versions: [Version; 2], freedom: &Freedom) -> Result<Vec<Step>, [usize; 2]> {
-    let mut steps = Vec::with_capacity(versions[0].insts().len() * 5 / 4);
-    let mut next = [0, 0];
-    loop {
-        for (side, version) in versions.iter().enumerate() {
-            while version
-                .insts()
-                .get(next[side])
-                .is_some_and(|inst| freedom.is_loose(inst, version.function.target))
-            {
-                steps.push(Step::Loose { side: side as u8, at: next[side] as u32 });
-                next[side] += 1;
-            }
-        }
-        match [0, 1].map(|side| versions[side].insts().get(next[side])) {
-            [None, None] => return Ok(steps),
-            [Some(old), Some(new)] if matches(old, new) => {
-                steps.push(Step::Anchor(next.map(|at| at as u32)))
-            }
-            _ => return Err(next),
-        }
-        next = next.map(|at| at + 1);
-    }
-}
-
-fn mismatch(versions: [Version; 2], at: [usize; 2]) -> Refusal {
-    let insts = [0, 1].map(|side| versions[side].insts().get(at[side]));
-    let [old, new] = [0, 1].map(|side| match insts[side] {
-        None => "the end".to_owned(),
-        Some(inst) if inst.class() == Class::Label => "a label".to_owned(),
-        Some(inst) => format!("`{}`", print_inst(inst, versions[side].function.target)),
-    });
-    let lines = [0, 1].map(|side| versions[side].line(at[side]));
-    let message = format!("{new} stands where {old} stood");
-    // Other vector code may compute the same; other effects, branches or frozen code do not.
-    let computes = |inst: &Inst| {
-        matches!(inst.class(), Class::Vector | Class::Scalar) && !inst.marks.contains(Marks::FROZEN)
+fn inst_of<'a>(versions: [Version<'a>; 2], step: Step) -> &'a Inst {
+    let (side, at) = match step {
+        Step::Same(places) | Step::Alike(places) => (BEFORE, places[BEFORE]),
+        Step::Only { side, at } => (side.into(), at),
     };
-    if insts.into_iter().flatten().any(computes) {
-        Refusal::doubt(lines, message)
-    } else {
-        Refusal::difference(lines, message)
+    &versions[side].insts()[at as usize]
+}
+
+fn role(inst: &Inst, target: Target, slots: &Slots) -> Role {
+    match inst.class() {
+        Class::Padding | Class::Delay if !inst.marks.contains(Marks::FROZEN) => Role::Filler,
+        Class::Scalar if is_pure(inst, target) => Role::Scalar,
+        Class::Vector if has_ordinary_results(inst, target) => match LaneMove::of(inst, target) {
+            Some(lane_move) if slots.lane(lane_move.lane()).is_some() => Role::Spill,
+            Some(_) => Role::Vector,
+            // What such a register holds is spread over several slots.
+            None if slots.names_spill_register(inst) => Role::Anchor,
+            None if inst.computes_by_lane() => Role::Vector,
+            None => Role::Anchor,
+        },
+        _ => Role::Anchor,
     }
 }
 
-pub fn identical(old: Option<&Inst>, new: Option<&Inst>) -> bool {
-    let (Some(old), Some(new)) = (old, new) else { return false };
-    (old.op.family, old.size, old.label) == (new.op.family, new.size, new.label)
-        && old.operands == new.operands
-        && old.texts == new.texts
+struct Aligner<'a> {
+    target: Target,
+    versions: [Version<'a>; 2],
+    slots: &'a Slots,
+    keeps_vector_code: bool,
 }
 
-/// Whether they are one instruction but for where their scalar values come from and go.
-fn matches(old: &Inst, new: &Inst) -> bool {
-    if old.marks.contains(Marks::FROZEN) {
-        return old.marks == new.marks && identical(Some(old), Some(new));
+impl Aligner<'_> {
+    /// The steps, or a refusal of the first two anchors that do not match.
+    fn align(&mut self) -> Result<Vec<Step>, Refusal> {
+        let [old, new] = self.versions.map(|version| version.insts());
+        let mut steps = Vec::with_capacity(old.len().max(new.len()) * 9 / 8);
+        let mut next = [0, 0];
+        while next != [old.len(), new.len()] {
+            let step = match (old.get(next[BEFORE]), new.get(next[AFTER])) {
+                (Some(old), Some(new)) if identical(old, new) => {
+                    Step::Same(next.map(|at| at as u32))
+                }
+                _ => self.changed_step(next)?,
+            };
+            for side in SIDES {
+                next[side] += usize::from(step.place(side).is_some());
+            }
+            steps.push(step);
+        }
+        Ok(steps)
+    }
+
+    /// The step to take where the next instructions are not identical.
+    fn changed_step(&mut self, next: [usize; 2]) -> Result<Step, Refusal> {
+        let rest = SIDES.map(|side| &self.versions[side].insts()[next[side]..]);
+        // The end of the text is an anchor too.
+        let roles = rest.map(|rest| rest.first().map_or(Role::Anchor, |inst| self.role(inst)));
+        let alone = if roles[BEFORE] != roles[AFTER] {
+            Some(if roles[BEFORE] < roles[AFTER] { BEFORE } else { AFTER })
+        } else if roles[BEFORE] == Role::Anchor {
+            match rest {
+                [[old, ..], [new, ..]] if are_alike(old, new) => None,
+                _ => return Err(self.mismatch(next)),
+            }
+        } else {
+            self.side_to_skip(rest, roles[BEFORE])
+        };
+        let Some(side) = alone else {
+            if roles[BEFORE] != Role::Spill {
+                self.keeps_vector_code &= have_same_vectors(&rest[BEFORE][0], &rest[AFTER][0]);
+            }
+            return Ok(Step::Alike(next.map(|at| at as u32)));
+        };
+        self.keeps_vector_code &= roles[side] != Role::Vector;
+        Ok(Step::Only { side: side as u8, at: next[side] as u32 })
+    }
+
+    /// Of two instructions in one role, the version whose instruction seems to have no counterpart.
+    /// `None` if the two are counterparts.
+    fn side_to_skip(&self, rest: [&[Inst]; 2], role: Role) -> Option<Side> {
+        let [old, new] = rest.map(|rest| &rest[0]);
+        let is_counterpart = |a: &Inst, b: &Inst| match role {
+            Role::Vector => are_alike(a, b) && have_same_vectors(a, b),
+            _ => identical(a, b),
+        };
+        if is_counterpart(old, new) {
+            return None;
+        }
+        for (side, wanted) in [(BEFORE, new), (AFTER, old)] {
+            if rest[side].iter().skip(1).take(LOOKAHEAD).any(|it| is_counterpart(it, wanted)) {
+                return Some(side);
+            }
+        }
+        if are_alike(old, new) { None } else { Some(BEFORE) }
+    }
+
+    fn role(&self, inst: &Inst) -> Role {
+        role(inst, self.target, self.slots)
+    }
+
+    fn mismatch(&self, at: [usize; 2]) -> Refusal {
+        let insts = SIDES.map(|side| self.versions[side].insts().get(at[side]));
+        let [old, new] = insts.map(|inst| match inst {
+            None => "the end".to_owned(),
+            Some(inst) if inst.class() == Class::Label => "a label".to_owned(),
+            Some(inst) => format!("`{}`", print_inst(inst, self.target)),
+        });
+        let lines = SIDES.map(|side| self.versions[side].line(at[side]));
+        let message = format!("{new} stands where {old} stood");
+        // Other arithmetic may compute the same, and other branches may take the same paths.
+        let may_be_equivalent = |inst: &Inst| {
+            use Class::{Branch, CondBranch, Scalar, Vector};
+            matches!(inst.class(), Vector | Scalar | Branch | CondBranch)
+                && !inst.marks.contains(Marks::FROZEN)
+        };
+        if insts.into_iter().flatten().any(may_be_equivalent) {
+            Refusal::doubt(lines, message)
+        } else {
+            Refusal::difference(lines, message)
+        }
+    }
+}
+
+pub fn identical(old: &Inst, new: &Inst) -> bool {
+    (old.op.family, old.op.format, old.size) == (new.op.family, new.op.format, new.size)
+        && (old.label, old.marks) == (new.label, new.marks)
+        && (Arc::ptr_eq(&old.data, &new.data)
+            || old.operands == new.operands && old.texts == new.texts)
+}
+
+/// Whether they are one instruction but for where their values come from and go.
+fn are_alike(old: &Inst, new: &Inst) -> bool {
+    let is_plain_vector = |inst: &Inst| matches!(inst.op.format, Format::Vop | Format::Vop3);
+    // A wait becomes frozen when the dead code above it goes, and it opens the function.
+    let has_same_form = (old.op.family, old.label, old.marks)
+        == (new.op.family, new.label, new.marks - Marks::FROZEN)
+        && (old.op.format == new.op.format || is_plain_vector(old) && is_plain_vector(new))
+        && old.texts == new.texts
+        && old.operands.len() == new.operands.len();
+    if !has_same_form || old.marks.contains(Marks::FROZEN) {
+        return false;
     }
     // The callee looks for its return address in one place.
     if old.class() == Class::Call && old.writes != new.writes {
         return false;
     }
-    let plain = |inst: &Inst| matches!(inst.op.format, Format::Vop | Format::Vop3);
-    // The offset of a scalar load counts other units as a constant than in a register.
-    let same_form = |a: &Operand, b: &Operand| match (a.value, b.value) {
-        (Value::Reg(x), Value::Reg(y)) if x.is_scalar() && y.is_scalar() => x.count == y.count,
-        (x, y) if x == y => true,
-        (x, y) => {
-            let data = |value: Value| {
-                matches!(value, Value::Const(_) | Value::Null)
-                    || value.reg().is_some_and(|reg| reg.is_scalar())
-            };
-            let numeric =
-                matches!(a.ty, Type::B32 | Type::B64 | Type::I64 | Type::F64) && a.mods.is_empty();
-            data(x) && data(y) && (numeric && old.op.format != Format::Smem || !a.is_read())
-        }
+    // Under indexing a register's name is part of an address.
+    if old.marks.contains(Marks::INDEXED) && !have_same_vectors(old, new) {
+        return false;
+    }
+    old.operands.iter().zip(&new.operands).all(|(a, b)| are_alike_operands(a, b, old.op.format))
+}
+
+fn are_alike_operands(old: &Operand, new: &Operand, format: Format) -> bool {
+    if (old.access, old.ty, old.mods) != (new.access, new.ty, new.mods) {
+        return false;
+    }
+    let is_uniform = |value: Value| match value {
+        Value::Reg(reg) => reg.is_scalar(),
+        value => matches!(value, Value::Const(_) | Value::Null),
     };
-    // A wait becomes frozen when the dead code above it goes, and it opens the function.
-    (old.op.family, old.label, old.marks) == (new.op.family, new.label, new.marks - Marks::FROZEN)
-        && (old.op.format == new.op.format || plain(old) && plain(new))
-        && old.texts == new.texts
-        && old.operands.len() == new.operands.len()
-        && (old.operands.iter().zip(&new.operands))
-            .all(|(a, b)| (a.access, a.ty, a.mods) == (b.access, b.ty, b.mods) && same_form(a, b))
+    match (old.value, new.value) {
+        (Value::Reg(a), Value::Reg(b)) => a.is_scalar() == b.is_scalar() && a.count == b.count,
+        (a, b) if a == b => true,
+        (a, b) => {
+            // The offset of a scalar load counts other units as a constant than in a register.
+            let takes_numbers = matches!(old.ty, Type::B32 | Type::B64 | Type::I64 | Type::F64)
+                && old.mods.is_empty()
+                && format != Format::Smem;
+            is_uniform(a) && is_uniform(b) && (takes_numbers || !old.is_read())
+        }
+    }
+}
+
+/// Of two instructions that are alike.
+fn have_same_vectors(old: &Inst, new: &Inst) -> bool {
+    let is_scalar = |operand: &Operand| operand.reg().is_none_or(|reg| reg.is_scalar());
+    old.operands.iter().zip(&new.operands).all(|(a, b)| is_scalar(a) || a.value == b.value)
 }

@@ -4,9 +4,9 @@
 use crate::asm::lexer::{Lexer, StatementKind};
 use crate::asm::splice;
 use crate::asm::text::{count_lines, quoted, range_in};
-use crate::counts::Footprint;
 use crate::counts::check::{Counted, SGPR_FIELDS, WHOLE, compare_counts};
 use crate::counts::lower::MOST_OF_ANY_CALLEE;
+use crate::counts::{Footprint, Footprints};
 use crate::isa::mnemonic::is_mnemonic;
 use crate::listing::Listing;
 use crate::listing::cut::piece_at;
@@ -15,8 +15,12 @@ use crate::listing::sections::Sections;
 use crate::{Error, Refusal};
 
 /// Why `after` may not replace `before`, leaving aside what the code of their functions does.
-/// It parses every function of both.
-pub fn compare_surroundings(before: &Listing, after: &Listing) -> Result<Vec<Refusal>, Error> {
+/// `known` has the footprints of the functions that both have, from the first on.
+pub fn compare_surroundings(
+    before: &Listing,
+    after: &Listing,
+    known: &[Footprints],
+) -> Result<Vec<Refusal>, Error> {
     let old = outlines(&before.text)?;
     let new = outlines(&after.text).map_err(Error::in_second_input)?;
     let mut refusals = Vec::new();
@@ -30,8 +34,8 @@ pub fn compare_surroundings(before: &Listing, after: &Listing) -> Result<Vec<Ref
             line.map_or_else(|| count_lines(listing.text.as_bytes()), |line| line.number)
         };
         let message = format!("outside the code, {} became {}", text(was), text(is));
-        let refusal = Refusal::difference([number(was, before), number(is, after)], message);
-        refusals.push(Refusal { function: WHOLE.to_owned(), ..refusal });
+        let lines = [number(was, before), number(is, after)];
+        refusals.push(Refusal::difference(lines, message).of(WHOLE));
     }
 
     refusals.extend(compare_counts(
@@ -39,13 +43,14 @@ pub fn compare_surroundings(before: &Listing, after: &Listing) -> Result<Vec<Ref
             text: &before.text,
             outlines: &old,
             functions: &before.functions,
-            footprints: &footprints(before)?,
+            footprints: &footprints(before, known.iter().map(|it| it.before))?,
         },
         &Counted {
             text: &after.text,
             outlines: &new,
             functions: &after.functions,
-            footprints: &footprints(after).map_err(Error::in_second_input)?,
+            footprints: &footprints(after, known.iter().map(|it| it.after))
+                .map_err(Error::in_second_input)?,
         },
     ));
     for refusal in &mut refusals {
@@ -55,9 +60,16 @@ pub fn compare_surroundings(before: &Listing, after: &Listing) -> Result<Vec<Ref
     Ok(refusals)
 }
 
-fn footprints(listing: &Listing) -> Result<Vec<Footprint>, Error> {
-    let functions = listing.functions.iter();
-    functions.map(|function| Ok(Footprint::of(function, &listing.body(function)?))).collect()
+/// The footprint of each function: those that are `known`, and then the rest.
+fn footprints(
+    listing: &Listing,
+    known: impl Iterator<Item = Footprint>,
+) -> Result<Vec<Footprint>, Error> {
+    let mut footprints: Vec<_> = known.collect();
+    for function in listing.functions.iter().skip(footprints.len()) {
+        footprints.push(Footprint::of(function, &listing.body(function)?));
+    }
+    Ok(footprints)
 }
 
 /// A line with its comment and its spacing taken out.

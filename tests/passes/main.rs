@@ -2,7 +2,6 @@
 
 mod cases;
 mod listings;
-mod meanings;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

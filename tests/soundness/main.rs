@@ -10,6 +10,8 @@ mod programs;
 mod random;
 mod traps;
 mod unseen;
+mod vectors;
+mod verdicts;
 mod waits;
 
 use std::fs;

@@ -79,6 +79,21 @@ fn apply<'a>(lines: &[&'a str], mutants: &[&'a Mutant]) -> String {
     lines.join("\n") + "\n"
 }
 
+/// An objection to each of these statements, which `verify` could not read, that LLVM assembles.
+fn valid_statements(name: &str, text: &str, flags: &[String], all: &[String]) -> Vec<String> {
+    let (_, target) = text.split_once("--gfx").unwrap();
+    let number = target.split(['"', ':']).next().unwrap();
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.unreadable.s"));
+    fs::write(&path, all.join("\n")).unwrap();
+    let mut assembler = Command::new("llvm-mc-22");
+    assembler.args(["-triple=amdgcn-amd-amdhsa", &format!("-mcpu=gfx{number}")]).args(flags);
+    let errors = String::from_utf8(assembler.arg(&path).output().unwrap().stderr).unwrap();
+    let valid = (1..).zip(all).filter(|(line, _)| !errors.contains(&format!(".s:{line}:")));
+    valid
+        .map(|(_, statement)| format!("{name}: `{statement}` is valid, and was not read"))
+        .collect()
+}
+
 /// Gives how many mutants the verifier refused, and what the referee has against the others.
 fn damage(
     name: &str,
@@ -93,13 +108,16 @@ fn damage(
         .filter(|&at| ["\ts_", "\tv_"].iter().any(|it| lines[at].starts_with(it)))
         .collect();
     let (mut refused, mut accepted) = (0, BTreeMap::<_, Vec<Mutant>>::new());
+    let mut unreadable = Vec::new();
     while refused + accepted.values().map(Vec::len).sum::<usize>() < MUTANTS_PER_LISTING {
         let at = code[rng.usize(..code.len())];
         let Some(mutant) = mutate(lines[at], rng).map(|statement| (at, statement)) else {
             continue;
         };
-        // A mutant that is not valid assembly does not count.
-        let Ok(refusals) = verify(text, &apply(&lines, &[&mutant]), options) else { continue };
+        let Ok(refusals) = verify(text, &apply(&lines, &[&mutant]), options) else {
+            unreadable.push(mutant.1);
+            continue;
+        };
         if refusals.is_empty() {
             let function = lines[..at].iter().rposition(|line| line.contains("@function"));
             accepted.entry(function).or_default().push(mutant);
@@ -108,8 +126,8 @@ fn damage(
         }
     }
 
+    let mut objections = valid_statements(name, text, flags, &unreadable);
     // The referee judges each function alone, so one run takes a mutant of each.
-    let mut objections = Vec::new();
     for round in 0..accepted.values().map(Vec::len).max().unwrap_or(0) {
         let batch: Vec<_> = accepted.values().filter_map(|mutants| mutants.get(round)).collect();
         let case = Case {
@@ -124,7 +142,7 @@ fn damage(
 }
 
 #[test]
-#[ignore = "needs ../shared/referee and the corpus"]
+#[ignore = "needs LLVM 22, ../shared/referee and the corpus"]
 fn the_verifier_refuses_every_mutant_that_behaves_differently() {
     let home = || Path::new(&std::env::var("HOME").unwrap()).join(".cache/corpus");
     let corpus = std::env::var("GCNPEEP_CORPUS").map_or_else(|_| home(), PathBuf::from);

@@ -19,6 +19,7 @@ impl Opcode {
             format,
             meaning: Meaning::of(name),
             timing: Timing::of(name, class, format),
+            lane_use: crate::isa::LaneUse::of(name, format),
             suffix: Suffix::None,
             slots: Vec::new(),
             size: 0,

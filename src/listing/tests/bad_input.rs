@@ -1,7 +1,7 @@
 //! Input that is wrong, too large or damaged.
 
 use super::*;
-use crate::verify::compare_surroundings;
+use crate::verify::verify;
 
 #[test]
 fn bad_input_is_refused_with_its_line() {
@@ -72,9 +72,16 @@ fn damaged_listings_are_read_or_refused() {
                 bytes.splice(at..bytes.len().min(at + random.usize(..40)), piece);
             }
             let damaged = String::from_utf8_lossy(&bytes);
-            let Ok(listing) = Listing::read(&damaged, &options) else { continue };
-            assert_eq!(compare_surroundings(&listing, &listing).unwrap_or_default(), []);
-            accepted += 1;
+            match bodies(&damaged, &options) {
+                Ok(_) => {
+                    assert_eq!(verify(&damaged, &damaged, &options), Ok(vec![]), "{damaged}");
+                    accepted += 1;
+                }
+                Err(error) => {
+                    let is_inside = |line| line as usize <= damaged.lines().count();
+                    assert!(error.line.is_none_or(is_inside), "{error}: {damaged}");
+                }
+            }
         }
     }
     assert!(accepted > 100);

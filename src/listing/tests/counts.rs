@@ -24,7 +24,7 @@ fn rename(text: &str, from: &str, to: &str) -> String {
     let listing = read(text);
     let (edited, footprints) = edit_code(&listing, from, to);
     let result = lower_counts(&listing, &footprints, &edited).unwrap().unwrap_or(edited);
-    assert_eq!(compare_surroundings(&listing, &read(&result)).unwrap(), []);
+    assert_eq!(compare_surroundings(&listing, &read(&result), &[]).unwrap(), []);
     result
 }
 
@@ -177,7 +177,7 @@ fn the_check_refuses_what_may_not_change() {
     ];
     for (from, to, reason) in cases {
         let refusals =
-            compare_surroundings(&read(&before), &read(&before.replace(from, to))).unwrap();
+            compare_surroundings(&read(&before), &read(&before.replace(from, to)), &[]).unwrap();
         assert!(
             refusals.iter().any(|refusal| refusal.message.contains(reason)),
             "{to}: {refusals:?}"
@@ -189,7 +189,7 @@ fn the_check_refuses_what_may_not_change() {
         .replace('\n', " ; note\r\n\r\n")
         .replace("93 ; note", "93");
     let respaced = respaced.replace(": k ; note", ": k").replace(": 73 ; note", ": 73");
-    assert_eq!(compare_surroundings(&read(&before), &read(&respaced)).unwrap(), []);
+    assert_eq!(compare_surroundings(&read(&before), &read(&respaced), &[]).unwrap(), []);
 }
 
 #[test]

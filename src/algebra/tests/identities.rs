@@ -1,10 +1,8 @@
 //! The identities and the facts, against z3 and against random values.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
-
-use super::Prim::{self, *};
-use super::{Facts, Node, Term, Terms};
+use super::z3::{self, smt};
+use crate::algebra::Prim::{self, *};
+use crate::algebra::{Facts, Node, Term, Terms};
 
 const PRIMS: [Prim; 26] = [
     And,
@@ -143,71 +141,11 @@ impl Both {
     }
 }
 
-fn smt(prim: Prim, [a, b, c]: [String; 3]) -> String {
-    let bit = |index: u32| format!("((_ extract {index} {index}) a)");
-    let first_set = |order: &mut dyn Iterator<Item = u32>| {
-        (0..32).rev().zip(order).fold("(_ bv32 32)".to_owned(), |rest, (count, index)| {
-            format!("(ite (= {} #b1) (_ bv{count} 32) {rest})", bit(index))
-        })
-    };
-    let body = match prim {
-        And => "(bvand a b)",
-        Or => "(bvor a b)",
-        Xor => "(bvxor a b)",
-        Shl => "(bvshl a (amount b))",
-        Shr => "(bvlshr a (amount b))",
-        Sar => "(bvashr a (amount b))",
-        FunnelRight => "((_ extract 31 0) (bvlshr (concat b a) (wide (amount c))))",
-        FunnelLeft => "(high (bvshl (concat b a) (wide (amount c))))",
-        Add => "(bvadd a b c)",
-        Carry => "(high (bvadd (wide a) (wide b) (wide c)))",
-        Sub => "(bvsub (bvsub a b) c)",
-        Borrow => "(bvneg (high (bvsub (bvsub (wide a) (wide b)) (wide c))))",
-        AddOverflows => "(flag (distinct (signed (bvadd a b)) (bvadd (signed a) (signed b))))",
-        SubOverflows => "(flag (distinct (signed (bvsub a b)) (bvsub (signed a) (signed b))))",
-        MulLow => "(bvmul a b)",
-        MulHigh => "(high (bvmul (wide a) (wide b)))",
-        MulHighSigned => "(high (bvmul (signed a) (signed b)))",
-        Min => "(ite (bvult a b) a b)",
-        Max => "(ite (bvult a b) b a)",
-        Equal => "(flag (= a b))",
-        LessSigned => "(flag (bvslt a b))",
-        Select => "(ite (= a #x00000000) c b)",
-        CountOnes => &format!(
-            "(bvadd {})",
-            (0..32).map(|index| format!("((_ zero_extend 31) {})", bit(index))).collect::<String>()
-        ),
-        TrailingZeros => &first_set(&mut (0..32).rev()),
-        LeadingZeros => &first_set(&mut (0..32)),
-        Reverse => &format!("(concat {})", (0..32).map(bit).collect::<String>()),
-        _ => unreachable!("{prim:?} has no identity"),
-    };
-    format!("(let ((a {a}) (b {b}) (c {c})) {body})")
-}
-
-/// Whether z3 proves each claim.
+/// Whether z3 proves each claim about `x`, `y`, `z` and `c`.
 fn proved(claims: &[String]) -> Vec<bool> {
-    let mut script = "(define-sort W () (_ BitVec 32))(define-sort D () (_ BitVec 64))
-        (define-fun wide ((a W)) D ((_ zero_extend 32) a))(define-fun signed ((a W)) D ((_ sign_extend 32) a))
-        (define-fun high ((a D)) W ((_ extract 63 32) a))(define-fun amount ((a W)) W (bvand a #x0000001f))
-        (define-fun flag ((a Bool)) W (ite a #x00000001 #x00000000))
-        (declare-const x W)(declare-const y W)(declare-const z W)(declare-const c W)(assert (bvule c #x00000001))"
-        .to_owned();
-    script.extend(
-        claims
-            .iter()
-            .map(|claim| format!("(push)(assert (not {claim}))(check-sat-using qfbv)(pop)\n")),
-    );
-    let mut z3 = Command::new("z3")
-        .args(["-in", "-t:60000"])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .expect("z3");
-    z3.stdin.take().expect("piped").write_all(script.as_bytes()).expect("z3 reads");
-    let answers = String::from_utf8(z3.wait_with_output().expect("z3 ends").stdout).expect("text");
-    assert_eq!(answers.lines().count(), claims.len(), "{answers}");
-    answers.lines().map(|answer| answer == "unsat").collect()
+    let variables = "(declare-const x W)(declare-const y W)(declare-const z W)(declare-const c W)
+        (assert (bvule c #x00000001))";
+    z3::proves(claims.iter().map(|claim| format!("{variables}(assert (not {claim}))")))
 }
 
 fn listed(table: &str) -> impl Iterator<Item = &str> {
@@ -284,7 +222,8 @@ fn z3_proves_the_terms_and_facts_of_random_expressions() {
         let (term, raw) = both.parse(&mut expression.split_whitespace());
         let Facts { min, max, must, may } = both.terms.facts(term);
         format!(
-            "(let ((r {raw})) (and (= r {}) (bvule #x{min:08x} r) (bvule r #x{max:08x}) (= r (bvor r #x{must:08x})) (= r (bvand r #x{may:08x}))))",
+            "(let ((r {raw})) (and (= r {}) (bvule #x{min:08x} r) (bvule r #x{max:08x})
+                (= r (bvor r #x{must:08x})) (= r (bvand r #x{may:08x}))))",
             both.print(term)
         )
     });

@@ -1,0 +1,111 @@
+//! Rewrites of vector code, each beside the near miss that the verifier must refuse.
+
+use super::blind_spots::hinges;
+
+const WAVE32: &str = "gfx1030/32";
+const NARROW: &str = "v_cmp_lt_u32 vcc_lo, 3, v7|s_and_saveexec_b32 s8, vcc_lo";
+const RESTORE: &str = "s_or_b32 exec_lo, exec_lo, s8";
+
+/// Shows a register to the outside, which the rewrite may have renamed.
+fn stored(old: &str, new: &str) -> String {
+    let store = |name| format!("global_store_dword v0, {name}, s[0:1]");
+    format!("{} => {}|s_endpgm", store(old), store(new))
+}
+
+#[test]
+fn a_renamed_register() {
+    let code = format!("v_mul_f32 v6, v1, v2 => v_mul_f32 v3, v1, v2|_|{}", stored("v6", "v3"));
+    hinges(WAVE32, true, &code, "v_not_b32 v3, v1", "v_not_b32 v4, v1");
+    hinges(WAVE32, true, &code, "s_mov_b32 exec_lo, -1", NARROW);
+}
+
+#[test]
+fn a_copy_forwarded_into_a_float_add() {
+    let code = format!(
+        "v_mov_b32 v3, v1 =>|_|v_add_f32 v4, v3, v2 => v_add_f32 v4, v1, v2|{}",
+        stored("v4", "v4")
+    );
+    hinges(WAVE32, true, &code, "v_not_b32 v1, v1", "v_not_b32 v2, v2");
+    hinges(WAVE32, true, &code, "s_or_b32 exec_lo, exec_lo, s8", "s_and_b32 exec_lo, exec_lo, s8");
+}
+
+#[test]
+fn a_copy_forwarded_across_a_branch() {
+    for (skip, end) in
+        [("s_cbranch_scc0 .La", ""), (&format!("{NARROW}|s_cbranch_execz .La"), RESTORE)]
+    {
+        let code = format!("v_mov_b32 v3, v1 =>|{skip}|_|.La:|{end}|{}", stored("v3", "v1"));
+        hinges(WAVE32, true, &code, "v_not_b32 v1, v1", "v_not_b32 v2, v1");
+    }
+}
+
+#[test]
+fn the_two_arms_of_an_if_end_a_life_together() {
+    let code = format!(
+        "{NARROW}|s_xor_b32 s8, exec_lo, s8|s_cbranch_execz .La|\
+         v_not_b32 v6, v1 => v_not_b32 v3, v1|.La:|s_andn2_saveexec_b32 s8, s8|\
+         s_cbranch_execz .Lb|_|.Lb:|{RESTORE}|{}",
+        stored("v6", "v3")
+    );
+    hinges(WAVE32, true, &code, "v_not_b32 v5, v2", "v_not_b32 v6, v2 => v_not_b32 v3, v2");
+}
+
+#[test]
+fn a_lane_that_has_left_a_loop_keeps_its_value() {
+    let code = format!(
+        "s_mov_b32 s8, 0|.La:|v_add_nc_u32 v1, 1, v1|v_mul_f32 v6, v1, v2 => v_mul_f32 v3, v1, v2|\
+         v_cmp_lt_u32 vcc_lo, v7, v1|s_or_b32 s8, vcc_lo, s8|s_andn2_b32 exec_lo, exec_lo, s8|\
+         s_cbranch_execnz .La|_|{}",
+        stored("v6", "v3")
+    );
+    hinges(WAVE32, true, &code, "s_mov_b32 exec_lo, -1", RESTORE);
+}
+
+#[test]
+fn what_crosses_lanes_sees_the_inactive_ones() {
+    let readers = [
+        "v_mov_b32_dpp v4, # row_shr:1 fi:1",
+        "v_permlane16_b32 v4, #, s4, s5",
+        "v_readlane_b32 s4, #, 5|v_mov_b32 v4, s4",
+        "ds_swizzle_b32 v4, # offset:0x41f|s_waitcnt 0",
+    ];
+    for reader in readers {
+        let (first, rest) = reader.split_once('|').unwrap_or((reader, ""));
+        let [old, new] = ["v3", "v1"].map(|name| first.replace('#', name));
+        let code =
+            format!("s_nop 0|_|v_mov_b32 v3, v1 =>|{old} => {new}|{rest}|{}", stored("v4", "v4"));
+        hinges(WAVE32, true, &code, "", "s_mov_b32 exec_lo, -1");
+    }
+}
+
+#[test]
+fn a_result_that_may_be_left_as_it_was() {
+    let writers = [
+        ("v_mov_b32_dpp v4, v1 row_shr:1", "v_mov_b32 v4, v1"),
+        ("v_permlane16_b32 v4, v1, s4, s5", "v_mov_b32 v4, v1"),
+        ("v_writelane_b32 v4, s4, m0", "v_mov_b32 v4, s4"),
+        ("v_mov_b32_sdwa v4, v1 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE", "v_mov_b32 v4, v1"),
+        ("v_add_f16 v4, v1, v2", "v_add_f32 v4, v1, v2"),
+        ("global_load_short_d16 v4, v0, s[0:1]", "global_load_ushort v4, v0, s[0:1]"),
+        (
+            "image_load v[4:5], v0, s[8:15] dmask:1 dim:SQ_RSRC_IMG_1D tfe",
+            "image_load v[4:5], v0, s[8:15] dmask:3 dim:SQ_RSRC_IMG_1D",
+        ),
+        ("buffer_load_dword v[4:5], off, s[0:3], 0 tfe", "buffer_load_dword v4, off, s[0:3], 0"),
+    ];
+    let code = format!("v_mov_b32 v4, 0 =>|_|s_waitcnt 0|{}", stored("v4", "v4"));
+    for (partial, whole) in writers {
+        hinges(WAVE32, true, &code, partial, whole);
+    }
+}
+
+#[test]
+fn floats_commute_but_keep_their_mode_and_their_operation() {
+    let code = format!("s_nop 0|_|{}", stored("v4", "v4"));
+    let swapped = |name| format!("{name} v4, v1, v2 => {name} v4, v2, v1");
+    hinges(WAVE32, true, &code, &swapped("v_sub_f32"), &swapped("v_mul_f32"));
+    let tied = |new| format!("v_mov_b32 v4, v3 =>|v_fmac_f32 v4, v1, v2 => v_fma_f32 v4, {new}");
+    hinges(WAVE32, true, &code, &tied("v3, v1, v2"), &tied("v2, v1, v3"));
+    let moved = format!("v_add_f32 v4, v1, v2 =>|_|=> v_add_f32 v4, v1, v2|{}", stored("v4", "v4"));
+    hinges(WAVE32, true, &moved, "s_round_mode 1", "s_waitcnt 0");
+}
