@@ -1,41 +1,43 @@
-//! The passes. Each reads a [`View`] and proposes edits to a [`Batch`]; `docs/passes.md` has
-//! examples.
+//! The passes. Each looks at some instructions and hands the [`Editor`] transactions, which take
+//! effect at once or not at all. A pass need only be a good guesser: the editor refuses what would
+//! change a value or open a hazard. `docs/passes.md` has examples.
 
-mod constants;
-mod dead_code;
-mod fold;
-mod forward;
-mod padding;
-mod pair;
-mod redundant;
+mod local;
 mod rename;
-mod select;
-mod spills;
+mod rounds;
 mod sums;
-mod tuples;
 
-pub use rename::Layout;
+pub use rounds::run_rounds;
 
-use crate::algebra::Terms;
-use crate::analysis::View;
-use crate::edit::Batch;
-use crate::isa::Inst;
+use crate::cfg::InstId;
+use crate::edit::Editor;
 use crate::resources::Declared;
 
-/// What a pass is given.
-pub struct Input<'a> {
-    pub view: &'a View<'a>,
-    pub terms: &'a mut Terms,
-    /// The function as it was before any pass.
-    pub original: &'a [Inst],
-    pub declared: &'a Declared,
-    pub layout: &'a Layout,
+/// What a pass is to look at.
+pub struct Work<'w> {
+    /// Instructions that write a scalar register or a spill lane, and padding, in reverse
+    /// post-order. Some may have been deleted since the list was made.
+    pub ids: &'w [InstId],
+    /// The list has all such instructions, and not only those near the latest edits.
+    pub is_whole: bool,
+    pub declared: &'w Declared,
+}
+
+impl Work<'_> {
+    /// Tries a rule on each instruction that is still there. A rule gives up by returning `None`.
+    fn each(&self, editor: &mut Editor, mut rule: impl FnMut(&mut Editor, InstId) -> Option<()>) {
+        for &id in self.ids {
+            if !editor.ssa.code.is_removed(id) && !editor.ssa.budget.is_spent() {
+                rule(editor, id);
+            }
+        }
+    }
 }
 
 pub struct Pass {
     pub name: &'static str,
     pub purpose: &'static str,
-    pub run: fn(&mut Input, &mut Batch),
+    run: fn(&mut Editor, &Work),
 }
 
 /// In the order in which they run. The list is gone through until nothing changes, which happens
@@ -45,76 +47,76 @@ pub const PASSES: [Pass; 15] = [
     Pass {
         name: "dead-code",
         purpose: "deletes scalar instructions whose results are never read",
-        run: dead_code::run,
+        run: local::dead_code::run,
     },
     Pass {
         name: "redundant-moves",
         purpose: "deletes instructions whose results are already there",
-        run: redundant::run,
+        run: local::redundant_moves::run,
     },
     Pass {
         name: "sums",
         purpose: "regroups multi-word sums and products into carry chains",
-        run: sums::scalar,
+        run: sums::run,
     },
     Pass {
         name: "lane-sums",
         purpose: "does the same where the chains cross into vector registers",
-        run: sums::vector,
+        run: sums::lane_sums::run,
     },
     Pass {
         name: "forward",
         purpose: "gives users the source of a copy, or the constant itself",
-        run: forward::run,
+        run: local::forward::run,
     },
     Pass {
         name: "fold",
         purpose: "replaces instructions by cheaper ones for the values known",
-        run: fold::run,
+        run: local::fold::run,
     },
     Pass {
         name: "spills",
         purpose: "keeps spilled values in scalar registers, and drops unread spills",
-        run: spills::run,
+        run: rename::spills::run,
     },
     Pass {
         name: "coalesce",
         purpose: "computes a value in the register that it is copied to",
-        run: rename::coalesce,
+        run: rename::coalesce::run,
     },
     Pass {
         name: "pair",
         purpose: "joins two 32-bit instructions into one of 64 bits",
-        run: pair::run,
+        run: local::pair::run,
     },
     Pass {
         name: "reuse-tuples",
         purpose: "builds a descriptor where its constant half already is",
-        run: tuples::run,
+        run: rename::reuse_tuples::run,
     },
     Pass {
         name: "keep-values",
         purpose: "keeps a value in a free register rather than making it again",
-        run: rename::keep,
+        run: rename::keep_values::run,
     },
     Pass {
         name: "hoist",
         purpose: "moves scalar instructions out of loops that do not change them",
-        run: rename::hoist,
+        run: rename::hoist::run,
     },
     Pass {
         name: "constants",
         purpose: "gives each constant its shortest encoding",
-        run: constants::run,
+        run: local::constants::run,
     },
     Pass {
         name: "padding",
         purpose: "deletes an s_nop or ALU wait whose cause another pass removed",
-        run: padding::run,
+        run: local::padding::run,
     },
     Pass {
         name: "pack",
         purpose: "lowers the highest SGPR where that gains a wave",
-        run: rename::pack,
+        run: rename::pack::run,
     },
 ];

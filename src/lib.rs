@@ -5,11 +5,8 @@ pub mod cli;
 
 mod algebra;
 
-mod analysis;
-
 mod asm;
 
-#[allow(dead_code, unused_imports)]
 mod cfg;
 
 mod contract;

@@ -3,20 +3,15 @@
 use rayon::prelude::*;
 use typed_arena::Arena;
 
-use crate::analysis::View;
 use crate::asm::print_inst;
 use crate::contract::Contract;
 use crate::counts::{Footprint, Footprints, lower_counts};
-use crate::edit::{self, Code, Step};
-use crate::ir::Loops;
-use crate::isa::{Class, Flow, Inst, Target};
+use crate::edit::{Editor, Record};
+use crate::isa::{Class, Inst, Target};
 use crate::listing::{Body, Function, Listing};
-use crate::passes::{Input, Layout, PASSES, Pass};
+use crate::passes::{PASSES, Pass, run_rounds};
 use crate::verify::{Version, prove};
 use crate::{Counts, Error, Optimized, Options, Outcome, Rewrite, Status};
-
-/// The passes stop by themselves. This only guards against a bug that would keep them going.
-const MAX_BATCHES: usize = 1000;
 
 /// The name and the purpose of each pass, in the order in which they run.
 pub(crate) fn passes() -> Vec<(&'static str, &'static str)> {
@@ -108,19 +103,22 @@ fn function_of(
 
     let text = {
         let arena = Arena::new();
-        let code = rewrite(&arena, &contract, function, &body, passes, &mut outcome.rewrites);
-        if outcome.rewrites.is_empty() {
+        let Some(mut editor) = Editor::new(&contract, &body.insts, &arena) else {
+            let reason = Some("it has too many calls or too much unknown code to follow".into());
+            return Ok(kept(Outcome { reason, ..outcome }));
+        };
+        let looping = in_loops(&editor);
+        let cut_short = run_rounds(&mut editor, passes, &function.declared);
+        outcome.reason = cut_short.or(outcome.reason);
+        if editor.records.is_empty() {
             return Ok(kept(outcome));
         }
-        outcome.removed_in_loops = in_loops(&body.insts).saturating_sub(in_loops(&code.insts));
-        match crate::hazard::reconcile_delays(
-            function.target,
-            &body.insts.iter().collect::<Vec<_>>(),
-            &code.insts,
-        ) {
-            Some(insts) => listing.emit(function, &body, &insts.iter().collect::<Vec<_>>()),
-            None => listing.emit(function, &body, &code.insts),
-        }
+        outcome.removed_in_loops = looping.saturating_sub(in_loops(&editor));
+        let records = std::mem::take(&mut editor.records);
+        let insts: Vec<&Inst> = editor.ssa.code.insts().collect();
+        drop(editor);
+        outcome.rewrites = records.into_iter().map(|it| rewrite(it, function.target)).collect();
+        listing.emit(function, &body, &insts)
     };
     match proved(listing, function, &contract, &body, &text) {
         Ok(emitted) => {
@@ -145,44 +143,9 @@ fn function_of(
     }
 }
 
-/// Goes round the passes until each has seen the code and left it alone.
-fn rewrite<'a>(
-    arena: &'a Arena<Inst>,
-    contract: &Contract,
-    function: &Function,
-    body: &'a Body,
-    passes: &[&Pass],
-    rewrites: &mut Vec<Rewrite>,
-) -> Code<'a> {
-    let mut code = Code::new(body.insts.iter().collect());
-    let mut turns = passes.iter().cycle();
-    for _ in (0..MAX_BATCHES).filter(|_| !passes.is_empty()) {
-        let (view, mut terms) = View::new(contract, &code.insts, &code.flow);
-        let mut input = Input {
-            view: &view,
-            terms: &mut terms,
-            original: &body.insts,
-            declared: &function.declared,
-            layout: &Layout::default(),
-        };
-        let mut round = turns.by_ref().take(passes.len());
-        let changed = round.find_map(|pass| {
-            Some((
-                pass.name,
-                edit::run(arena, &code, &view, |batch| (pass.run)(&mut input, batch))?,
-            ))
-        });
-        let Some((pass, (next, steps))) = changed else { break };
-        let print = |inst| print_inst(inst, contract.target);
-        rewrites.extend(steps.into_iter().map(|Step { line, removed, added }| Rewrite {
-            line,
-            pass,
-            removed: removed.map(print),
-            added: added.into_iter().map(print).collect(),
-        }));
-        code = next;
-    }
-    code
+fn rewrite(Record { pass, line, removed, added }: Record, target: Target) -> Rewrite {
+    let print = |inst| print_inst(inst, target);
+    Rewrite { line, pass, removed: removed.map(print), added: added.into_iter().map(print).collect() }
 }
 
 /// Why new code cannot be used.
@@ -232,12 +195,8 @@ fn unknown_code(body: &Body, target: Target) -> Option<String> {
 }
 
 /// How many instructions lie inside loops.
-fn in_loops<I: std::borrow::Borrow<Inst>>(insts: &[I]) -> usize {
-    let flow = Flow::new(insts);
-    let loops = Loops::new(&flow);
-    let looping = flow
-        .blocks()
-        .filter(|&block| loops.depth(block) > 0)
-        .flat_map(|block| &insts[flow.range(block)]);
-    looping.filter(|inst| (*inst).borrow().class() != Class::Label).count()
+fn in_loops(Editor { ssa, .. }: &Editor) -> usize {
+    let looping = ssa.code.flow.blocks().filter(|&block| ssa.loops.depth(block) > 0);
+    let ids = looping.flat_map(|block| ssa.code.ids_in(block));
+    ids.filter(|&id| ssa.inst(id).class() != Class::Label).count()
 }

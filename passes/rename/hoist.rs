@@ -8,124 +8,106 @@
 //!     v_add_u32 v0, s4, v0      ; v_add_u32 v0, s9, v0
 //! ```
 
-use super::{Plan, Renamer, distance};
-use crate::analysis::{Span, View};
-use crate::edit::{Batch, Change};
-use crate::ir::{Holding, Use, ValueId};
-use crate::isa::{BlockId, Class, Unit, UnitSet};
-use crate::passes::Input;
+use smallvec::SmallVec;
+
+use super::MAX_TRIES;
+use super::keep_values::{is_free, sole_result};
+use super::renaming::{Renaming, Shift, changes};
+use super::web::Web;
+use crate::algebra::Term;
+use crate::cfg::{InstId, LoopId, Place};
+use crate::edit::{Change, Editor};
+use crate::ir::{Ssa, Use};
+use crate::isa::{Class, Reg, Unit};
+use crate::passes::Work;
 
 /// Larger loops are left alone: a register is rarely free in all of one.
 const MAX_BLOCKS: usize = 64;
 
-/// A loop with one way in.
-struct Site<'a> {
-    blocks: &'a [BlockId],
-    /// The instruction before which code runs once, on that way.
-    at: usize,
-    live: UnitSet,
-    head: BlockId,
-    holding: Holding,
-    /// The units that the loop may write.
-    written: UnitSet,
-}
-
-pub fn run(Input { view, layout, .. }: &mut Input, batch: &mut Batch) {
-    let mut renamer = None;
-    for site in view.flow.order.iter().filter_map(|&head| site(view, head)) {
-        let depth = view.loops.depth(site.head);
-        let own = site.blocks.iter().filter(|&&block| view.loops.depth(block) == depth);
-        for at in own.flat_map(|&block| view.graph.busy(view.flow.range(block))) {
-            if is_invariant(view, &site, at) && !batch.is_barred(at) && !batch.is_touched(at) {
-                hoist(renamer.get_or_insert_with(|| Renamer::new(view, layout)), batch, &site, at);
-            }
-        }
+pub fn run(editor: &mut Editor, work: &Work) {
+    if editor.ssa.loops.len() > 0 {
+        work.each(editor, hoist);
     }
 }
 
-fn site<'a>(view: &'a View, head: BlockId) -> Option<Site<'a>> {
-    let flow = view.flow;
-    let blocks = view
-        .loops
-        .headed_by(head)?
-        .blocks
-        .as_deref()
-        .filter(|blocks| blocks.len() <= MAX_BLOCKS)?;
-    let mut ways_in = flow.predecessors(head).filter(|&from| !flow.is_back_edge(from, head));
-    let from = ways_in.next().filter(|_| ways_in.next().is_none())?;
-    let (start, end) = (flow.range(head).start, flow.range(from).end);
-    let jump = flow.range(from).last().filter(|&last| {
-        view.insts[last].class() != Class::Label
-            && view.insts[last].label == view.insts[start].label
-    });
-    let at = match jump.map(|last| view.insts[last].class()) {
-        Some(Class::Branch) => end - 1,
-        None if end == start => start,
-        _ => return None,
+fn hoist(editor: &mut Editor, id: InstId) -> Option<()> {
+    let ssa = &editor.ssa;
+    let enclosing = ssa.loops.innermost(ssa.code.block(id))?;
+    let is_from_inside = |input: Use| {
+        let inner = ssa.loops.innermost(ssa.def_point(input.value).block);
+        inner.is_some_and(|inner| ssa.loops.encloses(enclosing, inner))
     };
-    let written =
-        blocks.iter().fold(UnitSet::EMPTY, |all, block| all | view.live.written[block.index()]);
-    Some(Site {
-        blocks,
-        at,
-        live: view.live.before(start),
-        head,
-        holding: view.entering(head),
-        written,
-    })
-}
-
-fn is_invariant(view: &View, site: &Site, at: usize) -> bool {
-    let (graph, inst) = (&view.graph, view.insts[at]);
-    // What flows into a phi must be written on its own path, so it would gain nothing but a copy.
-    let stays_local = |value: ValueId| match graph.def(value).unit {
-        Unit::SCC => graph.def(value).reads == 0 && !site.live.contains(Unit::SCC),
-        unit => {
-            view.target.sgprs().contains(unit)
-                && graph.uses(value).all(|how| !matches!(how, Use::Merge(_)))
-        }
-    };
-    !inst.reads.intersects(site.written | view.in_flight[site.at].results)
-        && !(inst.writes - UnitSet::SCC).is_empty()
-        && inst.op.meaning.is_some()
-        && view.is_pure(at)
-        && graph.results(at).all(stays_local)
-        && graph
-            .inputs(at)
-            .all(|(value, _)| site.holding[graph.def(value).unit.index()] == Some(value))
-}
-
-fn hoist(renamer: &mut Renamer, batch: &mut Batch, site: &Site, at: usize) -> Option<()> {
-    let view = renamer.view;
-    let values: Vec<_> =
-        view.graph.results(at).filter(|&value| renamer.unit(value) != Unit::SCC).collect();
-    let inputs: Vec<_> = view.graph.inputs(at).map(|input| input.0).collect();
-    if values.iter().chain(&inputs).any(|&value| renamer.is_settled(value)) {
+    if ssa.inst(id).op.meaning.is_none() || ssa.graph.inputs(id).any(is_from_inside) {
         return None;
     }
-    let (group, own) = (renamer.groups.of(values[0]), renamer.unit(values[0]));
-    let stretches = site
-        .blocks
-        .iter()
-        .map(|&block| view.flow.range(block))
-        .chain(std::iter::once(site.at..site.at));
-    let spans: Vec<_> = stretches.map(|range| Span::across(&range)).collect();
-    let mut plan =
-        [own].into_iter().chain((renamer.spare() - site.live).iter()).find_map(|unit| {
-            let mut plan = Plan::default();
-            renamer.shift(&mut plan, group, distance(own, unit)).ok()?;
-            renamer.hold(&mut plan, unit, &values, &spans).then_some(plan)
+    let reg = sole_result(ssa, id)?;
+    // What flows into a phi must be written on its own path, so it would gain nothing but a copy.
+    let stays_local = |value| ssa.graph.uses(value).all(|found| found.inst().is_some());
+    if !ssa.graph.results(id).all(stays_local) {
+        return None;
+    }
+    let place = preheader_end(ssa, enclosing)?;
+    if let Some(scc) = ssa.result_in(id, Unit::SCC) {
+        let is_scc_live = ssa.ranges.live_at(Unit::SCC, ssa.code.position_at(place)).is_some();
+        if ssa.is_read(scc) || is_scc_live {
+            return None;
+        }
+    }
+
+    // The paths from there to the instruction take in the whole loop, by its back edges.
+    let to = ssa.point(Place::Before(id));
+    let spans = ssa.spans_between(ssa.point(place), to, MAX_BLOCKS, |_| false)?;
+    let word = |unit| Some(ssa.term(ssa.result_in(id, unit)?));
+    let words: SmallVec<[Term; 2]> = reg.units().map(word).collect::<Option<_>>()?;
+    let web = Web::of(ssa, ssa.result_in(id, reg.first)?);
+    let spare = editor.spare_sgprs().iter().filter(|&unit| unit != reg.first);
+    let mut homes = [reg.first].into_iter().chain(spare);
+    for _ in 0..MAX_TRIES {
+        let changes = homes.by_ref().find_map(|home| {
+            if !is_free(editor, Reg::new(home, reg.count), &words, &spans) {
+                return None;
+            }
+            moved_out(editor, id, place, web.as_ref(), Shift::between(reg.first, home))
         })?;
-    let mut renamed = renamer.rewrite(&plan, batch)?;
-    let hoisted = renamed.swap_remove(&at).or_else(|| view.insts[at].with(view.target, &[]))?;
-    // Its inputs must not be renamed from under it.
-    plan.shifts.extend(
-        inputs
-            .into_iter()
-            .map(|value| (renamer.groups.of(value), 0))
-            .filter(|input| input.0 != group),
-    );
-    let others = renamed.into_iter().map(|(at, inst)| Change::Replace(at, inst));
-    let changes = others.chain([Change::Delete(at), Change::Insert(site.at, hoisted)]).collect();
-    renamer.propose(batch, at, plan, changes).then_some(())
+        if editor.apply(changes) {
+            return Some(());
+        }
+    }
+    None
+}
+
+/// The place where code runs just once before a loop, if the loop has one way in.
+fn preheader_end(ssa: &Ssa, id: LoopId) -> Option<Place> {
+    let (flow, header) = (&ssa.code.flow, ssa.loops[id].header);
+    let mut ways_in = flow.predecessors(header).filter(|&from| !flow.is_back_edge(from, header));
+    let from = ways_in.next()?;
+    if ways_in.next().is_some() || !ssa.loops[id].is_reducible {
+        return None;
+    }
+    match ssa.code.last(from) {
+        Some(last) if ssa.inst(last).class() == Class::Branch => Some(Place::Before(last)),
+        Some(last) if ssa.inst(last).ends_block() => None,
+        _ => Some(Place::End(from)),
+    }
+}
+
+/// The changes that put the instruction at `place`, with its web shifted.
+fn moved_out(
+    editor: &Editor,
+    id: InstId,
+    place: Place,
+    web: Option<&Web>,
+    shift: Shift,
+) -> Option<Vec<Change>> {
+    let ssa = &editor.ssa;
+    let mut renaming = Renaming::default();
+    if !shift.is_zero() {
+        let number = renaming.lift(web?.clone());
+        renaming.place(editor, number, shift).ok()?;
+    }
+    let mut renamed = renaming.renamed(ssa)?;
+    let hoisted = renamed.shift_remove(&id).unwrap_or_else(|| ssa.inst(id).clone());
+    let mut changes = changes(ssa, renamed);
+    changes.extend([Change::Delete(id), Change::Insert(place, hoisted)]);
+    Some(changes)
 }

@@ -2,77 +2,71 @@
 //!
 //! From gfx10 on SGPRs never limit occupancy, and there nothing is renamed.
 
-use indexmap::IndexSet;
+use std::cmp::Reverse;
 
-use super::{Plan, Renamer};
-use crate::counts::sgprs_used;
-use crate::edit::{Batch, Change};
+use super::renaming::{Renaming, changes};
+use super::web::Web;
+use crate::edit::Editor;
+use crate::ir::Ssa;
 use crate::isa::{Class, Os, UnitSet};
-use crate::passes::Input;
+use crate::passes::Work;
+use crate::counts::sgprs_used;
+use crate::resources::Declared;
 
-/// With more groups than this to move, the kernel is left alone.
-const MAX_GROUPS: usize = 256;
+/// With more webs than this to move, the kernel is left alone.
+const MAX_WEBS: usize = 256;
 
-pub fn run(input: &mut Input, batch: &mut Batch) {
-    pack(input, batch);
+pub fn run(editor: &mut Editor, work: &Work) {
+    if work.is_whole {
+        pack(editor, work.declared);
+    }
 }
 
-fn pack(
-    Input { view, layout, declared, original, .. }: &mut Input,
-    batch: &mut Batch,
-) -> Option<()> {
-    // Only on amdhsa is the declared count lowered, and it gains nothing if it is padded or a
-    // callee's.
-    if !view.contract.kernel
-        || view.target.os != Os::Hsa
-        || view.target.waves_with_sgprs(u32::MAX) >= view.target.max_waves()
-    {
-        return None;
-    }
-    let sgprs = sgprs_used(view.insts.iter().copied(), view.target);
-    let limit = declared.usage(view.target, sgprs).sgprs_to_gain_a_wave(view.target)?;
-    let opaque = view.insts.iter().any(|inst| {
-        inst.class() == Class::Call
-            || view.contract.is_barrier(inst) && inst.class() != Class::Label
-    });
-    if opaque
-        || declared.sgprs? > sgprs_used(*original, view.target)
-        || declared.preloaded_sgprs > Some(limit)
-    {
-        return None;
-    }
-
-    let mut renamer = Renamer::new(view, layout);
-    let (low, high) = (
-        renamer.spare() & UnitSet::below(limit as u16),
-        view.target.sgprs() - UnitSet::below(limit as u16),
-    );
-    let stranded = view.graph.values().filter(|&value| {
-        let def = view.graph.def(value);
-        high.contains(def.unit)
-            && (view.graph.writer(value).is_some()
-                || view.graph.uses(value).any(|how| matches!(how, crate::ir::Use::Operand(..))))
-    });
-    let mut groups: Vec<_> = stranded
-        .map(|value| renamer.groups.of(value))
-        .collect::<IndexSet<_>>()
-        .into_iter()
-        .collect();
-    if groups.len() > MAX_GROUPS || !groups.iter().all(|&group| renamer.groups.is_movable(group)) {
-        return None;
+fn pack(editor: &mut Editor, declared: &Declared) -> Option<()> {
+    let ssa = &editor.ssa;
+    let below_limit = UnitSet::below(sgprs_for_one_more_wave(ssa, declared)?);
+    let too_high = ssa.target.sgprs() - below_limit;
+    let mut webs: Vec<Web> = Vec::new();
+    for value in ssa.graph.values().filter(|&value| too_high.contains(ssa.unit(value))) {
+        let is_named = ssa.maker(value).is_some()
+            || ssa.graph.uses(value).any(|found| found.operand().is_some());
+        if is_named && !webs.iter().any(|web| web.contains(value)) {
+            if webs.len() == MAX_WEBS {
+                return None;
+            }
+            webs.push(Web::of(ssa, value)?);
+        }
     }
     // Tuples are the hardest to place.
-    groups.sort_by_key(|&group| {
-        [4, 2, 1].iter().filter(|&&shift| renamer.groups.can_shift(group, shift)).count()
-    });
-    let mut plan = Plan::default();
-    for group in groups {
-        renamer.places(group, low).find(|&shift| renamer.shift(&mut plan, group, shift).is_ok())?;
+    webs.sort_by_key(|web| Reverse(web.alignment));
+    let mut renaming = Renaming::default();
+    let numbers: Vec<usize> = webs.into_iter().map(|web| renaming.lift(web)).collect();
+    for number in numbers {
+        renaming.place_anywhere(editor, number, editor.spare_sgprs() & below_limit)?;
     }
-    let changes: Vec<_> = renamer
-        .rewrite(&plan, batch)?
-        .into_iter()
-        .map(|(at, inst)| Change::Replace(at, inst))
-        .collect();
-    renamer.propose(batch, changes.first()?.at(), plan, changes).then_some(())
+    let changes = changes(ssa, renaming.renamed(ssa)?);
+    // The registers that were given up must not count as spare any more.
+    editor.apply(changes).then(|| editor.rebuild())
+}
+
+/// How many SGPRs the code may name to gain a wave, if naming fewer would gain one.
+fn sgprs_for_one_more_wave(ssa: &Ssa, declared: &Declared) -> Option<u16> {
+    let target = ssa.target;
+    // Only on amdhsa is the declared count lowered.
+    if !ssa.contract.kernel
+        || target.os != Os::Hsa
+        || target.waves_with_sgprs(u32::MAX) >= target.max_waves()
+    {
+        return None;
+    }
+    let sgprs = sgprs_used(ssa.code.insts(), target);
+    let limit = declared.usage(target, sgprs).sgprs_to_gain_a_wave(target)?;
+
+    // A callee or unknown code may use any register, and padding that was asked for stays.
+    let hides_registers = ssa.code.insts().any(|inst| {
+        inst.class() == Class::Call || ssa.contract.is_barrier(inst) && inst.class() != Class::Label
+    });
+    let is_padded = declared.sgprs? > sgprs_used(ssa.code.input, target);
+    let is_possible = !hides_registers && !is_padded && declared.preloaded_sgprs <= Some(limit);
+    is_possible.then_some(limit as u16)
 }

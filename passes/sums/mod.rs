@@ -7,211 +7,168 @@
 //! s_add_i32 s1, s1, s4
 //! ```
 //!
-//! `web` finds the sums in a stretch of code, `chains` spells one as carry chains, and `place`
-//! gives those a place and registers. None of that has to be right: a result is kept only if it is
-//! shorter, and if running it gives the very terms that the old code did.
+//! `recover` finds the sums in a `stretch` of code. `chains` and `pairs` spell one as a `program`,
+//! `site` finds that a place, and `registers` gives it registers. None of that has to be right: the
+//! editor takes new code only if running it gives the very terms that the old code did.
 
 mod chains;
-mod place;
+pub mod lane_sums;
+mod pairs;
+mod program;
+mod recover;
 mod registers;
-mod web;
+mod site;
+mod stretch;
 
-use std::ops::Range;
+use std::cmp::Reverse;
 
-use rustc_hash::FxHashMap;
+use super::Work;
+use crate::algebra::{Item, Sum};
+use crate::cfg::InstId;
+use crate::edit::{Change, Cost, Editor};
+use crate::ir::Ssa;
+use crate::isa::{Meaning, Operation, Unit};
+use chains::Order;
+use program::{Homes, Program, Storage};
+use registers::SlowSgprs;
+use site::Site;
+use stretch::Stretch;
 
-use super::Input;
-use crate::algebra::{Terms, is_lanewise};
-use crate::analysis::{Cursor, Trace, View};
-use crate::edit::Batch;
-use crate::isa::{
-    BlockId, Class, Generation, Inst, LaneMove, LaneOperation, Marks, Meaning, Operand, Operation,
-    Unit, UnitSet,
-};
-use web::{Webs, is_additive};
+/// How many ways to compute one sum are offered to the editor, the best first.
+const MAX_PLANS: usize = 6;
 
-/// The most instructions from the first of a web to the last user of its results. A 512-bit
-/// multiply takes about 1,100.
-const MAX_WINDOW: usize = 4096;
-
-/// A longer block is taken in parts, to bound the memory of a trace.
-const MAX_STRETCH: usize = 4 * MAX_WINDOW;
-
-pub fn scalar(Input { view, terms, .. }: &mut Input, batch: &mut Batch) {
-    for &block in view.flow.order.iter().filter(|&&block| has_web(view, block)) {
-        for_stretches(
-            view,
-            block,
-            |_| false,
-            |start, end| regroup(&Trace::new(start, end, terms, None), terms, batch),
-        );
-    }
+pub fn run(editor: &mut Editor, work: &Work) {
+    let seeds = work.ids.iter().copied().filter(|&id| joins_a_web(&editor.ssa, id)).collect();
+    regroup_around(editor, seeds, Storage::Scalar);
 }
 
-/// Visits each run of a block's instructions that has none for which `divides` holds.
-fn for_stretches<'a>(
-    view: &'a View<'a>,
-    block: BlockId,
-    divides: impl Fn(&Inst) -> bool,
-    mut visit: impl FnMut(&Cursor<'a>, usize),
-) {
-    let range = view.flow.range(block);
-    let mut cursor = Cursor { view, block, at: range.start, holding: view.entering(block) };
-    while cursor.at < range.end {
-        let limit = range.end.min(cursor.at + MAX_STRETCH);
-        let divider = (cursor.at..limit).find(|&at| divides(view.insts[at]));
-        visit(&cursor, divider.unwrap_or(limit));
-        let next = divider.map_or(limit, |at| at + 1);
-        view.graph.busy(cursor.at..next).for_each(|at| view.graph.step(at, &mut cursor.holding));
-        cursor.at = next;
+/// Whether it is a 64-bit add or multiply, or an add that takes the word of another, or a saved
+/// carry. Without one, no sum has more than one grouping.
+fn joins_a_web(ssa: &Ssa, id: InstId) -> bool {
+    let Some(Meaning { operation, wide }) = ssa.inst(id).op.meaning else { return false };
+    if ssa.code.is_removed(id) || matches!(operation, Operation::Lanes(_)) {
+        return false;
     }
-}
-
-/// Whether the block has a 64-bit add or multiply, or an add that takes the word of another, or a
-/// saved carry. Without one, no sum in it has more than one grouping.
-fn has_web(view: &View, block: BlockId) -> bool {
-    let operation = |at: usize| view.insts[at].op.meaning.map(|meaning| meaning.operation);
-    let range = view.flow.range(block);
-    view.graph.busy(range.clone()).any(|at| {
-        let Some(Meaning { operation: own, wide }) = view.insts[at].op.meaning else {
+    if !operation.is_additive() || wide {
+        return wide && (operation == Operation::Mul || operation.is_additive());
+    }
+    // Where there are 64-bit adds and multiplies, even a plain chain can be shorter.
+    let has_pairs = || pairs::exist_on(ssa.target);
+    ssa.graph.inputs(id).any(|input| {
+        let maker = ssa.maker(input.value).filter(|&it| ssa.code.block(it) == ssa.code.block(id));
+        let Some(made_by) = maker.and_then(|maker| ssa.inst(maker).op.meaning) else {
             return false;
         };
-        let mut makers = view
-            .graph
-            .inputs(at)
-            .filter_map(|(value, _)| Some((view.graph.writer(value)?, view.graph.def(value).unit)));
-        let joins = |(maker, unit)| match operation(maker).filter(|_| range.contains(&maker)) {
-            Some(
-                Operation::Compare(..) | Operation::Select | Operation::Logic(_) | Operation::Move,
-            ) => true,
-            Some(Operation::Mul | Operation::MulHigh(_)) => {
-                view.target.generation >= Generation::Gfx12
+        match made_by.operation {
+            Operation::Compare(..) | Operation::Select | Operation::Logic(_) | Operation::Move => {
+                true
             }
-            other => {
-                other.is_some_and(is_additive)
-                    && (unit != Unit::SCC || view.target.generation >= Generation::Gfx12)
-            }
-        };
-        wide && own == Operation::Mul
-            || is_additive(own)
-                && !matches!(own, Operation::Lanes(_))
-                && (wide || makers.any(joins))
+            Operation::Mul | Operation::MulHigh(_) => has_pairs(),
+            other => other.is_additive() && (ssa.unit(input.value) != Unit::SCC || has_pairs()),
+        }
     })
 }
 
-pub fn vector(Input { view, terms, .. }: &mut Input, batch: &mut Batch) {
-    let mut lifetimes = None;
-    for &block in view.flow.order.iter().filter(|_| !view.selects_vector_banks) {
-        let range = view.flow.range(block);
-        if !view.graph.busy(range.clone()).any(|at| saves_carry(view, at)) {
-            continue;
-        }
-        let lifetimes = &*lifetimes.get_or_insert_with(|| Lifetimes::new(view));
-        for_stretches(
-            view,
-            block,
-            |inst| lifetimes.ends_stretch(view, inst),
-            |start, end| {
-                if view.graph.busy(start.at..end).any(|at| saves_carry(view, at)) {
-                    let escapes = |unit| lifetimes.is_read_after(unit, block, start.at..end);
-                    regroup(&Trace::new(start, end, terms, Some(&escapes)), terms, batch);
+/// Regroups the sums near some instructions, which are in order, into results of this storage.
+fn regroup_around(editor: &mut Editor, seeds: Vec<InstId>, storage: Storage) {
+    let slow_sgprs = SlowSgprs::default();
+    let mut seeds = seeds.into_iter().peekable();
+    while let Some(seed) = seeds.next() {
+        let Some(mut stretch) = Stretch::around(editor, seed, &mut seeds, storage) else { continue };
+        // From the last to the first, so that a whole sum is met before its lower words.
+        for top in recover::tops(editor, &stretch) {
+            if !editor.ssa.graph.def(top).is_removed && !editor.ssa.budget.is_spent() {
+                let sums = recover::sums_under(editor, &stretch, stretch.word(top));
+                let plans = sums.iter().flat_map(|sum| plans(editor, &stretch, sum, &slow_sgprs));
+                let mut plans: Vec<Plan> = plans.collect();
+                plans.sort_by_key(|plan| Reverse(plan.saving));
+                if plans.into_iter().take(MAX_PLANS).any(|plan| editor.apply(plan.changes)) {
+                    stretch.take_in_new_values(editor);
                 }
-            },
-        );
-    }
-}
-
-/// Whether instruction `at` turns the carry of a vector add into a number.
-fn saves_carry(view: &View, at: usize) -> bool {
-    let does = |at: usize, wanted: &[LaneOperation]| {
-        let inst = view.insts[at];
-        matches!(inst.op.meaning, Some(Meaning { operation: Operation::Lanes(found), .. }) if wanted.contains(&found))
-            && is_lanewise(inst)
-    };
-    let adds = [LaneOperation::Add, LaneOperation::Sub, LaneOperation::SubReversed];
-    let constants = || {
-        view.insts[at]
-            .operands
-            .iter()
-            .filter(|operand| matches!(operand.value.bits(), Some(0 | 1)))
-            .count()
-    };
-    does(at, &[LaneOperation::Select, LaneOperation::Add])
-        && constants() == 2
-        && view
-            .graph
-            .inputs(at)
-            .filter_map(|input| view.graph.writer(input.0))
-            .any(|maker| does(maker, &adds))
-}
-
-/// Takes the sums from the last to the first, so that a whole sum is met before its lower words.
-fn regroup(trace: &Trace, terms: &mut Terms, batch: &mut Batch) {
-    let webs = Webs::new(trace, terms);
-    let mut ceiling = trace.range.end;
-    for (at, top) in webs.tops(terms) {
-        if at >= ceiling {
-            continue;
-        }
-        let bounds =
-            at.saturating_sub(MAX_WINDOW).max(trace.range.start)..ceiling.min(at + MAX_WINDOW);
-        let mut plans = vec![];
-        for sum in webs.sums(terms, top) {
-            plans.extend(place::best(&webs, terms, &sum, bounds.clone(), batch));
-        }
-        if let Some(plan) = plans.into_iter().max_by_key(|plan| plan.saved)
-            && batch.propose(plan.at, plan.changes)
-        {
-            ceiling = plan.window.start;
-        }
-    }
-}
-
-/// When vector registers may still be read. A write never ends a life here, as it may be for other
-/// lanes.
-struct Lifetimes<'a> {
-    view: &'a View<'a>,
-    /// By register, the last instruction in the text that reads it.
-    last_read: FxHashMap<Unit, usize>,
-    /// The last that may read them all, and the last branch that goes back up.
-    last_observer: Option<usize>,
-    last_loop: Option<usize>,
-    /// Those that hold spills, whose lanes do not go by `exec`.
-    spill_holders: Vec<Unit>,
-}
-
-impl<'a> Lifetimes<'a> {
-    fn new(view: &'a View<'a>) -> Lifetimes<'a> {
-        let (mut last_read, mut last_observer, mut spill_holders) =
-            (FxHashMap::default(), None, vec![]);
-        for (at, inst) in view.insts.iter().enumerate() {
-            let read =
-                inst.operands.iter().filter(|operand| operand.is_read()).filter_map(Operand::reg);
-            last_read.extend(read.flat_map(|reg| reg.units()).map(|unit| (unit, at)));
-            spill_holders.extend(LaneMove::of(inst, view.target).map(|found| found.lane().vgpr));
-            if view.contract.observes_vectors(inst) || inst.marks.contains(Marks::INDEXED) {
-                last_observer = Some(at);
             }
         }
-        spill_holders.sort_unstable();
-        let goes_up = |&block: &BlockId| view.flow.successors(block).any(|next| next <= block);
-        let last_loop = view.flow.blocks().rfind(goes_up).map(|block| view.flow.range(block).end);
-        Lifetimes { view, last_read, last_observer, last_loop, spill_holders }
+    }
+}
+
+/// New code for a sum, in the place of the old.
+struct Plan {
+    changes: Vec<Change>,
+    saving: Cost,
+}
+
+/// The best few ways to compute a sum that are shorter than the way it is computed now.
+fn plans(editor: &mut Editor, stretch: &Stretch, sum: &Sum, slow_sgprs: &SlowSgprs) -> Vec<Plan> {
+    let leaves = site::leaves(&editor.terms, sum);
+    let whole = Site::whole(&editor.ssa, stretch, sum, &leaves);
+    let fits_pairs = stretch.storage == Storage::Scalar
+        && sum.columns.len() == 2
+        && pairs::exist_on(editor.ssa.target);
+    let fewest_in_chains = fewest_instructions(sum);
+    let fewest = if fits_pairs { 1 } else { fewest_in_chains };
+    let mut plans: Vec<Plan> = Vec::new();
+    if whole.dead.len() <= fewest {
+        return plans;
     }
 
-    fn ends_stretch(&self, view: &View, inst: &Inst) -> bool {
-        let mut units = inst.operands.iter().filter_map(Operand::reg).flat_map(|reg| reg.units());
-        inst.writes.intersects(UnitSet::EXEC)
-            || inst.class() == Class::Call
-            || view.contract.observes_vectors(inst)
-            || inst.marks.contains(Marks::INDEXED)
-            || units.any(|unit| self.spill_holders.binary_search(&unit).is_ok())
+    for place in whole.places(editor, &leaves) {
+        let site = Site::before(&editor.ssa, stretch, sum, &leaves, place);
+        let Some(homes) = site.homes(editor, &leaves) else { continue };
+        let mut programs = Vec::new();
+        if site.dead.len() > fewest_in_chains {
+            programs = chained(editor, &site, sum, &homes);
+        }
+        if fits_pairs {
+            programs.extend(pairs::spell(editor, &homes, sum));
+        }
+        programs.retain(|program| program.steps.len() < site.dead.len());
+        programs.sort_by_key(|program| program.steps.len());
+        for program in programs {
+            let at_best = (site.dead.len() - program.steps.len()) as i32;
+            let as_good = plans.iter().filter(|plan| plan.saving.instructions >= at_best).count();
+            if as_good < MAX_PLANS / 2 && editor.ssa.budget.spend(4 * program.steps.len()) {
+                let changes = registers::assign(editor, &site, &program, slow_sgprs);
+                plans.extend(changes.and_then(|changes| priced(&editor.ssa, &site, changes)));
+            }
+        }
     }
+    plans
+}
 
-    fn is_read_after(&self, unit: Unit, block: BlockId, stretch: Range<usize>) -> bool {
-        let flow = self.view.flow;
-        let from = if self.last_loop > Some(flow.range(block).start) { 0 } else { stretch.end };
-        self.last_read.get(&unit).copied().max(self.last_observer) >= Some(from)
-            || flow.rank(flow.last()).is_some() && self.view.contract.is_vector_live_at_end(unit)
+/// The sum as carry chains, in each order of its rows.
+fn chained(editor: &mut Editor, site: &Site, sum: &Sum, homes: &Homes) -> Vec<Program> {
+    let is_wanted = |column| site.outputs.iter().any(|output| output.column == column);
+    let wanted: Vec<bool> = (0..sum.columns.len()).map(is_wanted).collect();
+    let mut orders = Order::all(site.stretch.storage);
+    if sum.columns.len() == 1 {
+        orders.truncate(1);
     }
+    let spell = |order| chains::spell(editor, homes, sum, &wanted, site.stretch.storage, order);
+    orders.into_iter().filter_map(spell).collect()
+}
+
+/// The changes with the deletion of the old code, if that saves an instruction and loses nothing.
+fn priced(ssa: &Ssa, site: &Site, mut changes: Vec<Change>) -> Option<Plan> {
+    let inserted = changes.iter().filter_map(|change| match change {
+        Change::Insert(_, inst) => Some(inst),
+        _ => None,
+    });
+    let saving = Cost::of_all(site.dead.iter().map(|&id| ssa.inst(id))) - Cost::of_all(inserted);
+    if !saving.is_no_loss() || saving.instructions == 0 {
+        return None;
+    }
+    changes.extend(site.dead.iter().rev().map(|&id| Change::Delete(id)));
+    Some(Plan { changes, saving })
+}
+
+/// No chains are shorter than this: each product is made, and each column adds up its items.
+fn fewest_instructions(sum: &Sum) -> usize {
+    let (mut total, mut carry_in) = (0, 0);
+    for items in &sum.columns {
+        let products = items.iter().filter(|(item, _)| matches!(item, Item::Low(..) | Item::High(..)));
+        let addends: usize = items.iter().map(|(_, times)| times.unsigned_abs() as usize).sum();
+        let adds = addends.saturating_sub(1).max(carry_in);
+        total += products.count() + adds;
+        carry_in = adds.min(1);
+    }
+    total
 }

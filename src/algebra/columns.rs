@@ -50,6 +50,17 @@ pub enum Item {
     High(Term, Term),
 }
 
+impl Item {
+    /// The same item, with its factors the other way round.
+    pub fn commuted(self) -> Item {
+        match self {
+            Item::Low(a, b) => Item::Low(b, a),
+            Item::High(a, b) => Item::High(b, a),
+            Item::Word(_) | Item::Constant(_) => self,
+        }
+    }
+}
+
 /// A multi-word sum, its lowest column first.
 pub struct Sum {
     /// Each item with the number of times that it is added, or if negative, subtracted.

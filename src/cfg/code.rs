@@ -187,26 +187,26 @@ impl<'a> Code<'a> {
     }
 
     /// The instructions of a block, in order.
-    pub fn ids_in(&self, block: BlockId) -> impl Iterator<Item = InstId> + use<'_, 'a> {
+    pub fn ids_in(&self, block: BlockId) -> impl Iterator<Item = InstId> + Clone + use<'_, 'a> {
         std::iter::successors(self.first(block), |&id| self.next(id))
     }
 
     /// The rest of the block after an instruction.
-    pub fn after(&self, id: InstId) -> impl Iterator<Item = InstId> + use<'_, 'a> {
+    pub fn after(&self, id: InstId) -> impl Iterator<Item = InstId> + Clone + use<'_, 'a> {
         std::iter::successors(self.next(id), |&id| self.next(id))
     }
 
     /// The part of the block before an instruction, the nearest first.
-    pub fn before(&self, id: InstId) -> impl Iterator<Item = InstId> + use<'_, 'a> {
+    pub fn before(&self, id: InstId) -> impl Iterator<Item = InstId> + Clone + use<'_, 'a> {
         std::iter::successors(self.previous(id), |&id| self.previous(id))
     }
 
     /// Every instruction, reachable or not, in the order of the text.
-    pub fn ids(&self) -> impl Iterator<Item = InstId> + use<'_, 'a> {
+    pub fn ids(&self) -> impl Iterator<Item = InstId> + Clone + use<'_, 'a> {
         self.flow.blocks().flat_map(|block| self.ids_in(block))
     }
 
-    pub fn insts(&self) -> impl Iterator<Item = &'a Inst> + use<'_, 'a> {
+    pub fn insts(&self) -> impl Iterator<Item = &'a Inst> + Clone + use<'_, 'a> {
         self.ids().map(|id| self.inst(id))
     }
 

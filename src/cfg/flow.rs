@@ -41,7 +41,7 @@ impl Flow {
                 labels.insert(inst.label, block);
             }
             graph[block].end = at + 1;
-            if matches!(class, Class::Branch | Class::CondBranch | Class::Jump | Class::End) {
+            if inst.ends_block() {
                 branches.extend(inst.label.map(|label| (block, label)));
                 let next = graph.add_node(at + 1..at + 1);
                 if class == Class::CondBranch {
@@ -71,7 +71,7 @@ impl Flow {
     }
 
     /// Every block, reachable or not, in the order of the text.
-    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> + Clone + use<> {
         self.graph.node_indices()
     }
 

@@ -94,6 +94,12 @@ impl LoopForest {
         self.innermost(block).filter(|&id| self[id].header == block)
     }
 
+    /// Whether `inner` is `outer`, or lies inside it.
+    pub fn encloses(&self, outer: LoopId, inner: LoopId) -> bool {
+        let mut outward = std::iter::successors(Some(inner), |&id| self[id].parent);
+        outward.find(|&id| self[id].depth <= self[outer].depth) == Some(outer)
+    }
+
     /// How many loops the block is in.
     pub fn depth(&self, block: BlockId) -> u32 {
         self.innermost(block).map_or(0, |id| self[id].depth)

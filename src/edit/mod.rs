@@ -1,104 +1,222 @@
-//! The one gate through which edits reach the instruction list.
+//! The gate through which every edit reaches a function.
 //!
-//! A pass answers for the values: its edits, taken together, must compute the same. The gate
-//! answers for the rest of the contract: frozen code, registers that are not ours, growth, clauses,
-//! delay hints and hazards. Edits may depend on each other, so none is ever taken out of a batch.
-//! When one proves to open a hazard it is barred, and the pass makes its batch again without it.
+//! A transaction is a few deletions, replacements and insertions that stand or fall together. The
+//! gate checks that they touch nothing that must stay (`permits`), that nothing grows (`cost`),
+//! that every read still finds its value ([`Ssa::update`]) and that no hazard opens (`padding`).
+//! Then they take effect at once, so the next rule sees the function as it now is.
 
-mod apply;
-mod batch;
-mod blame;
-mod ledger;
+mod cost;
+mod free;
+mod hints;
+mod padding;
+mod permits;
 
-pub use batch::{Batch, Change};
-pub use ledger::Ledger;
+use std::cell::OnceCell;
 
-use rustc_hash::FxHashSet;
 use typed_arena::Arena;
 
-use crate::analysis::View;
-use crate::hazard;
-use crate::isa::{Flow, Inst};
-use apply::Draft;
-use batch::Edit;
+pub use cost::Cost;
+pub use free::Obstacle;
 
-/// How often a pass may try again. Later tries bar more and more edits around each hazard.
-const MAX_TRIES: u32 = 12;
-/// How often padding is added to one batch.
-const MAX_CURES: usize = 24;
+use crate::algebra::Terms;
+use crate::cfg::{Code, CodeEdit, InstId, Place};
+use crate::contract::Contract;
+use crate::ir::{Files, Ssa, Tracked, Updated};
+use crate::isa::{Inst, Marks};
+use crate::hazard::Monitor;
+use permits::Permits;
 
-/// A function's instructions, with what the gate needs to know of them.
-pub struct Code<'a> {
-    pub insts: Vec<&'a Inst>,
-    pub flow: Flow,
+/// A function has no more values than this for what its calls and unknown code may write.
+const MAX_MAY_DEFS: usize = 1 << 20;
+
+#[derive(Clone, Debug)]
+pub enum Change {
+    Delete(InstId),
+    /// The same operation on other operands: those that it reads hold what the old ones did, and
+    /// those that it writes get what the old ones got. A spill or a reload may become a move.
+    Rewrite(InstId, Inst),
+    /// Another computation in its place.
+    Replace(InstId, Inst),
+    /// Those at one place keep their order.
+    Insert(Place, Inst),
 }
 
-impl<'a> Code<'a> {
-    pub fn new(insts: Vec<&'a Inst>) -> Code<'a> {
-        Code { flow: Flow::new(&insts), insts }
-    }
-}
-
-/// What a batch did at one instruction of the earlier code.
-pub struct Step<'a> {
+/// What was done at one line of the input.
+pub struct Record<'a> {
+    pub pass: &'static str,
     pub line: u32,
     pub removed: Option<&'a Inst>,
     pub added: Vec<&'a Inst>,
 }
 
-/// Runs a pass on `code`, which `view` shows, and gives the new code if there is any.
-pub fn run<'a>(
+pub struct Editor<'a> {
+    pub ssa: Ssa<'a>,
+    pub terms: Terms,
+    /// The name under which edits are recorded.
+    pub pass: &'static str,
+    pub records: Vec<Record<'a>>,
+    /// The instructions in and around each transaction so far, which may be open to further edits.
+    pub neighbours: Vec<InstId>,
     arena: &'a Arena<Inst>,
-    code: &Code<'a>,
-    view: &View,
-    mut pass: impl FnMut(&mut Batch),
-) -> Option<(Code<'a>, Vec<Step<'a>>)> {
-    let mut barred = FxHashSet::default();
-    for tries in 0..MAX_TRIES {
-        let mut batch = Batch::new(view, &barred);
-        pass(&mut batch);
-        let edits = batch.finish();
-        if edits.is_empty() {
-            break;
-        }
-        match admit(arena, code, view, edits, 1 << tries.saturating_sub(3)) {
-            Ok(result) => return Some(result),
-            Err(keys) => barred.extend(keys),
-        }
-    }
-    None
+    files: Files,
+    permits: Permits,
+    /// Made for the first transaction that gets as far, as many functions have none.
+    monitor: OnceCell<Monitor>,
+    /// The same for the function as it came, to try edits on.
+    input_monitor: Option<(Code<'a>, Monitor)>,
+    /// What all transactions have saved.
+    savings: Cost,
 }
 
-/// Applies the edits, with padding where that costs less than they gain, or names those to bar.
-fn admit<'a>(
-    arena: &'a Arena<Inst>,
-    code: &Code<'a>,
-    view: &View,
-    mut edits: Vec<Edit>,
-    suspects: usize,
-) -> Result<(Code<'a>, Vec<Step<'a>>), Vec<usize>> {
-    let before: Vec<Inst> = code.insts.iter().copied().cloned().collect();
-    for cures in 0.. {
-        let scratch = Arena::new();
-        let draft = Draft::new(&scratch, &code.insts, &edits, view.target);
-        let after: Vec<Inst> = draft.insts.iter().copied().cloned().collect();
-        let hazards =
-            hazard::introduced([&before, &after], view.target, view.contract.kernel, |at| {
-                draft.origin(at)
-            });
-        let broken_clause = hazard::clauses_kept(&code.insts, &draft.insts, &draft.source).err();
-        if hazards.is_empty() && broken_clause.is_none() && draft.stale_hint.is_none() {
-            let (insts, steps) = draft.keep(arena, &code.insts);
-            return Ok((Code::new(insts), steps));
+impl<'a> Editor<'a> {
+    /// `None` if the function has too many calls or too much unknown code.
+    pub fn new(contract: &'a Contract, insts: &'a [Inst], arena: &'a Arena<Inst>) -> Option<Self> {
+        let tracked = Tracked::new(contract, insts.iter(), Files::Scalar);
+        if tracked.may_defs > MAX_MAY_DEFS {
+            return None;
         }
-        let mut guilty =
-            blame::hazards(&draft, &hazards, &mut edits, view.target, suspects, cures < MAX_CURES);
-        for at in broken_clause.into_iter().chain(draft.stale_hint) {
-            guilty.extend(blame::nearest(&draft, at, suspects));
+        let mut ssa = Ssa::new(contract, insts);
+        Some(Editor {
+            terms: ssa.build(tracked),
+            ssa,
+            pass: "",
+            records: Vec::new(),
+            neighbours: Vec::new(),
+            arena,
+            files: Files::Scalar,
+            permits: Permits::new(insts),
+            monitor: OnceCell::new(),
+            input_monitor: None,
+            savings: Cost::default(),
+        })
+    }
+
+    /// Builds the values afresh. Edits keep them true, but may leave a range longer than it need
+    /// be, or two equal values with different terms.
+    pub fn rebuild(&mut self) {
+        self.settle_hazards();
+        let tracked = Tracked::new(self.ssa.contract, self.ssa.code.insts(), self.files);
+        self.rebuild_with(tracked);
+    }
+
+    /// Gives the vector registers values too, from now on, unless that would take too many.
+    pub fn follow_vectors(&mut self) -> bool {
+        if self.files == Files::Scalar {
+            let tracked = Tracked::new(self.ssa.contract, self.ssa.code.insts(), Files::All);
+            if tracked.may_defs > MAX_MAY_DEFS {
+                return false;
+            }
+            self.files = Files::All;
+            self.rebuild_with(tracked);
         }
-        if !guilty.is_empty() {
-            return Err(guilty.into_iter().map(|edit| edits[edit].key).collect());
+        true
+    }
+
+    fn rebuild_with(&mut self, tracked: Tracked) {
+        self.terms = Terms::with_capacity(0);
+        self.terms = self.ssa.build(tracked);
+    }
+
+    /// Whether an instruction may be put at a place.
+    pub fn may_insert(&self, place: Place) -> bool {
+        self.permits.is_open(&self.ssa, place)
+    }
+
+    /// Makes the changes, with any padding that they need and can pay for, or makes none.
+    /// Each instruction may be named by one change at most.
+    pub fn apply(&mut self, changes: Vec<Change>) -> bool {
+        self.apply_within(changes, Cost::default())
+    }
+
+    /// The same for changes that may cost as much as `allowance`.
+    fn apply_within(&mut self, changes: Vec<Change>, allowance: Cost) -> bool {
+        let Some((updated, saving)) = self.attempt(changes, allowance) else {
+            self.ssa.roll_back();
+            self.monitor.get_mut().into_iter().for_each(Monitor::discard);
+            return false;
+        };
+        self.savings += saving;
+        self.record();
+        self.monitor.get_mut().into_iter().for_each(Monitor::commit);
+        self.neighbours.extend(self.ssa.commit(&mut self.terms, updated));
+        true
+    }
+
+    /// Leaves the changes pending, whether or not they pass.
+    fn attempt(&mut self, changes: Vec<Change>, allowance: Cost) -> Option<(Updated, Cost)> {
+        let is_permitted = changes.iter().all(|change| self.permits.allows(&self.ssa, change));
+        if changes.is_empty() || !is_permitted || !self.ssa.budget.spend(changes.len()) {
+            return None;
+        }
+        self.monitor();
+        let rewritten = self.edit_code(changes)?;
+        let hints = self.hint_reserve();
+        let is_affordable = |ssa: &Ssa| cost::saving(ssa, allowance - hints);
+        is_affordable(&self.ssa)?;
+        let updated = self.ssa.update(&mut self.terms, &rewritten)?;
+        self.cure_hazards()?;
+        Some((updated, is_affordable(&self.ssa)?))
+    }
+
+    /// Returns the instructions that were rewritten, in order.
+    fn edit_code(&mut self, mut changes: Vec<Change>) -> Option<Vec<InstId>> {
+        // What is deleted may mark the place of an insertion.
+        changes.sort_by_key(|change| matches!(change, Change::Delete(_)));
+        let mut rewritten = Vec::new();
+        let mut followers = changes.len();
+        for change in changes {
+            followers -= 1;
+            match change {
+                Change::Delete(id) => self.ssa.code.remove(id),
+                Change::Replace(id, inst) => self.replace(id, inst),
+                Change::Rewrite(id, inst) => {
+                    self.replace(id, inst);
+                    rewritten.push(id);
+                }
+                Change::Insert(place, inst) => self.insert(place, inst, followers)?,
+            }
+        }
+        rewritten.sort_unstable();
+        Some(rewritten)
+    }
+
+    fn replace(&mut self, id: InstId, inst: Inst) {
+        let inst = self.allocate(inst, self.ssa.inst(id));
+        self.ssa.code.replace(id, inst);
+    }
+
+    fn insert(&mut self, place: Place, inst: Inst, followers: usize) -> Option<()> {
+        let code = &self.ssa.code;
+        let beside = match place {
+            Place::Before(id) => code.inst(id),
+            Place::End(block) => &code.input[code.flow.range(block).end.saturating_sub(1)],
+        };
+        let inst = self.allocate(inst, beside);
+        self.ssa.code.insert(place, inst, followers).map(drop)
+    }
+
+    /// Keeps a new instruction, which will be written where `beside` stood in the input.
+    fn allocate(&self, mut inst: Inst, beside: &Inst) -> &'a Inst {
+        (inst.origin, inst.line) = (beside.origin, beside.line);
+        inst.marks |= Marks::EDITED;
+        self.arena.alloc(inst)
+    }
+
+    fn record(&mut self) {
+        let (code, first_record) = (&self.ssa.code, self.records.len());
+        for &edit in code.pending() {
+            let inst = code.inst(edit.id());
+            let (removed, added) = match edit {
+                CodeEdit::Removed(_) => (Some(inst), vec![]),
+                CodeEdit::Replaced { old, .. } => (Some(old), vec![inst]),
+                CodeEdit::Inserted(_) => (None, vec![inst]),
+            };
+            match self.records[first_record..].last_mut() {
+                Some(last) if last.line == inst.line && last.removed.or(removed).is_none() => {
+                    last.added.push(inst);
+                }
+                _ => self.records.push(Record { pass: self.pass, line: inst.line, removed, added }),
+            }
         }
     }
-    unreachable!("the cures run out")
 }

@@ -1,5 +1,7 @@
 //! `s_clause`, which covers the next so many instructions whatever they are.
 
+use std::borrow::Borrow;
+
 use crate::isa::{Class, Inst};
 
 /// Checks that every `s_clause` is still there and covers the same instructions. `source` gives,
@@ -36,10 +38,14 @@ fn clauses(insts: &[&Inst]) -> impl Iterator<Item = usize> {
     (0..insts.len()).filter(|&at| insts[at].class() == Class::Clause)
 }
 
+/// The instructions that the clause at an index covers.
+pub fn covered(insts: &[impl Borrow<Inst>], clause: usize) -> impl Iterator<Item = usize> {
+    let length = (insts[clause].borrow().immediate().unwrap_or(0) & 63) as usize + 1;
+    let following = clause + 1..insts.len();
+    following.filter(|&at| insts[at].borrow().class() != Class::Label).take(length)
+}
+
 /// Padding counts towards the length, but may come and go.
 fn members(insts: &[&Inst], clause: usize) -> impl Iterator<Item = usize> {
-    let length = (insts[clause].immediate().unwrap_or(0) & 63) as usize + 1;
-    let covered =
-        (clause + 1..insts.len()).filter(|&at| insts[at].class() != Class::Label).take(length);
-    covered.filter(|&at| !matches!(insts[at].class(), Class::Padding | Class::Delay))
+    covered(insts, clause).filter(|&at| !matches!(insts[at].class(), Class::Padding | Class::Delay))
 }

@@ -24,7 +24,6 @@ mod delay;
 mod events;
 mod finding;
 mod forwarding;
-mod in_flight;
 mod matrix;
 mod memory;
 mod monitor;
@@ -47,11 +46,10 @@ use context::Context;
 use finding::{Allowed, merge_alike};
 use walk::{Budget, Walker};
 
-pub use clause::clauses_kept;
+pub use clause::{clauses_kept, covered};
 pub use cure::{Cure, Padding};
-pub use delay::{reconcile_delays, repair_delays, stale_delay};
+pub use delay::{HintEdit, hint_edits, stalls_in};
 pub use finding::{Basis, Hazard};
-pub use in_flight::{InFlight, in_flight};
 pub use monitor::{Monitor, Reserved};
 pub use rule::Rule;
 

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use super::{Liveness, Loops, Origin, Use, ValueGraph};
-use crate::asm::print_inst;
+use super::{Files, Origin, Role, Ssa, Tracked, User};
+use crate::cfg::{Flow, InstId};
 use crate::contract::Contract;
-use crate::isa::{Class, Flow, Inst, Target};
+use crate::isa::{Class, Target};
+use crate::asm::print_inst;
 use crate::listing::{Body, Function, Listing};
 use crate::{Error, Options};
 
@@ -17,23 +18,17 @@ pub fn dot(
     cfg: bool,
 ) -> Result<String, Error> {
     let body = listing.body(function)?;
-    let insts: Vec<&Inst> = body.insts.iter().collect();
-    let flow = Flow::new(&insts);
     let mut out = format!(
         "digraph \"{}\" {{\n  node [shape=box, fontname=monospace];\n",
         escape(&function.name)
     );
     let written = if cfg {
-        blocks(&mut out, &body, &flow, function.target)
+        blocks(&mut out, &body, &Flow::new(&body.insts), function.target)
     } else {
         let contract = Contract::new(function, &body, options)?;
-        let live = Liveness::new(&contract, &insts, &flow);
-        values(
-            &mut out,
-            &body,
-            &ValueGraph::new(&contract, &insts, &flow, &live, &Loops::new(&flow)),
-            function.target,
-        )
+        let mut ssa = Ssa::new(&contract, &body.insts);
+        ssa.build(Tracked::new(&contract, body.insts.iter(), Files::Scalar));
+        values(&mut out, &body, &ssa)
     };
     written.expect("a string takes any text");
     Ok(out + "}\n")
@@ -60,50 +55,56 @@ fn blocks(out: &mut String, body: &Body, flow: &Flow, target: Target) -> std::fm
 }
 
 /// A result is drawn as the instruction that writes it, and any other value as an oval.
-fn values(out: &mut String, body: &Body, graph: &ValueGraph, target: Target) -> std::fmt::Result {
-    for at in 0..=body.insts.len() {
-        if graph.inputs(at).next().is_some()
-            || at < body.insts.len() && graph.results(at).next().is_some()
-        {
-            writeln!(out, "  i{at} [label=\"{}\"];", describe(body, at, target))?;
+fn values(out: &mut String, body: &Body, ssa: &Ssa) -> std::fmt::Result {
+    let (graph, exit) = (&ssa.graph, body.insts.len());
+    // Nearly every vector instruction reads `exec`, which would hide all else.
+    let is_drawn = |user: User| match user {
+        User::Inst(id) => {
+            let only_exec = graph.inputs(id).all(|input| {
+                input.role == Role::Implicit && ssa.target.exec().set().contains(ssa.unit(input.value))
+            });
+            !only_exec || graph.results(id).next().is_some()
+        }
+        _ => graph.inputs_of(user).next().is_some(),
+    };
+    for at in 0..=exit {
+        if is_drawn(if at == exit { User::Exit } else { User::Inst(InstId::new(at)) }) {
+            writeln!(out, "  i{at} [label=\"{}\"];", describe(body, at, ssa.target))?;
         }
     }
-    for value in graph
-        .values()
-        .filter(|&value| graph.uses(value).next().is_some() || graph.merged(value).next().is_some())
-    {
-        let name = target.unit_name(graph.def(value).unit);
+    for value in graph.values().filter(|&value| ssa.is_read(value)) {
+        let name = match ssa.tracked.lane(ssa.unit(value)) {
+            Some(lane) => format!("{} lane {}", ssa.target.unit_name(lane.vgpr), lane.index),
+            None => ssa.target.unit_name(ssa.unit(value)),
+        };
         let mut from = format!("v{}", value.index());
         match graph.def(value).origin {
-            Origin::Result(at) => from = format!("i{at}"),
+            Origin::Result(id) => from = format!("i{}", id.index()),
             Origin::Entry => writeln!(out, "  {from} [shape=oval, label=\"{name} at entry\"];")?,
             Origin::Phi(_) => writeln!(out, "  {from} [shape=oval, label=\"phi {name}\"];")?,
-            Origin::Survivor(at) => {
-                writeln!(out, "  {from} [shape=oval, label=\"{name}?\"];\n  i{at} -> {from};")?
+            Origin::MayDef(id) => {
+                writeln!(out, "  {from} [shape=oval, label=\"{name}?\"];")?;
+                writeln!(out, "  i{} -> {from};", id.index())?;
             }
         }
-        for how in graph.uses(value) {
-            match how {
-                Use::Operand(at, _) => writeln!(out, "  {from} -> i{at} [label=\"{name}\"];")?,
-                Use::Implicit(at) => {
-                    writeln!(out, "  {from} -> i{at} [label=\"{name}\", style=dashed];")?
-                }
-                Use::Merge(into) => {
-                    writeln!(out, "  {from} -> v{} [label=\"{name}\"];", into.index())?
-                }
-            }
+        for found in graph.uses(value).filter(|found| is_drawn(found.user)) {
+            let to = match found.user {
+                User::Inst(id) => format!("i{}", id.index()),
+                User::Value(merge) => format!("v{}", merge.index()),
+                User::Exit => format!("i{exit}"),
+            };
+            let style = if found.role == Role::Implicit { ", style=dashed" } else { "" };
+            writeln!(out, "  {from} -> {to} [label=\"{name}\"{style}];")?;
         }
     }
     Ok(())
 }
 
 fn describe(body: &Body, at: usize, target: Target) -> String {
-    escape(&match body.insts.get(at) {
-        None => "end of the text".to_owned(),
-        Some(Inst { label: Some(label), op, .. }) if op.class == Class::Label => {
-            format!("{}:", body.labels[label.0 as usize])
-        }
-        Some(inst) => format!("{}: {}", inst.line, print_inst(inst, target)),
+    let Some(inst) = body.insts.get(at) else { return "end of the text".to_owned() };
+    escape(&match inst.label {
+        Some(label) if inst.class() == Class::Label => format!("{}:", body.labels[label.0 as usize]),
+        _ => format!("{}: {}", inst.line, print_inst(inst, target)),
     })
 }
 

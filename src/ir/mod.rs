@@ -1,12 +1,192 @@
-//! The graphs that the passes work on. The control flow graph is [`crate::isa::Flow`].
+//! A function in SSA form, which stays true while the function is edited.
+//!
+//! Every write of a register makes a *value*, even a copy, and where paths bring a live register
+//! different values there is a phi. Values never leave their registers, so the form needs no
+//! translation back. Each has a term of the algebra, and a live range.
 
+mod access;
+mod budget;
+mod build;
 mod dot;
+mod graph;
+mod holders;
 pub mod live;
-mod liveness;
-mod loops;
-mod values;
+mod numbering;
+mod ranges;
+mod reaching;
+mod update;
 
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub use access::{Files, Tracked};
+pub use budget::Budget;
 pub use dot::dot;
-pub use liveness::Liveness;
-pub use loops::Loops;
-pub use values::{Holding, Origin, Use, ValueGraph, ValueId};
+pub use graph::{Origin, Role, Use, User, ValueGraph, ValueId};
+pub use holders::Viewpoint;
+pub use ranges::{LiveRanges, Segment, Span};
+pub use reaching::Point;
+pub use update::Updated;
+
+use crate::algebra::{Term, Terms, is_lanewise, is_pure};
+use crate::cfg::{BlockId, Code, InstId, LoopForest, Place};
+use crate::contract::Contract;
+use crate::isa::{Inst, LaneMove, Operation, Target, Unit, UnitSet, Value};
+use holders::HolderIndex;
+
+pub struct Ssa<'a> {
+    pub contract: &'a Contract,
+    pub target: Target,
+    pub code: Code<'a>,
+    pub loops: LoopForest,
+    pub tracked: Tracked,
+    pub graph: ValueGraph,
+    pub ranges: LiveRanges,
+    /// What searches and updates may still spend.
+    pub budget: Budget,
+    /// For each term that stands for a phi, the first phi that had it.
+    phis_by_term: FxHashMap<Term, ValueId>,
+    holder_index: HolderIndex,
+}
+
+impl<'a> Ssa<'a> {
+    /// A function that has no values until it is built.
+    pub fn new(contract: &'a Contract, insts: &'a [Inst]) -> Ssa<'a> {
+        let code = Code::new(insts);
+        Ssa {
+            contract,
+            target: contract.target,
+            loops: LoopForest::new(&code.flow),
+            code,
+            tracked: Tracked::default(),
+            graph: ValueGraph::default(),
+            ranges: LiveRanges::default(),
+            budget: Budget::new(usize::MAX),
+            phis_by_term: FxHashMap::default(),
+            holder_index: HolderIndex::default(),
+        }
+    }
+
+    /// Makes the values of the `tracked` registers afresh, and a new table of their terms. The ids
+    /// of instructions stay; those of values, and positions, do not.
+    pub fn build(&mut self, tracked: Tracked) -> Terms {
+        // The old tables go first, so that the two never take memory together.
+        (self.graph, self.ranges) = Default::default();
+        (self.phis_by_term, self.holder_index) = Default::default();
+        self.code.renumber();
+        self.tracked = tracked;
+        (self.graph, self.ranges) = build::values(self);
+        self.number_values()
+    }
+
+    pub fn inst(&self, id: InstId) -> &'a Inst {
+        self.code.inst(id)
+    }
+
+    pub fn unit(&self, value: ValueId) -> Unit {
+        self.graph.def(value).unit
+    }
+
+    pub fn term(&self, value: ValueId) -> Term {
+        self.graph.def(value).term
+    }
+
+    /// The instruction that surely wrote a value.
+    pub fn maker(&self, value: ValueId) -> Option<InstId> {
+        match self.graph.def(value).origin {
+            Origin::Result(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    pub fn is_read(&self, value: ValueId) -> bool {
+        self.graph.def(value).use_count > 0
+    }
+
+    /// The results of an instruction that something reads.
+    pub fn read_results(&self, id: InstId) -> SmallVec<[ValueId; 4]> {
+        self.graph.results(id).filter(|&value| self.is_read(value)).collect()
+    }
+
+    /// The value that an instruction leaves in a unit.
+    pub fn result_in(&self, id: InstId, unit: Unit) -> Option<ValueId> {
+        self.graph.results(id).find(|&value| self.unit(value) == unit)
+    }
+
+    /// The value that an instruction reads from a unit.
+    pub fn input_in(&self, id: InstId, unit: Unit) -> Option<ValueId> {
+        self.graph.inputs(id).map(|input| input.value).find(|&value| self.unit(value) == unit)
+    }
+
+    /// Where a value comes into being.
+    pub fn def_point(&self, value: ValueId) -> Point {
+        match self.graph.def(value).origin {
+            Origin::Entry => self.block_start(BlockId::new(0)),
+            Origin::Phi(block) => self.block_start(block),
+            Origin::Result(id) | Origin::MayDef(id) => {
+                Point { block: self.code.block(id), position: self.code.position(id).next() }
+            }
+        }
+    }
+
+    /// Where a use needs its value. A phi needs each at the end of the block that it comes from.
+    pub fn use_point(&self, user: User, role: Role) -> Point {
+        match (user, role) {
+            (_, Role::Incoming(from)) => self.point(Place::End(from)),
+            (User::Inst(id), _) => self.point(Place::Before(id)),
+            (User::Value(may_def), _) => {
+                let Point { block, position } = self.def_point(may_def);
+                Point { block, position: position.previous() }
+            }
+            (User::Exit, _) => self.point(Place::End(self.code.flow.last())),
+        }
+    }
+
+    /// Where an instruction that is put at a place would find its inputs.
+    pub fn point(&self, place: Place) -> Point {
+        Point { block: self.code.block_at(place), position: self.code.position_at(place) }
+    }
+
+    fn block_start(&self, block: BlockId) -> Point {
+        Point { block, position: self.code.start(block) }
+    }
+
+    pub fn loop_depth(&self, id: InstId) -> u32 {
+        self.loops.depth(self.code.block(id))
+    }
+
+    /// Whether it is a scalar instruction that does nothing but compute registers.
+    pub fn is_pure(&self, id: InstId) -> bool {
+        is_pure(self.inst(id), self.target)
+    }
+
+    /// Whether it is pure, and only copies a register or sets a constant.
+    pub fn is_move(&self, id: InstId) -> bool {
+        let inst = self.inst(id);
+        inst.op.meaning.is_some_and(|meaning| meaning.operation == Operation::Move)
+            && self.is_pure(id)
+            && inst.operands[0].value != Value::Null
+    }
+
+    /// Whether it is a vector instruction whose results are known formulas, lane by lane.
+    pub fn computes_lanes(&self, inst: &Inst) -> bool {
+        self.tracked.has_vectors() && is_lanewise(inst) && self.tracked.has_all_vectors_of(inst)
+    }
+
+    /// Whether the values that it makes are all that it does, so that it may go if they may.
+    pub fn is_removable(&self, inst: &Inst) -> bool {
+        is_pure(inst, self.target)
+            || self.computes_lanes(inst)
+            || match LaneMove::of(inst, self.target) {
+                Some(LaneMove::Read { .. }) => true,
+                Some(LaneMove::Write { to, .. }) => self.tracked.lane_unit(to).is_some(),
+                None => false,
+            }
+    }
+
+    /// The scalar units that any instruction may take an operand from. The others have uses of
+    /// their own, or may change behind the program's back.
+    pub fn readable(&self) -> UnitSet {
+        self.target.sgprs() | UnitSet::VCC | UnitSet::M0 | self.target.exec().set()
+    }
+}

@@ -1,14 +1,14 @@
 //! What the integer instructions compute. `algebra::execute` gives each operation its formula.
 
 /// The operation of an opcode, with the width of its data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Meaning {
     pub operation: Operation,
     /// The data has 64 bits. Counts, shift amounts and the like keep 32.
     pub wide: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
     Move,
     /// `s_cmov`: keeps the destination when SCC is 0.
@@ -67,7 +67,7 @@ pub enum Operation {
     Lanes(LaneOperation),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LaneOperation {
     Move,
     /// `v_cndmask_b32`.
@@ -90,13 +90,13 @@ pub enum LaneOperation {
     Compare(Relation, Sign),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sign {
     Unsigned,
     Signed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Relation {
     Eq,
     Ne,
@@ -106,7 +106,7 @@ pub enum Relation {
     Ge,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Logic {
     And,
     Or,

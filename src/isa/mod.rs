@@ -15,9 +15,9 @@ mod names;
 mod occupancy;
 mod opcode;
 mod reg;
-#[allow(dead_code)]
 mod regset;
 mod rewrite;
+mod select;
 mod slot;
 mod table;
 mod target;
@@ -40,6 +40,5 @@ pub use slot::{Slot, Takes};
 pub use table::{Quirks, Suffix, Table};
 pub use target::{Generation, Os, Target};
 
-pub use crate::cfg::{BlockId, Flow};
 pub use timing::{Details, SCRATCH_PAIR, Timing, Traits};
 pub use waits::{AluWait, Counter, ImmediateField, Wait, WaitForm};

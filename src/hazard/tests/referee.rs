@@ -120,16 +120,18 @@ fn edit_blindly(listing: &Listing, function: &Function, rng: &mut Rng) -> (Strin
             edits[at] = previous;
         }
     }
-    let (after, source) = apply(&edits);
-    for (at, bits) in repair_delays(&before, &after.iter().collect::<Vec<_>>(), &source) {
-        let changed = (bits != 0)
-            .then(|| after[at].with(target, &[(0, Value::constant(bits.into()))]).unwrap());
-        edits[source[at].unwrap()] = Some(changed);
+    let arena = typed_arena::Arena::new();
+    let mut code = Code::new(&body.insts);
+    for (at, edit) in edits.iter().enumerate() {
+        match edit {
+            Some(Some(changed)) => code.replace(InstId::new(at), changed),
+            Some(None) => code.remove(InstId::new(at)),
+            None => {}
+        }
     }
-    (
-        listing.emit(function, &body, &apply(&edits).0.iter().collect::<Vec<_>>()),
-        edits.iter().flatten().count(),
-    )
+    super::hints::update_hints(&mut code, target, &arena);
+    let text = listing.emit(function, &body, &code.insts().collect::<Vec<_>>());
+    (text, edits.iter().flatten().count())
 }
 
 #[test]

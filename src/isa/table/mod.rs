@@ -12,7 +12,7 @@ use std::sync::{Mutex, OnceLock};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Format, Generation, Opcode, Target};
+use super::{Format, Generation, Meaning, Opcode, Target};
 
 pub use quirks::Quirks;
 use rows::{NAMES, Row, name_of, rows};
@@ -56,6 +56,8 @@ pub struct Table {
     stems: FxHashMap<&'static str, Stem>,
     /// By [`Opcode::name`], the stems that are spelled otherwise here.
     respelled: FxHashMap<&'static str, &'static str>,
+    /// The [`Opcode::name`]s that have each meaning, in order.
+    by_meaning: OnceLock<FxHashMap<Meaning, Vec<&'static str>>>,
     /// By the addresses of their halves.
     pairs: Mutex<FxHashMap<[usize; 2], &'static Opcode>>,
 }
@@ -115,7 +117,7 @@ impl Table {
         }
         let names = stems.keys().map(|&stem| (name_of(stem, target.generation), stem));
         let respelled = names.filter(|(name, stem)| name != stem).collect();
-        Table { target, stems, respelled, pairs: Mutex::default() }
+        Table { target, stems, respelled, by_meaning: OnceLock::new(), pairs: Mutex::default() }
     }
 
     #[inline]
@@ -150,6 +152,21 @@ impl Table {
                 .filter(|forms| forms[0].name == name && forms[0].format != Format::Vopd)
         };
         named(name).or_else(|| named(self.respelled.get(name)?)).unwrap_or_default()
+    }
+
+    /// The [`Opcode::name`]s with this meaning.
+    pub fn names_of(&self, meaning: Meaning) -> &[&'static str] {
+        let by_meaning = self.by_meaning.get_or_init(|| {
+            let mut by_meaning = FxHashMap::<_, Vec<_>>::default();
+            for name in self.stems.keys().map(|&stem| name_of(stem, self.target.generation)) {
+                if let Some(meaning) = Meaning::of(name) {
+                    by_meaning.entry(meaning).or_default().push(name);
+                }
+            }
+            by_meaning.values_mut().for_each(|names| names.sort_unstable());
+            by_meaning
+        });
+        by_meaning.get(&meaning).map_or(&[], Vec::as_slice)
     }
 
     /// The dual issue of two halves.

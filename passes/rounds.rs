@@ -1,0 +1,81 @@
+//! Goes round the passes until none finds anything more.
+//!
+//! A whole round shows each pass the whole function. Short rounds then show it only what lies near
+//! the latest edits. The last round is a whole one, on values built afresh, and changes nothing:
+//! that is just what a second run would do, so a second run finds nothing.
+
+use super::{Pass, Work};
+use crate::cfg::InstId;
+use crate::edit::Editor;
+use crate::ir::{Budget, Ssa};
+use crate::isa::{Class, LaneMove};
+use crate::resources::Declared;
+
+/// Each pass may take this many steps on a function, and so many more for each instruction.
+const STEPS_PER_FUNCTION: usize = 2_000_000;
+const STEPS_PER_INSTRUCTION: usize = 100;
+/// Compiler output takes two or three.
+const MAX_WHOLE_ROUNDS: usize = 16;
+
+/// Optimizes a function. If work ran out before it was done, says where.
+pub fn run_rounds(editor: &mut Editor, passes: &[&Pass], declared: &Declared) -> Option<String> {
+    let steps = STEPS_PER_FUNCTION + STEPS_PER_INSTRUCTION * editor.ssa.code.input.len();
+    let mut budgets: Vec<Budget> = passes.iter().map(|_| Budget::new(steps)).collect();
+    let mut run_round = |editor: &mut Editor, ids: &[InstId], is_whole: bool| {
+        for (pass, budget) in passes.iter().zip(&mut budgets) {
+            if budget.spend(ids.len() / 8) {
+                editor.pass = pass.name;
+                std::mem::swap(budget, &mut editor.ssa.budget);
+                (pass.run)(editor, &Work { ids, is_whole, declared });
+                std::mem::swap(budget, &mut editor.ssa.budget);
+            }
+        }
+    };
+
+    let mut has_settled = false;
+    for round in 0..MAX_WHOLE_ROUNDS {
+        if round > 0 {
+            editor.rebuild();
+        }
+        let code = &editor.ssa.code;
+        let reachable = code.flow.order.iter().flat_map(|&block| code.ids_in(block));
+        let ids: Vec<_> = reachable.filter(|&id| is_of_interest(&editor.ssa, id)).collect();
+        run_round(editor, &ids, true);
+        has_settled = editor.neighbours.is_empty();
+        if has_settled {
+            break;
+        }
+        while !editor.neighbours.is_empty() {
+            let (mut ids, ssa) = (std::mem::take(&mut editor.neighbours), &editor.ssa);
+            ids.retain(|&id| !ssa.code.is_removed(id) && is_of_interest(ssa, id));
+            let rank = |id| ssa.code.flow.rank(ssa.code.block(id));
+            ids.sort_unstable_by_key(|&id| (rank(id), ssa.code.position(id)));
+            ids.dedup();
+            run_round(editor, &ids, false);
+        }
+    }
+    editor.pass = "delay-hints";
+    editor.update_hints();
+
+    let spent = passes.iter().zip(&budgets).filter(|(_, budget)| budget.is_spent());
+    let names: Vec<_> = spent.map(|(pass, _)| format!("`{}`", pass.name)).collect();
+    if !names.is_empty() {
+        Some(format!("{} reached the budget of work, and left the rest alone", names.join(", ")))
+    } else if !has_settled {
+        Some(format!("the passes reached their budget of {MAX_WHOLE_ROUNDS} rounds"))
+    } else {
+        None
+    }
+}
+
+fn is_of_interest(ssa: &Ssa, id: InstId) -> bool {
+    let inst = ssa.inst(id);
+    match inst.class() {
+        Class::Scalar | Class::Padding => true,
+        Class::Vector => {
+            !inst.writes.is_empty()
+                || ssa.tracked.has_lanes() && LaneMove::of(inst, ssa.target).is_some()
+        }
+        _ => false,
+    }
+}

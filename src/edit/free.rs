@@ -1,0 +1,52 @@
+//! The one way to ask whether a register is free.
+
+use super::Editor;
+use crate::ir::{Span, ValueId};
+use crate::isa::{Unit, UnitSet};
+
+/// Why a register is not free.
+#[derive(Clone, Copy)]
+pub enum Obstacle {
+    /// This value is live in it, or is written to it.
+    Value(ValueId),
+    /// It is not the function's to write.
+    Foreign,
+}
+
+impl Editor<'_> {
+    /// What keeps a new value out of `unit` somewhere in `spans`. The values that it `tolerates`
+    /// do not: those that are equal to the new one, or that go away in the same transaction.
+    ///
+    /// A memory instruction may own the register too, which the transaction will find.
+    pub fn obstacle(
+        &self,
+        unit: Unit,
+        spans: &[Span],
+        tolerates: impl Fn(ValueId) -> bool,
+    ) -> Option<Obstacle> {
+        let tracked = &self.ssa.tracked;
+        if !tracked.writable.contains(unit) && !tracked.vectors.contains(unit) {
+            return Some(Obstacle::Foreign);
+        }
+        let mut steps = 0;
+        let occupants = spans.iter().flat_map(|&span| self.ssa.ranges.during(unit, span));
+        let found = occupants.inspect(|_| steps += 1).find(|segment| !tolerates(segment.value));
+        self.ssa.budget.spend(steps / 4);
+        found.map(|segment| Obstacle::Value(segment.value))
+    }
+
+    /// The SGPRs that a value with no wish of its own may take, where they are free.
+    pub fn spare_sgprs(&self) -> UnitSet {
+        self.ssa.tracked.writable & self.ssa.target.sgprs()
+    }
+
+    /// The same for VGPRs, once they have values.
+    pub fn spare_vgprs(&self) -> impl Iterator<Item = Unit> {
+        self.ssa.tracked.vectors.iter().take_while(|&unit| unit < Unit::A0)
+    }
+
+    /// Whether new code may name vector registers.
+    pub fn may_name_new_vectors(&self) -> bool {
+        self.permits.may_name_new_vectors()
+    }
+}
