@@ -3,7 +3,7 @@
 
 use crate::asm::parse_registers;
 use crate::cfg::{Flow, Returns};
-use crate::isa::{Class, Inst, LabelId, Os, Registers, Target, Unit, UnitSet};
+use crate::isa::{Class, Format, Inst, LabelId, Os, Registers, Target, Unit, UnitSet};
 use crate::listing::{Body, Function};
 use crate::{Error, Options};
 
@@ -97,6 +97,19 @@ impl Contract {
     /// any may have changed.
     pub fn observes_vectors(&self, inst: &Inst) -> bool {
         inst.class() == Class::Call || inst.leaves() || self.is_barrier(inst)
+    }
+
+    /// Whether float arithmetic may give other results after `inst` than before it.
+    pub fn may_change_mode(&self, inst: &Inst) -> bool {
+        match inst.class() {
+            Class::Effect => matches!(inst.op.format, Format::Sop | Format::Sopk | Format::Sopp),
+            _ => self.observes_vectors(inst),
+        }
+    }
+
+    /// Whether it lets some register go at a return that `earlier` does not.
+    pub fn asks_less_than(&self, earlier: &Contract) -> bool {
+        !self.at_return.covers(earlier.at_return)
     }
 
     /// The scalar units that are live where the text runs out.

@@ -121,6 +121,15 @@ fn function_of(
         listing.emit(function, &body, &insts)
     };
     match proved(listing, function, &contract, &body, &text) {
+        Ok(emitted) if is_unsettled(function, &contract, &emitted, passes, options)? => {
+            let reason = "its result would seem to owe its callers less than it does".to_owned();
+            Ok(kept(Outcome {
+                reason: Some(reason),
+                removed_in_loops: 0,
+                rewrites: vec![],
+                ..outcome
+            }))
+        }
         Ok(emitted) => {
             outcome.rewrites.sort_by_key(|rewrite| rewrite.line);
             let after = Counts::of(&emitted.insts);
@@ -143,9 +152,37 @@ fn function_of(
     }
 }
 
+/// Whether a second run would change the result.
+///
+/// What a function must give back is read from its code. Once the last reader of a register's entry
+/// value is gone, it may show that the register was never saved, and a second run would take
+/// liberties that could not be proved against the first input.
+fn is_unsettled(
+    function: &Function,
+    contract: &Contract,
+    result: &Body,
+    passes: &[&Pass],
+    options: &Options,
+) -> Result<bool, Error> {
+    let later = Contract::new(function, result, options)?;
+    if !later.asks_less_than(contract) {
+        return Ok(false);
+    }
+    let arena = Arena::new();
+    Ok(Editor::new(&later, &result.insts, &arena).is_some_and(|mut editor| {
+        run_rounds(&mut editor, passes, &function.declared);
+        !editor.records.is_empty()
+    }))
+}
+
 fn rewrite(Record { pass, line, removed, added }: Record, target: Target) -> Rewrite {
     let print = |inst| print_inst(inst, target);
-    Rewrite { line, pass, removed: removed.map(print), added: added.into_iter().map(print).collect() }
+    Rewrite {
+        line,
+        pass,
+        removed: removed.map(print),
+        added: added.into_iter().map(print).collect(),
+    }
 }
 
 /// Why new code cannot be used.

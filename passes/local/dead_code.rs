@@ -34,7 +34,8 @@ pub fn run(editor: &mut Editor, work: &Work) {
 }
 
 fn is_deletable(ssa: &Ssa, id: InstId) -> bool {
-    let is_reload = || matches!(LaneMove::of(ssa.inst(id), ssa.target), Some(LaneMove::Read { .. }));
+    let is_reload =
+        || matches!(LaneMove::of(ssa.inst(id), ssa.target), Some(LaneMove::Read { .. }));
     // An instruction with no result at all, such as a move to `null`, is somebody's padding.
     ssa.graph.results(id).next().is_some() && (ssa.is_pure(id) || is_reload())
 }

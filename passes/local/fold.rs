@@ -14,7 +14,7 @@ use std::cmp::Reverse;
 use smallvec::{SmallVec, smallvec};
 
 use super::select::{Selector, Sequence};
-use super::{Binding, freed_by, bindings_read};
+use super::{Binding, bindings_read, freed_by};
 use crate::algebra::{Prim, Terms};
 use crate::cfg::{InstId, Place};
 use crate::edit::{Change, Cost, Editor};
@@ -148,7 +148,8 @@ fn ways_to_uncover(ssa: &Ssa, freeable: &[InstId]) -> Vec<SmallVec<[InstId; 4]>>
 }
 
 fn suggestions(selector: &mut Selector, wanted: &[Binding]) -> Vec<Sequence> {
-    let is_missing = |it: &&Binding| it.unit != Unit::SCC && selector.term(it.unit) != Some(it.term);
+    let is_missing =
+        |it: &&Binding| it.unit != Unit::SCC && selector.term(it.unit) != Some(it.term);
     match *wanted.iter().filter(is_missing).collect::<SmallVec<[_; 4]>>() {
         [] => match wanted.iter().find(|binding| binding.unit == Unit::SCC) {
             Some(scc) => selector.condition(scc.term).into_iter().map(|it| smallvec![it]).collect(),

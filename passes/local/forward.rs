@@ -27,10 +27,16 @@ pub fn run(editor: &mut Editor, work: &Work) {
 fn bypass(editor: &mut Editor, id: InstId) -> Option<()> {
     let Editor { ssa, terms, .. } = &*editor;
     let read = ssa.read_results(id);
-    let may_be_elsewhere = |&value: &ValueId| ssa.is_repeated(value) || terms.bits(ssa.term(value)).is_some();
+    let may_be_elsewhere =
+        |&value: &ValueId| ssa.is_repeated(value) || terms.bits(ssa.term(value)).is_some();
     // A phi or an implicit read needs the value in this very register.
-    let has_only_operands = |&value: &ValueId| ssa.graph.uses(value).all(|found| found.operand().is_some());
-    if read.is_empty() || !read.iter().all(may_be_elsewhere) || !ssa.is_pure(id) || !read.iter().all(has_only_operands) {
+    let has_only_operands =
+        |&value: &ValueId| ssa.graph.uses(value).all(|found| found.operand().is_some());
+    if read.is_empty()
+        || !read.iter().all(may_be_elsewhere)
+        || !ssa.is_pure(id)
+        || !read.iter().all(has_only_operands)
+    {
         return None;
     }
 

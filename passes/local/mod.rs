@@ -53,7 +53,9 @@ fn freed_by(ssa: &Ssa, id: InstId, still_read: &[Binding]) -> SmallVec<[InstId; 
                 ssa.graph.uses(result).all(|it| it.inst().is_some_and(|user| gone.contains(&user)))
                     && !still_read.contains(&Binding::of(ssa, result))
             };
-            if !gone.contains(&maker) && ssa.graph.results(maker).all(is_unread) && ssa.is_pure(maker)
+            if !gone.contains(&maker)
+                && ssa.graph.results(maker).all(is_unread)
+                && ssa.is_pure(maker)
             {
                 gone.push(maker);
             }

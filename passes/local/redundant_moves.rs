@@ -5,7 +5,7 @@
 //! s_mov_b32 s2, s4 ; removed  s_cmp_lg_u32 s0, 0   ; removed
 //! ```
 
-use super::{freed_by, bindings_read};
+use super::{bindings_read, freed_by};
 use crate::cfg::InstId;
 use crate::edit::{Change, Editor};
 use crate::ir::Viewpoint;
@@ -19,7 +19,10 @@ fn already_there(editor: &mut Editor, id: InstId) -> Option<()> {
     let ssa = &editor.ssa;
     let read = ssa.read_results(id);
     // One with no result that is read is `dead-code`'s.
-    if read.is_empty() || !read.iter().all(|&value| ssa.recurs_in_its_unit(value)) || !ssa.is_pure(id) {
+    if read.is_empty()
+        || !read.iter().all(|&value| ssa.recurs_in_its_unit(value))
+        || !ssa.is_pure(id)
+    {
         return None;
     }
     let results = bindings_read(ssa, id);

@@ -51,7 +51,7 @@ impl<'s, 'a> Selector<'s, 'a> {
             history.iter().rfind(|it| it.unit == unit).map_or(Term::ZERO, |it| it.term)
         };
         for inst in sequence {
-            let results = execute(self.terms, inst, self.ssa.target, |it| latest(&history, it))?;
+            let results = execute(self.terms, inst, |it| latest(&history, it))?;
             history.extend(results.into_iter().map(|(unit, term)| Binding { unit, term }));
         }
         wanted.iter().all(|it| latest(&history, it.unit) == it.term).then_some(reads)

@@ -35,7 +35,8 @@ pub fn run(editor: &mut Editor, work: &Work) {
     for evictions in [0, MAX_EVICTIONS] {
         copies.retain(|&id| {
             let movers = movers(editor, id).unwrap_or_default();
-            !movers.is_empty() && !movers.into_iter().any(|it| join(editor, it, evictions).is_some())
+            !movers.is_empty()
+                && !movers.into_iter().any(|it| join(editor, it, evictions).is_some())
         });
     }
 }

@@ -78,12 +78,7 @@ fn hoist(editor: &mut Editor, id: InstId) -> Option<()> {
 
 /// The place where code runs just once before a loop, if the loop has one way in.
 fn preheader_end(ssa: &Ssa, id: LoopId) -> Option<Place> {
-    let (flow, header) = (&ssa.code.flow, ssa.loops[id].header);
-    let mut ways_in = flow.predecessors(header).filter(|&from| !flow.is_back_edge(from, header));
-    let from = ways_in.next()?;
-    if ways_in.next().is_some() || !ssa.loops[id].is_reducible {
-        return None;
-    }
+    let from = ssa.loops.sole_entry(&ssa.code.flow, id)?;
     match ssa.code.last(from) {
         Some(last) if ssa.inst(last).class() == Class::Branch => Some(Place::Before(last)),
         Some(last) if ssa.inst(last).ends_block() => None,

@@ -6,11 +6,11 @@ use std::cmp::Reverse;
 
 use super::renaming::{Renaming, changes};
 use super::web::Web;
+use crate::counts::sgprs_used;
 use crate::edit::Editor;
 use crate::ir::Ssa;
 use crate::isa::{Class, Os, UnitSet};
 use crate::passes::Work;
-use crate::counts::sgprs_used;
 use crate::resources::Declared;
 
 /// With more webs than this to move, the kernel is left alone.

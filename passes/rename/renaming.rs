@@ -65,7 +65,8 @@ impl Renaming {
         }
         let mut new_ranges = Vec::new();
         for &value in &web.values {
-            let (unit, term) = (shift.of(ssa.unit(value)).ok_or(Obstacle::Foreign)?, ssa.term(value));
+            let (unit, term) =
+                (shift.of(ssa.unit(value)).ok_or(Obstacle::Foreign)?, ssa.term(value));
             let tolerates = |other| ssa.term(other) == term || self.has_lifted(other);
             for span in ssa.live_range(value) {
                 if let Some(obstacle) = editor.obstacle(unit, &[span], tolerates) {
@@ -94,7 +95,9 @@ impl Renaming {
             taken.iter().all(|unit| shift.of(unit).is_some_and(|unit| units.contains(unit)))
         };
         let mut shifts = units.iter().map(|to| Shift::between(lowest, to)).filter(stays_inside);
-        shifts.find(|&shift| !shift.is_zero() && self.place(editor, number, shift).is_ok()).map(drop)
+        shifts
+            .find(|&shift| !shift.is_zero() && self.place(editor, number, shift).is_ok())
+            .map(drop)
     }
 
     /// The instructions that name the webs, with their new registers. All must have been placed.

@@ -61,11 +61,13 @@ fn tuple_completed_by(ssa: &Ssa, id: InstId) -> Option<BuiltTuple> {
         if is_free { operand.reg() } else { None }
     };
     let reg = reg_of(ssa.graph.uses(part).next()?)?;
-    if usize::from(reg.count) <= ssa.inst(id).writes.len() || ssa.graph.def(part).use_count > MAX_USES
+    if usize::from(reg.count) <= ssa.inst(id).writes.len()
+        || ssa.graph.def(part).use_count > MAX_USES
     {
         return None;
     }
-    let first_user = ssa.graph.uses(part).filter_map(Use::inst).min_by_key(|&it| ssa.code.position(it))?;
+    let first_user =
+        ssa.graph.uses(part).filter_map(Use::inst).min_by_key(|&it| ssa.code.position(it))?;
     let parts: SmallVec<[ValueId; 8]> =
         reg.units().map(|unit| ssa.input_in(first_user, unit)).collect::<Option<_>>()?;
 
@@ -73,9 +75,12 @@ fn tuple_completed_by(ssa: &Ssa, id: InstId) -> Option<BuiltTuple> {
         let has_these_parts = |user| {
             reg.units().zip(&parts).all(|(unit, &part)| ssa.input_in(user, unit) == Some(part))
         };
-        ssa.budget.spend(1) && reg_of(found) == Some(reg) && found.inst().is_some_and(has_these_parts)
+        ssa.budget.spend(1)
+            && reg_of(found) == Some(reg)
+            && found.inst().is_some_and(has_these_parts)
     };
-    let mut moves: SmallVec<[InstId; 4]> = parts.iter().filter_map(|&part| ssa.maker(part)).collect();
+    let mut moves: SmallVec<[InstId; 4]> =
+        parts.iter().filter_map(|&part| ssa.maker(part)).collect();
     moves.dedup();
     moves.retain(|&mut maker| {
         ssa.code.block(maker) == ssa.code.block(id)
@@ -101,7 +106,9 @@ fn substitutes(ssa: &Ssa, terms: &Terms, tuple: &BuiltTuple) -> Vec<Substitute> 
     let regs = starts.iter().map(|start| Reg::new(start, tuple.reg.count));
     regs.filter(|&reg| reg != tuple.reg && ssa.target.can_name(reg))
         .filter(|reg| ssa.target.sgprs().covers(reg.set()))
-        .filter_map(|reg| Some(Substitute { reg, copies: completion(ssa, terms, reg, tuple, view)? }))
+        .filter_map(|reg| {
+            Some(Substitute { reg, copies: completion(ssa, terms, reg, tuple, view)? })
+        })
         .filter(|substitute| substitute.copies.len() < tuple.moves.len())
         .collect()
 }

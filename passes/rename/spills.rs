@@ -29,7 +29,9 @@ pub fn run(editor: &mut Editor, work: &Work) {
     });
     work.each(editor, |editor, id| {
         let ssa = &editor.ssa;
-        let LaneMove::Write { to, .. } = LaneMove::of(ssa.inst(id), ssa.target)? else { return None };
+        let LaneMove::Write { to, .. } = LaneMove::of(ssa.inst(id), ssa.target)? else {
+            return None;
+        };
         let spilled = ssa.result_in(id, ssa.tracked.lane_unit(to)?)?;
         if ssa.is_read(spilled) {
             promote(editor, spilled)

@@ -42,12 +42,15 @@ impl Web {
         while let Some(&value) = web.values.get_index(next) {
             next += 1;
             let steps = 1 + ssa.graph.def(value).use_count as usize;
-            if web.values.len() > MAX_VALUES || !is_movable(ssa, value) || !ssa.budget.spend(steps) {
+            if web.values.len() > MAX_VALUES || !is_movable(ssa, value) || !ssa.budget.spend(steps)
+            {
                 return None;
             }
             match ssa.maker(value) {
                 Some(id) => web.add_operand(ssa, written_operand(ssa, id, value)?)?,
-                None => web.values.extend(ssa.graph.inputs_of(User::Value(value)).map(|it| it.value)),
+                None => {
+                    web.values.extend(ssa.graph.inputs_of(User::Value(value)).map(|it| it.value))
+                }
             }
             for found in ssa.graph.uses(value) {
                 match (found.user, found.role) {

@@ -158,7 +158,9 @@ pub fn spell(
         if order.scalars_first && uniform.iter().any(|it| it.ready(Direction::Add, ANY_ROW) > 1) {
             chains.add_up(&mut uniform, Storage::Scalar, row_count)?;
         }
-        for (Column { total, waiting: [added, subtracted] }, to) in uniform.into_iter().zip(&mut varying) {
+        for (Column { total, waiting: [added, subtracted] }, to) in
+            uniform.into_iter().zip(&mut varying)
+        {
             let total = total.map(|word| Waiting { row: 0, addend: Addend::Made(word) });
             to.waiting[Direction::Add as usize].extend(total.into_iter().chain(added));
             to.waiting[Direction::Subtract as usize].extend(subtracted);
@@ -195,7 +197,8 @@ impl Chains<'_> {
         }
         let adds = (0..row_count).chain([ANY_ROW]).map(|row| (Direction::Add, row));
         for (direction, row) in adds.chain([(Direction::Subtract, ANY_ROW)]) {
-            while let Some(start) = columns.iter().position(|it| it.starts_a_chain(direction, row)) {
+            while let Some(start) = columns.iter().position(|it| it.starts_a_chain(direction, row))
+            {
                 self.chain(&mut columns[start..], storage, direction, row)?;
             }
         }
@@ -227,15 +230,18 @@ impl Chains<'_> {
             let is_input = |term| self.homes.contains_key(&term);
             let goes_on = carry_out != Term::ZERO
                 && columns.get(index + 1).is_some_and(|above| {
-                    above.ready(direction, row) > 0 || !Columns::is_zero(self.terms, carry_out, is_input)
+                    above.ready(direction, row) > 0
+                        || !Columns::is_zero(self.terms, carry_out, is_input)
                 });
             let results = self.add(storage, direction, [x, y], carry_in, goes_on)?;
-            columns[index].total = Some(Word { argument: Argument::Virtual(results[0]), term: word });
+            columns[index].total =
+                Some(Word { argument: Argument::Virtual(results[0]), term: word });
             if !goes_on {
                 break;
             }
             // The scalar unit's carry is in SCC, which is no argument.
-            carry_in = Some(Word { argument: Argument::Virtual(*results.last()?), term: carry_out });
+            carry_in =
+                Some(Word { argument: Argument::Virtual(*results.last()?), term: carry_out });
         }
         Some(())
     }
@@ -248,7 +254,8 @@ impl Chains<'_> {
         carry_in: Option<Word>,
         wants_carry: bool,
     ) -> Option<Virtuals> {
-        let mut arguments: SmallVec<[Argument; 3]> = operands.iter().map(|it| it.argument).collect();
+        let mut arguments: SmallVec<[Argument; 3]> =
+            operands.iter().map(|it| it.argument).collect();
         let (scalar, in_lanes) = match direction {
             Direction::Add => (Operation::Add(carry_in.is_some()), LaneOperation::Add),
             Direction::Subtract => (Operation::Sub(carry_in.is_some()), LaneOperation::Sub),
@@ -279,7 +286,9 @@ impl Chains<'_> {
 
     fn multiply(&mut self, item: Item, [a, b]: [Term; 2]) -> Option<Word> {
         let (prim, scalar, in_lanes) = match item {
-            Item::High(..) => (Prim::MulHigh, Operation::MulHigh(Sign::Unsigned), LaneOperation::MulHigh),
+            Item::High(..) => {
+                (Prim::MulHigh, Operation::MulHigh(Sign::Unsigned), LaneOperation::MulHigh)
+            }
             _ => (Prim::MulLow, Operation::Mul, LaneOperation::Mul),
         };
         let term = self.terms.op2(prim, a, b);

@@ -28,8 +28,10 @@ fn has_its_carry_saved(ssa: &Ssa, id: InstId) -> bool {
     let operation = |id| ssa.inst(id).op.meaning.map(|meaning| meaning.operation);
     let saves = |user: InstId| {
         let operands = ssa.inst(user).operands.iter();
-        matches!(operation(user), Some(Operation::Lanes(LaneOperation::Select | LaneOperation::Add)))
-            && operands.filter(|operand| matches!(operand.value.bits(), Some(0 | 1))).count() == 2
+        matches!(
+            operation(user),
+            Some(Operation::Lanes(LaneOperation::Select | LaneOperation::Add))
+        ) && operands.filter(|operand| matches!(operand.value.bits(), Some(0 | 1))).count() == 2
     };
     operation(id).is_some_and(|it| matches!(it, Operation::Lanes(_)) && it.is_additive())
         && ssa.graph.results(id).flat_map(|it| ssa.graph.uses(it)).filter_map(Use::inst).any(saves)

@@ -74,7 +74,9 @@ fn regroup_around(editor: &mut Editor, seeds: Vec<InstId>, storage: Storage) {
     let slow_sgprs = SlowSgprs::default();
     let mut seeds = seeds.into_iter().peekable();
     while let Some(seed) = seeds.next() {
-        let Some(mut stretch) = Stretch::around(editor, seed, &mut seeds, storage) else { continue };
+        let Some(mut stretch) = Stretch::around(editor, seed, &mut seeds, storage) else {
+            continue;
+        };
         // From the last to the first, so that a whole sum is met before its lower words.
         for top in recover::tops(editor, &stretch) {
             if !editor.ssa.graph.def(top).is_removed && !editor.ssa.budget.is_spent() {
@@ -164,7 +166,8 @@ fn priced(ssa: &Ssa, site: &Site, mut changes: Vec<Change>) -> Option<Plan> {
 fn fewest_instructions(sum: &Sum) -> usize {
     let (mut total, mut carry_in) = (0, 0);
     for items in &sum.columns {
-        let products = items.iter().filter(|(item, _)| matches!(item, Item::Low(..) | Item::High(..)));
+        let products =
+            items.iter().filter(|(item, _)| matches!(item, Item::Low(..) | Item::High(..)));
         let addends: usize = items.iter().map(|(_, times)| times.unsigned_abs() as usize).sum();
         let adds = addends.saturating_sub(1).max(carry_in);
         total += products.count() + adds;

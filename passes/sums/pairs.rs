@@ -29,12 +29,15 @@ pub fn spell(editor: &Editor, homes: &Homes, sum: &Sum) -> Option<Program> {
         let addend = match item {
             Item::Low(a, b) => {
                 let (x, y) = (input(&mut program, homes, a)?, input(&mut program, homes, b)?);
-                for above in [Item::High(a, b), Item::Low(a, y.high_word), Item::Low(x.high_word, b)]
+                for above in
+                    [Item::High(a, b), Item::Low(a, y.high_word), Item::Low(x.high_word, b)]
                 {
                     take_from(&mut high, above, times)?;
                 }
                 let factors = [x.argument, y.argument];
-                Argument::Virtual(program.push(wide(Operation::Mul), &[Storage::ScalarPair], &factors)[0])
+                Argument::Virtual(
+                    program.push(wide(Operation::Mul), &[Storage::ScalarPair], &factors)[0],
+                )
             }
             Item::Word(word) => {
                 let pair = input(&mut program, homes, word)?;

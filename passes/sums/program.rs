@@ -102,7 +102,12 @@ impl Program {
     }
 
     /// Adds a step, and gives its results.
-    pub fn push(&mut self, meaning: Meaning, results: &[Storage], arguments: &[Argument]) -> Virtuals {
+    pub fn push(
+        &mut self,
+        meaning: Meaning,
+        results: &[Storage],
+        arguments: &[Argument],
+    ) -> Virtuals {
         let first = self.virtuals.len();
         self.virtuals.extend(results.iter().map(|&storage| Virtual { storage, home: None }));
         let results: Virtuals = (first..self.virtuals.len()).map(VirtualId).collect();
@@ -138,7 +143,8 @@ impl Program {
             if let Some((_, meaning, arguments)) = sized.min_by_key(|&(size, ..)| size) {
                 return Some(self.push(meaning, results, arguments));
             }
-            let scalar = (0..2).rfind(|&index| self.storage(arguments[index]) != Storage::Vector)?;
+            let scalar =
+                (0..2).rfind(|&index| self.storage(arguments[index]) != Storage::Vector)?;
             arguments[scalar] = self.in_vector_register(arguments[scalar]);
         }
     }
@@ -162,7 +168,12 @@ impl Program {
     }
 
     /// The instruction with some registers of the right sorts, if there is such an instruction.
-    fn example(&self, meaning: Meaning, results: &[Storage], arguments: &[Argument]) -> Option<Inst> {
+    fn example(
+        &self,
+        meaning: Meaning,
+        results: &[Storage],
+        arguments: &[Argument],
+    ) -> Option<Inst> {
         let register = |index: usize, storage: Storage| match storage {
             Storage::Vector => Value::Reg(Reg::single(Unit::V0)),
             Storage::Mask => Value::Reg(self.target.vcc()),

@@ -164,7 +164,8 @@ impl<'s, 'a> Allocator<'s, 'a> {
             Some(Reg::new(Unit(ssa.unit(output.value).0.checked_sub(index as u16)?), count))
         });
         let vcc = (storage == Storage::Mask).then(|| ssa.target.vcc());
-        let leaves_room = |unit| self.wishes.get(&unit).is_none_or(|&at| self.last_steps[id.0] <= at);
+        let leaves_room =
+            |unit| self.wishes.get(&unit).is_none_or(|&at| self.last_steps[id.0] <= at);
         let others = self.pool.iter().map(|&unit| Reg::new(unit, count)).filter(|reg| {
             reg.is_scalar() != (storage == Storage::Vector)
                 && !reg.set().intersects(UnitSet::VCC)
@@ -215,7 +216,8 @@ impl<'s, 'a> Allocator<'s, 'a> {
     fn deliver(&self) -> Option<Vec<Change>> {
         let (ssa, site) = (&self.editor.ssa, self.site);
         let mut changes = Vec::new();
-        let mut readers = IndexMap::<InstId, SmallVec<[(usize, Value); 2]>, FxBuildHasher>::default();
+        let mut readers =
+            IndexMap::<InstId, SmallVec<[(usize, Value); 2]>, FxBuildHasher>::default();
         for output in &site.outputs {
             let Part { whole, index } = self.program.words[output.column]?;
             let (from, to) = (self.regs[whole.0]?.unit(index), ssa.unit(output.value));
@@ -231,7 +233,8 @@ impl<'s, 'a> Allocator<'s, 'a> {
                 let maker = ssa.maker(output.value)?;
                 let is_later = ssa.code.position(maker) > site.position;
                 let place = if is_later { Place::Before(maker) } else { site.place() };
-                changes.push(Change::Insert(place, Inst::copy(ssa.target, Reg::single(to), source)?));
+                changes
+                    .push(Change::Insert(place, Inst::copy(ssa.target, Reg::single(to), source)?));
             }
         }
         for (user, operands) in readers {

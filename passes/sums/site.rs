@@ -72,7 +72,8 @@ impl<'s> Site<'s> {
         place: Option<InstId>,
     ) -> Site<'s> {
         let position = place.map_or(stretch.span.first, |id| ssa.code.position(id));
-        let mut site = Site { stretch, place, position, dead: IndexSet::default(), outputs: vec![] };
+        let mut site =
+            Site { stretch, place, position, dead: IndexSet::default(), outputs: vec![] };
         let mut columns = FxHashMap::default();
         for (column, words) in sum.words.iter().enumerate() {
             columns.extend(words.iter().map(|&word| (word, column)));
@@ -142,7 +143,9 @@ impl<'s> Site<'s> {
     pub fn is_free(&self, editor: &Editor, unit: Unit, span: Span) -> bool {
         let ssa = &editor.ssa;
         let goes_away = |value| {
-            let is_older = || self.stretch.maker(ssa, value).is_none_or(|it| ssa.code.position(it) < span.first);
+            let is_older = || {
+                self.stretch.maker(ssa, value).is_none_or(|it| ssa.code.position(it) < span.first)
+            };
             let outlives = || {
                 let at_end = ssa.ranges.live_at(unit, self.stretch.span.last.next());
                 at_end.is_some_and(|segment| segment.value == value)
@@ -195,7 +198,8 @@ impl<'s> Site<'s> {
         let is_there = |&value: &ValueId| {
             let unit = ssa.unit(value);
             let made = self.stretch.maker(ssa, value).map(|_| ssa.def_point(value).position);
-            let since = Span { first: made.unwrap_or(self.stretch.span.first), last: self.position };
+            let since =
+                Span { first: made.unwrap_or(self.stretch.span.first), last: self.position };
             let is_harmless = |other| other == value || self.is_dead(ssa, other);
             (ssa.readable().contains(unit) || !unit.is_scalar())
                 && !in_flight.contains(unit)

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::program::Storage;
-use crate::algebra::Term;
+use crate::algebra::{LaneSet, Term};
 use crate::cfg::InstId;
 use crate::edit::Editor;
 use crate::ir::{Span, Ssa, Use, ValueId};
@@ -22,7 +22,7 @@ pub struct Stretch {
     /// Of the sums that are looked for.
     pub storage: Storage,
     /// The active lanes, which are the same throughout, if vector registers are looked at.
-    exec: Option<Term>,
+    exec: Option<LaneSet>,
     /// The values that its instructions read or make. Some may have been removed since.
     values: FxHashMap<Term, SmallVec<[ValueId; 2]>>,
     words: FxHashMap<ValueId, Term>,
@@ -43,7 +43,8 @@ impl Stretch {
             return None;
         }
         let continues = |&id: &InstId| storage == Storage::Scalar || !divides(ssa, ssa.inst(id));
-        let mut ids: Vec<InstId> = ssa.code.before(seed).take(REACH).take_while(continues).collect();
+        let mut ids: Vec<InstId> =
+            ssa.code.before(seed).take(REACH).take_while(continues).collect();
         ids.reverse();
         ids.push(seed);
         let mut reach = REACH;
@@ -89,7 +90,7 @@ impl Stretch {
             _ if self.words.contains_key(&value) => return,
             _ if ssa.unit(value).is_scalar() => ssa.term(value),
             Some(exec) if ssa.tracked.vectors.contains(ssa.unit(value)) => {
-                terms.read_lanes(ssa.term(value), terms.set_of(exec))
+                terms.read_lanes(ssa.term(value), exec)
             }
             _ => return,
         };

@@ -7,8 +7,8 @@ use super::Prim::{And, Opaque};
 use super::formulas::{Alu, Computed};
 use super::{Half, LaneSet, Pair, Term, Terms};
 use crate::isa::{
-    Access, Class, Format, Inst, Issue, LaneFunction, LaneOperation, LaneUse, Marks, Meaning,
-    Operand, Operation, SourceOrder, Target, Type, Unit, UnitSet, Value,
+    Class, Format, Inst, Issue, LaneFunction, LaneUse, Marks, Meaning, Operand, Operation,
+    SourceOrder, Target, Type, Unit, UnitSet, Value,
 };
 
 /// The new contents of the units that an instruction writes.
@@ -46,47 +46,19 @@ pub fn has_ordinary_results(inst: &Inst, target: Target) -> bool {
     ordinary.covers(inst.writes)
 }
 
-/// Whether it is a move, select, add or multiply of single VGPRs, whose formula [`execute`] knows.
-pub fn is_lanewise(inst: &Inst) -> bool {
-    use LaneOperation::{Add, Add3, Move, Mul, MulHigh, Select, Sub, SubReversed};
-    let Some(Meaning { operation: Operation::Lanes(operation), wide: false }) = inst.op.meaning
-    else {
-        return false;
-    };
-    matches!(operation, Move | Select | Add | Sub | SubReversed | Add3 | Mul | MulHigh)
-        && matches!(inst.op.format, Format::Vop | Format::Vop3)
-        && has_plain_operands(inst)
-}
-
-/// Whether it replaces all of its vector results in every active lane, and in no other.
-pub fn overwrites_lanes(inst: &Inst) -> bool {
-    inst.computes_by_lane()
-        && inst.operands.iter().all(|operand| operand.access != Access::ReadWrite)
-}
-
-/// Runs a pure or lanewise instruction on the contents that `read` gives. `None` if its meaning is
-/// not known.
-pub fn execute(
-    terms: &mut Terms,
-    inst: &Inst,
-    target: Target,
-    read: impl Fn(Unit) -> Term,
-) -> Option<Results> {
-    execute_for(terms, inst, target, true, read)
+/// Runs a pure instruction on the contents that `read` gives. `None` if its meaning is not known.
+pub fn execute(terms: &mut Terms, inst: &Inst, read: impl Fn(Unit) -> Term) -> Option<Results> {
+    execute_for(terms, inst, true, read)
 }
 
 /// The same, but unless `wants_scc`, SCC may be left out.
 pub fn execute_for(
     terms: &mut Terms,
     inst: &Inst,
-    target: Target,
     wants_scc: bool,
     read: impl Fn(Unit) -> Term,
 ) -> Option<Results> {
     let Meaning { operation, wide } = inst.op.meaning?;
-    if matches!(operation, Operation::Lanes(_)) {
-        return execute_on_registers(terms, inst, target, read);
-    }
     let mut sources = inst.operands.iter().filter(|operand| operand.is_read());
     let a = terms.pair(sources.next()?.value, &read);
     let writes_exec = matches!(operation, Operation::SaveExec(_) | Operation::WriteExec(_));
@@ -144,27 +116,6 @@ pub fn execute_opaque(
         results.push((unit, terms.fit(unit, word)));
     }
     results
-}
-
-/// Runs a vector instruction that has a formula on whole registers, inactive lanes included.
-fn execute_on_registers(
-    terms: &mut Terms,
-    inst: &Inst,
-    target: Target,
-    read: impl Fn(Unit) -> Term,
-) -> Option<Results> {
-    let lanes = terms.lanes_of(target, &read);
-    let exec = terms.set_of(lanes);
-    let issue = Issue { op: inst.op, operands: &inst.operands };
-    let read_active = |terms: &mut Terms, unit: Unit| terms.read_lanes(read(unit), exec);
-    let mut lane = InLane { terms, inst, target, exec, read: read_active };
-    let computed = lane.by_formula(issue)?;
-    let mut results = Results::new();
-    lane.deliver(issue, &computed.value, computed.flag, &mut results);
-    for (unit, value) in results.iter_mut().filter(|(unit, _)| !unit.is_scalar()) {
-        *value = terms.write_lanes(exec, *value, read(*unit));
-    }
-    Some(results)
 }
 
 /// Runs an instruction that [`Inst::computes_by_lane`]. For a vector register, `read` gives, and

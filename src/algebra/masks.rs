@@ -221,6 +221,30 @@ impl Terms {
         self.intersection(a, b) == LaneSet::NONE
     }
 
+    /// The lanes that are in a set for some values of the terms from `first` on.
+    pub fn forget_since(&mut self, set: LaneSet, first: Term) -> LaneSet {
+        let Some(top) = self.sets.decision(set) else { return set };
+        if top.atom == Atom::UPPER_HALF {
+            let [upper, lower] = [top.then, top.otherwise].map(|it| self.forget_since(it, first));
+            let test = self.sets.atom(top.atom);
+            return self.choose_lanes(test, upper, lower);
+        }
+        // The newest atoms are on top, so the answer is the union of all that hangs below them.
+        let (mut work, mut seen) = (vec![set], rustc_hash::FxHashSet::default());
+        let mut possible = LaneSet::NONE;
+        while let Some(part) = work.pop() {
+            match self.sets.decision(part) {
+                Some(node) if node.atom.term >= first => {
+                    work.extend(
+                        [node.then, node.otherwise].into_iter().filter(|&it| seen.insert(it)),
+                    );
+                }
+                _ => possible = self.union(possible, part),
+            }
+        }
+        possible
+    }
+
     /// Whether lane 0 is in a set, given the values that terms have in that lane.
     pub fn has_first_lane(
         &self,

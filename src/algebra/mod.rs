@@ -24,6 +24,7 @@ mod regroup;
 mod sets;
 #[cfg(test)]
 mod tests;
+mod trips;
 mod unfold;
 mod vectors;
 
@@ -32,12 +33,14 @@ use rustc_hash::FxHashMap;
 pub use columns::{Columns, Item, Sum};
 pub use execute::{
     Results, Wave, execute, execute_for, execute_in_lane, execute_opaque, has_ordinary_results,
-    has_plain_operands, is_lanewise, is_pure, overwrites_lanes,
+    has_plain_operands, is_pure,
 };
 pub use facts::Facts;
 pub use masks::Half;
+pub use paths::Path;
 pub use prim::Prim;
 pub use sets::LaneSet;
+pub use trips::{MaskInvariant, REGIONS, Region, Regions};
 
 /// A 32-bit value. In vector code it is the value in any one lane. Arguments are always older,
 /// and so smaller, than the terms made from them.

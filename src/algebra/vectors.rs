@@ -7,7 +7,6 @@
 
 use super::Prim::Masked;
 use super::{LaneSet, Term, Terms};
-use crate::isa::{Target, Unit};
 
 /// How many layers one read may pass by or enter.
 const MAX_LAYERS_PASSED: u32 = 256;
@@ -99,20 +98,5 @@ impl Terms {
     pub(super) fn layer(&self, contents: Term) -> Option<Layer> {
         let [lanes, above, below] = self.made_by(Masked, contents)?;
         Some(Layer { lanes: self.set_of(lanes), above, below })
-    }
-
-    /// One term for the set of active lanes.
-    pub fn lanes_of(&mut self, target: Target, read: impl Fn(Unit) -> Term) -> Term {
-        let high = if target.lanes == 64 { read(Unit::EXEC_HI) } else { Term::ZERO };
-        let lanes = self.mask_lanes([read(Unit::EXEC_LO), high], target);
-        self.term_of(lanes)
-    }
-
-    /// What the lanes that [`Terms::lanes_of`] gave find in a register that they have just written.
-    pub fn in_lane(&self, contents: Term, exec: Term) -> Term {
-        match self.layer(contents) {
-            Some(layer) if layer.lanes == self.set_of(exec) => layer.above,
-            _ => contents,
-        }
     }
 }

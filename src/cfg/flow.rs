@@ -79,11 +79,6 @@ impl Flow {
         self.graph[block].clone()
     }
 
-    /// The block that holds instruction `at`.
-    pub fn block_of(&self, at: usize) -> BlockId {
-        BlockId::new(self.graph.raw_nodes().partition_point(|node| node.weight.end <= at))
-    }
-
     /// The block at whose end the text runs out.
     pub fn last(&self) -> BlockId {
         BlockId::new(self.len() - 1)

@@ -90,6 +90,14 @@ impl LoopForest {
         self.innermost[block.index()]
     }
 
+    /// The one block from which a loop is entered, if there is just one.
+    pub fn sole_entry(&self, flow: &Flow, id: LoopId) -> Option<BlockId> {
+        let header = self[id].header;
+        let mut ways_in = flow.predecessors(header).filter(|&it| !flow.is_back_edge(it, header));
+        let from = ways_in.next()?;
+        (ways_in.next().is_none() && self[id].is_reducible).then_some(from)
+    }
+
     pub fn headed_by(&self, block: BlockId) -> Option<LoopId> {
         self.innermost(block).filter(|&id| self[id].header == block)
     }

@@ -21,9 +21,9 @@ pub use free::Obstacle;
 use crate::algebra::Terms;
 use crate::cfg::{Code, CodeEdit, InstId, Place};
 use crate::contract::Contract;
+use crate::hazard::Monitor;
 use crate::ir::{Files, Ssa, Tracked, Updated};
 use crate::isa::{Inst, Marks};
-use crate::hazard::Monitor;
 use permits::Permits;
 
 /// A function has no more values than this for what its calls and unknown code may write.

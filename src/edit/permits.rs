@@ -25,7 +25,9 @@ impl Permits {
         };
         for (at, inst) in input.iter().enumerate() {
             match inst.class() {
-                Class::Clause => permits.in_clause.extend(hazard::covered(input, at).map(InstId::new)),
+                Class::Clause => {
+                    permits.in_clause.extend(hazard::covered(input, at).map(InstId::new))
+                }
                 Class::Delay => permits.has_delay_hints = true,
                 Class::Effect => permits.selects_vector_banks |= inst.op.selects_vector_banks(),
                 _ => {}
@@ -50,7 +52,9 @@ impl Permits {
                 let old = ssa.inst(*id);
                 let is_same_operation = new.op.family == old.op.family
                     || ssa.is_removable(old) && new.op.meaning.is_some_and(|it| it.is_copy());
-                is_editable(ssa, *id) && is_same_operation && self.may_stand_for(ssa, new, Some(old))
+                is_editable(ssa, *id)
+                    && is_same_operation
+                    && self.may_stand_for(ssa, new, Some(old))
             }
             Change::Insert(place, new) => {
                 self.is_open(ssa, *place)

@@ -140,7 +140,10 @@ impl Versions<'_> {
         let Some(producer) = old.nth(distance) else {
             // It lies above a label, and is as much further as the block has grown.
             let lost = producers(&self.before, pipeline, claim.consumer).count();
-            return Some(Claim { consumer, code: pipeline.codes().nth(distance - lost + new.count())? });
+            return Some(Claim {
+                consumer,
+                code: pipeline.codes().nth(distance - lost + new.count())?,
+            });
         };
         let moved = self.now_at(producer)?;
         let had_reason = reads_result(self.before[claim.consumer], self.before[producer]);

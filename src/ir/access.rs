@@ -8,7 +8,6 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Role;
-use crate::algebra::overwrites_lanes;
 use crate::contract::Contract;
 use crate::isa::{Class, Inst, Lane, LaneMove, Marks, Operand, Reg, RegSet, Unit, UnitSet};
 
@@ -28,6 +27,8 @@ pub enum Overwrite {
     Whole,
     /// Its active lanes.
     Active,
+    /// Some lanes, and it is not known which.
+    SomeLanes,
     /// Perhaps nothing, as a call does.
     Maybe,
 }
@@ -154,7 +155,12 @@ impl Tracked {
 
     /// Visits each unit that must hold the right value at an instruction.
     #[inline]
-    pub(super) fn reads(&self, contract: &Contract, inst: &Inst, mut visit: impl FnMut(Unit, Role)) {
+    pub(super) fn reads(
+        &self,
+        contract: &Contract,
+        inst: &Inst,
+        mut visit: impl FnMut(Unit, Role),
+    ) {
         let mut implicit = contract.observes(inst);
         if !inst.reads.is_empty() && !contract.is_barrier(inst) {
             let mut named = UnitSet::EMPTY;
@@ -213,9 +219,6 @@ impl Tracked {
             None => self.for_operands(inst, |index, operand, unit, is_lane| {
                 if operand.is_read() {
                     visit(unit, if is_lane { Role::Implicit } else { Role::Operand(index as u8) });
-                } else if !is_lane && !overwrites_lanes(inst) {
-                    // It is not known what such a write leaves of the register.
-                    visit(unit, Role::Implicit);
                 }
             }),
         }
@@ -245,10 +248,10 @@ impl Tracked {
                 if is_lane {
                     // Whether the lane is active is not known.
                     visit(unit, Overwrite::Maybe);
-                } else if overwrites_lanes(inst) {
+                } else if inst.keeps_to_active_lanes() {
                     visit(unit, Overwrite::Active);
                 } else {
-                    visit(unit, Overwrite::Whole);
+                    visit(unit, Overwrite::SomeLanes);
                 }
             }),
         }

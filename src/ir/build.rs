@@ -54,7 +54,8 @@ impl Summary {
         let (contract, tracked) = (ssa.contract, &ssa.tracked);
         let Exposure { reads, kills } = &mut self.exposures[block.index()];
         let mut partial = RegSet::default();
-        for inst in ssa.code.ids_in(block).map(|id| ssa.inst(id)) {
+        for id in ssa.code.ids_in(block) {
+            let inst = ssa.inst(id);
             let (mut read, mut written) = (inst.reads, inst.writes);
             if !matches!(inst.class(), Class::Scalar | Class::Vector) {
                 read |= contract.observes(inst);
@@ -77,8 +78,10 @@ impl Summary {
                 });
                 tracked.other_writes(contract, inst, &mut |unit, overwrite| {
                     self.value_count += 1;
-                    if overwrite == Overwrite::Whole { &mut *kills } else { &mut partial }
-                        .insert(unit);
+                    match ssa.live_overwrite(id, unit, overwrite) {
+                        Overwrite::Whole => kills.insert(unit),
+                        _ => partial.insert(unit),
+                    }
                 });
             }
         }
@@ -182,8 +185,8 @@ impl SsaBuilder<'_, '_> {
         if let Some(block) = self.previous_block {
             let end = self.ssa.code.end(block);
             for unit in units.iter() {
- self.reach(unit, end);
- }
+                self.reach(unit, end);
+            }
         }
     }
 
@@ -253,9 +256,11 @@ impl SsaBuilder<'_, '_> {
         let mut live = self.live_out[block.index()].clone();
         for id in std::iter::successors(ssa.code.last(block), |&id| ssa.code.previous(id)) {
             let first_answer = answers.len();
-            ssa.tracked.writes(ssa.contract, ssa.inst(id), |unit, overwrite| match overwrite {
-                Overwrite::Whole => live.remove(unit),
-                Overwrite::Active | Overwrite::Maybe => answers.push(live.contains(unit)),
+            ssa.tracked.writes(ssa.contract, ssa.inst(id), |unit, overwrite| {
+                match ssa.live_overwrite(id, unit, overwrite) {
+                    Overwrite::Whole => live.remove(unit),
+                    _ => answers.push(live.contains(unit)),
+                }
             });
             answers[first_answer..].reverse();
             ssa.tracked.reads(ssa.contract, ssa.inst(id), |unit, _| live.insert(unit));
@@ -271,6 +276,7 @@ impl SsaBuilder<'_, '_> {
             self.graph.add_use(value, User::Inst(id), role);
         });
         ssa.tracked.writes(ssa.contract, inst, |unit, overwrite| {
+            let overwrite = ssa.live_overwrite(id, unit, overwrite);
             let is_may_def = overwrite == Overwrite::Maybe;
             let origin = if is_may_def { Origin::MayDef(id) } else { Origin::Result(id) };
             let value = self.graph.add_value(unit, origin, Term::ZERO);

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use super::{Files, Origin, Role, Ssa, Tracked, User};
+use crate::asm::print_inst;
 use crate::cfg::{Flow, InstId};
 use crate::contract::Contract;
 use crate::isa::{Class, Target};
-use crate::asm::print_inst;
 use crate::listing::{Body, Function, Listing};
 use crate::{Error, Options};
 
@@ -61,7 +61,8 @@ fn values(out: &mut String, body: &Body, ssa: &Ssa) -> std::fmt::Result {
     let is_drawn = |user: User| match user {
         User::Inst(id) => {
             let only_exec = graph.inputs(id).all(|input| {
-                input.role == Role::Implicit && ssa.target.exec().set().contains(ssa.unit(input.value))
+                input.role == Role::Implicit
+                    && ssa.target.exec().set().contains(ssa.unit(input.value))
             });
             !only_exec || graph.results(id).next().is_some()
         }
@@ -103,7 +104,9 @@ fn values(out: &mut String, body: &Body, ssa: &Ssa) -> std::fmt::Result {
 fn describe(body: &Body, at: usize, target: Target) -> String {
     let Some(inst) = body.insts.get(at) else { return "end of the text".to_owned() };
     escape(&match inst.label {
-        Some(label) if inst.class() == Class::Label => format!("{}:", body.labels[label.0 as usize]),
+        Some(label) if inst.class() == Class::Label => {
+            format!("{}:", body.labels[label.0 as usize])
+        }
         _ => format!("{}: {}", inst.line, print_inst(inst, target)),
     })
 }

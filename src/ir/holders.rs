@@ -127,7 +127,8 @@ impl Ssa<'_> {
 
     /// The scalar registers that hold these words, the one that has held them longest first.
     pub fn holders(&self, words: &[Term], view: Viewpoint) -> SmallVec<[Reg; 4]> {
-        let candidates = self.holder_index.links(words[0]).map(|link| Reg::new(link.unit, words.len() as u8));
+        let candidates =
+            self.holder_index.links(words[0]).map(|link| Reg::new(link.unit, words.len() as u8));
         let mut regs: SmallVec<[Reg; 4]> = candidates
             .filter(|&reg| self.target.can_name(reg) && self.readable().covers(reg.set()))
             .filter(|reg| reg.units().zip(words).all(|(unit, &word)| self.holds(unit, word, view)))

@@ -10,7 +10,9 @@ mod build;
 mod dot;
 mod graph;
 mod holders;
+mod lanes;
 pub mod live;
+mod masks;
 mod numbering;
 mod ranges;
 mod reaching;
@@ -28,11 +30,15 @@ pub use ranges::{LiveRanges, Segment, Span};
 pub use reaching::Point;
 pub use update::Updated;
 
-use crate::algebra::{Term, Terms, is_lanewise, is_pure};
+use crate::algebra::{Term, Terms, is_pure};
 use crate::cfg::{BlockId, Code, InstId, LoopForest, Place};
 use crate::contract::Contract;
 use crate::isa::{Inst, LaneMove, Operation, Target, Unit, UnitSet, Value};
+use access::Overwrite;
 use holders::HolderIndex;
+use lanes::PartialWrites;
+use masks::MaskFacts;
+use numbering::Scope;
 
 pub struct Ssa<'a> {
     pub contract: &'a Contract,
@@ -47,6 +53,14 @@ pub struct Ssa<'a> {
     /// For each term that stands for a phi, the first phi that had it.
     phis_by_term: FxHashMap<Term, ValueId>,
     holder_index: HolderIndex,
+    /// `None` until the masks have been studied.
+    masks: Option<MaskFacts>,
+    /// `None` if any vector write may be one.
+    partial_writes: Option<PartialWrites>,
+    /// Stands for the lanes of a vector register that nothing reads.
+    undefined: Term,
+    /// The instructions that may change the float mode, in order, if vector code has terms.
+    mode_changes: Vec<InstId>,
 }
 
 impl<'a> Ssa<'a> {
@@ -64,19 +78,42 @@ impl<'a> Ssa<'a> {
             budget: Budget::new(usize::MAX),
             phis_by_term: FxHashMap::default(),
             holder_index: HolderIndex::default(),
+            masks: None,
+            partial_writes: None,
+            undefined: Term::ZERO,
+            mode_changes: Vec::new(),
         }
     }
 
     /// Makes the values of the `tracked` registers afresh, and a new table of their terms. The ids
     /// of instructions stay; those of values, and positions, do not.
+    ///
+    /// Vector registers can be tracked only from the second time on, as their lives end by `exec`.
     pub fn build(&mut self, tracked: Tracked) -> Terms {
+        if tracked.has_vectors() {
+            let masks = self.study_masks();
+            self.partial_writes = lanes::partial_writes(self, &tracked, masks);
+            let changes_mode = |&id: &InstId| self.contract.may_change_mode(self.inst(id));
+            self.mode_changes = self.code.ids().filter(changes_mode).collect();
+        }
         // The old tables go first, so that the two never take memory together.
         (self.graph, self.ranges) = Default::default();
         (self.phis_by_term, self.holder_index) = Default::default();
         self.code.renumber();
         self.tracked = tracked;
         (self.graph, self.ranges) = build::values(self);
-        self.number_values()
+        let values: Vec<ValueId> = self.graph.values().collect();
+        self.number(&values, Scope::All).terms
+    }
+
+    /// How much of a unit an instruction replaces, of the lanes that are live.
+    fn live_overwrite(&self, id: InstId, unit: Unit, overwrite: Overwrite) -> Overwrite {
+        let covers_them = |partial: &PartialWrites| !partial.contains(&(id, unit));
+        if overwrite == Overwrite::Active && self.partial_writes.as_ref().is_some_and(covers_them) {
+            Overwrite::Whole
+        } else {
+            overwrite
+        }
     }
 
     pub fn inst(&self, id: InstId) -> &'a Inst {
@@ -168,9 +205,11 @@ impl<'a> Ssa<'a> {
             && inst.operands[0].value != Value::Null
     }
 
-    /// Whether it is a vector instruction whose results are known formulas, lane by lane.
+    /// Whether it is a vector instruction whose results follow from its inputs, lane by lane.
     pub fn computes_lanes(&self, inst: &Inst) -> bool {
-        self.tracked.has_vectors() && is_lanewise(inst) && self.tracked.has_all_vectors_of(inst)
+        self.tracked.has_vectors()
+            && inst.computes_by_lane()
+            && self.tracked.has_all_vectors_of(inst)
     }
 
     /// Whether the values that it makes are all that it does, so that it may go if they may.

@@ -152,7 +152,12 @@ impl LiveRanges {
     }
 
     /// Adds a span, in which no other value is live, to the range of a value defined at `def`.
-    pub(super) fn extend(&mut self, unit: Unit, Segment { mut span, value }: Segment, def: Position) {
+    pub(super) fn extend(
+        &mut self,
+        unit: Unit,
+        Segment { mut span, value }: Segment,
+        def: Position,
+    ) {
         let around = Span { first: span.first.previous(), last: span.last.next() };
         let touching: smallvec::SmallVec<[Segment; 2]> =
             self.during(unit, around).filter(|other| other.value == value).collect();

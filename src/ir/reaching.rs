@@ -127,7 +127,8 @@ impl Ssa<'_> {
         let mut phis = Vec::new();
         for (&block, &term) in &inflow.entered {
             let agreed = || {
-                let mut values = self.code.flow.predecessors(block).map(|it| leaving(&entering, it));
+                let mut values =
+                    self.code.flow.predecessors(block).map(|it| leaving(&entering, it));
                 let first = values.next()??;
                 (self.term(first) == term && values.all(|it| it == Some(first))).then_some(first)
             };

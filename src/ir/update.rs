@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::access::Overwrite;
 use super::{Origin, Point, Role, Segment, Span, Ssa, Use, User, ValueId};
-use crate::algebra::{Facts, Term, Terms, overwrites_lanes};
+use crate::algebra::{Facts, LaneSet, Term, Terms};
 use crate::cfg::{CodeEdit, InstId};
 use crate::isa::{Inst, LaneMove, Reg, Unit, Value};
 
@@ -26,9 +26,9 @@ const MAX_NEIGHBOURS: usize = 8;
 enum Extent {
     Whole,
     /// The lanes that this `exec` enables.
-    Active(Term),
+    Active(LaneSet),
     /// The others.
-    Inactive(Term),
+    Inactive(LaneSet),
 }
 
 impl Extent {
@@ -36,13 +36,22 @@ impl Extent {
     fn of(self, contents: Term, terms: &mut Terms) -> Term {
         match self {
             Extent::Whole => contents,
-            Extent::Active(exec) => terms.read_lanes(contents, terms.set_of(exec)),
-            Extent::Inactive(exec) => terms.write_lanes(terms.set_of(exec), Term::ZERO, contents),
+            Extent::Active(exec) => terms.read_lanes(contents, exec),
+            Extent::Inactive(exec) => terms.write_lanes(exec, Term::ZERO, contents),
+        }
+    }
+
+    fn lanes(self, terms: &mut Terms) -> LaneSet {
+        match self {
+            Extent::Whole => LaneSet::ALL,
+            Extent::Active(exec) => exec,
+            Extent::Inactive(exec) => terms.complement(exec),
         }
     }
 }
 
 /// A read that has yet to find its value.
+#[derive(Clone, Copy)]
 struct OpenRead {
     unit: Unit,
     user: User,
@@ -103,7 +112,8 @@ impl<'a> Ssa<'a> {
         for edit in self.code.pending() {
             neighbours.push(edit.id());
             for result in self.graph.results(edit.id()) {
-                neighbours.extend(self.graph.uses(result).take(MAX_NEIGHBOURS).filter_map(Use::inst));
+                neighbours
+                    .extend(self.graph.uses(result).take(MAX_NEIGHBOURS).filter_map(Use::inst));
             }
         }
         self.code.commit();
@@ -154,11 +164,12 @@ impl<'a> Ssa<'a> {
     }
 
     /// The lanes under which an instruction runs, if it reads `exec`.
-    pub fn active_lanes(&self, terms: &mut Terms, id: InstId) -> Option<Term> {
-        let half = |unit| self.input_in(id, unit).map(|value| self.term(value));
-        let halves: SmallVec<[Term; 2]> =
-            self.target.exec().units().map(half).collect::<Option<_>>()?;
-        Some(terms.lanes_of(self.target, |unit| halves[unit.index() - Unit::EXEC_LO.index()]))
+    pub fn active_lanes(&self, terms: &mut Terms, id: InstId) -> Option<LaneSet> {
+        let mut words = [Term::ZERO; 2];
+        for (word, unit) in words.iter_mut().zip(self.target.exec().units()) {
+            *word = self.term(self.input_in(id, unit)?);
+        }
+        Some(terms.mask_lanes(words, self.target))
     }
 }
 
@@ -246,7 +257,13 @@ impl<'s, 'a> Update<'s, 'a> {
             let constant = match to {
                 Value::Reg(reg) => {
                     let unit = Some(reg.unit(part)).filter(|&it| self.ssa.tracked.contains(it))?;
-                    self.open_reads.push(OpenRead { unit, user: input.user, role, term, edge: None });
+                    self.open_reads.push(OpenRead {
+                        unit,
+                        user: input.user,
+                        role,
+                        term,
+                        edge: None,
+                    });
                     continue;
                 }
                 Value::Const(words) => *words.get(part)?,
@@ -261,9 +278,18 @@ impl<'s, 'a> Update<'s, 'a> {
     }
 
     fn move_result(&mut self, id: InstId, from: Reg, to: Reg) -> Option<()> {
-        // A vector result's term includes the inactive lanes of its register.
-        if !to.is_scalar() {
+        if !to.units().all(|unit| self.ssa.tracked.contains(unit)) {
             return None;
+        }
+        // The lanes that a vector write keeps must be in the new register too.
+        let kept = self.ssa.graph.inputs(id).filter(|input| input.role == Role::Kept);
+        for input in kept.collect::<SmallVec<[Use; 2]>>() {
+            let Use { value, user, role, .. } = input;
+            if let Some(part) = from.units().position(|unit| unit == self.ssa.unit(value)) {
+                self.release(input);
+                let (unit, term) = (to.unit(part), self.ssa.term(value));
+                self.open_reads.push(OpenRead { unit, user, role, term, edge: None });
+            }
         }
         let results: SmallVec<[ValueId; 4]> =
             from.units().map(|unit| self.ssa.result_in(id, unit)).collect::<Option<_>>()?;
@@ -360,28 +386,58 @@ impl<'s, 'a> Update<'s, 'a> {
         let (inst, point) = (ssa.inst(id), ssa.use_point(user, Role::Implicit));
         let mut reads = SmallVec::<[(Unit, Role); 8]>::new();
         ssa.tracked.reads(ssa.contract, inst, |unit, role| reads.push((unit, role)));
+        let mut written = SmallVec::<[Unit; 2]>::new();
         ssa.tracked.writes(ssa.contract, inst, |unit, overwrite| {
             if overwrite == Overwrite::Active {
-                reads.push((unit, Role::Kept));
+                written.push(unit);
             }
         });
         for (unit, role) in reads {
-            let value = match self.ssa.latest_in_block(unit, point) {
-                Some(segment) => Some(self.reach_in_block(segment, point)),
-                None => {
-                    let term = self.ssa.term_on_one_path(unit, point.block);
-                    term.and_then(|term| self.reach_from_above(unit, point, term))
-                }
-            };
-            match value {
-                Some(value) if Some(self.ssa.term(value)) == self.placeholder => return None,
-                Some(value) => self.ssa.graph.add_use(value, user, role),
-                // The inactive lanes are then unknown, which any read of them will find out.
-                None if role == Role::Kept => {}
-                None => return None,
+            self.connect(unit, user, role, point)?;
+        }
+        for unit in written {
+            let exec = self.ssa.active_lanes(self.terms, id)?;
+            if self.is_read_outside(id, unit, exec) {
+                // If there is nothing to keep, the read of it will find that out.
+                self.connect(unit, user, Role::Kept, point);
             }
         }
         Some(())
+    }
+
+    fn connect(&mut self, unit: Unit, user: User, role: Role, point: Point) -> Option<()> {
+        let value = match self.ssa.latest_in_block(unit, point) {
+            Some(segment) => self.reach_in_block(segment, point),
+            None => {
+                let term = self.ssa.term_on_one_path(unit, point.block)?;
+                self.reach_from_above(unit, point, term)?
+            }
+        };
+        if Some(self.ssa.term(value)) == self.placeholder {
+            return None;
+        }
+        self.ssa.graph.add_use(value, user, role);
+        Some(())
+    }
+
+    /// Whether some read that a new write may reach needs lanes of the unit outside `exec`.
+    fn is_read_outside(&mut self, id: InstId, unit: Unit, exec: LaneSet) -> bool {
+        let mut needs = SmallVec::<[(Term, Extent); 4]>::new();
+        let own = self.ssa.result_in(id, unit).map(|value| self.ssa.term(value));
+        needs.extend(
+            own.filter(|&term| Some(term) != self.placeholder).map(|it| (it, Extent::Whole)),
+        );
+        for index in 0..self.open_reads.len() {
+            let OpenRead { unit: read, user, role, term, edge } = self.open_reads[index];
+            if read == unit && edge.is_none_or(|edge| self.ssa.graph.has_use(edge)) {
+                needs.push((term, self.extent(unit, user, role)));
+            }
+        }
+        needs.into_iter().any(|(term, extent)| {
+            let lanes = extent.lanes(self.terms);
+            let outside = self.terms.difference(lanes, exec);
+            outside != LaneSet::NONE && self.terms.read_lanes(term, outside) != self.ssa.undefined
+        })
     }
 
     fn reach_in_block(&mut self, Segment { span, value }: Segment, point: Point) -> ValueId {
@@ -429,7 +485,7 @@ impl<'s, 'a> Update<'s, 'a> {
 
     fn extent(&mut self, unit: Unit, user: User, role: Role) -> Extent {
         let User::Inst(id) = user else { return Extent::Whole };
-        if !self.ssa.tracked.vectors.contains(unit) || !overwrites_lanes(self.ssa.inst(id)) {
+        if !self.ssa.tracked.vectors.contains(unit) || !self.ssa.inst(id).keeps_to_active_lanes() {
             return Extent::Whole;
         }
         match (self.ssa.active_lanes(self.terms, id), role) {

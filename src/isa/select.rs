@@ -1,8 +1,8 @@
 //! Instructions by what they do, so that a pass names no opcode and no generation.
 
 use super::{
-    AluWait, Traits, Class, Format, Generation, Inst, LaneOperation, Meaning, Opcode, Operation, Reg, Table, Target,
-    Value,
+    AluWait, Class, Format, Generation, Inst, LaneOperation, Meaning, Opcode, Operation, Reg,
+    Table, Target, Traits, Value,
 };
 
 impl Meaning {

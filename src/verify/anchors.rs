@@ -258,9 +258,7 @@ impl Machine<'_> {
                 self.return_words.insert(self.state.get(BEFORE, slot), word);
             }
         }
-        let is_scalar_effect = inst.class() == Class::Effect
-            && matches!(inst.op.format, Format::Sop | Format::Sopk | Format::Sopp);
-        if is_scalar_effect || sees_all_vectors {
+        if sees_all_vectors || self.contract.may_change_mode(inst) {
             self.state.set_both(Slot::MODE, [self.terms.input(Facts::ANY); 2]);
         }
     }

@@ -18,37 +18,10 @@ use super::machine::Machine;
 use super::slots::Slot;
 use super::state::State;
 use super::{BEFORE, SIDES, Side};
-use crate::algebra::{Half, LaneSet, Term, Terms};
+use crate::algebra::{Half, LaneSet, MaskInvariant, REGIONS, Region, Regions, Term, Terms};
 use crate::isa::{Target, Unit};
 
 const EXEC: [Unit; 2] = [Unit::EXEC_LO, Unit::EXEC_HI];
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Region {
-    /// The lanes that are active at the head. A slot that holds one word has only this region.
-    Active,
-    /// The others that were active on entry.
-    Left,
-    /// The rest.
-    Outside,
-}
-
-const REGIONS: [Region; 3] = [Region::Active, Region::Left, Region::Outside];
-
-/// The lanes of each region.
-#[derive(Clone, Copy)]
-struct Regions([LaneSet; 3]);
-
-impl Regions {
-    fn new(terms: &mut Terms, entered: LaneSet, active: LaneSet) -> Regions {
-        let either = terms.union(entered, active);
-        Regions([active, terms.difference(entered, active), terms.complement(either)])
-    }
-
-    fn lanes(self, region: Region) -> LaneSet {
-        self.0[region as usize]
-    }
-}
 
 /// What one assumption is about.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,17 +48,6 @@ impl Cell {
     }
 }
 
-/// What the bits of a mask have been in one region.
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Bits {
-    /// The region has had no lanes yet.
-    #[default]
-    Unseen,
-    Clear,
-    Set,
-    Any,
-}
-
 /// The assumptions about a cell that does not keep its value.
 #[derive(Default)]
 struct Varying {
@@ -97,46 +59,8 @@ struct Varying {
     assumed: Option<Term>,
     /// It has come back with something else than the return address that it came in with.
     loses_return_address: bool,
-    /// If it is a word of a mask: by [`Half`], then by [`Region`].
-    bits: [[Bits; 3]; 2],
-}
-
-impl Varying {
-    /// Weakens `bits` to allow this word. True if they changed.
-    fn allow(&mut self, terms: &mut Terms, word: Term, regions: Regions, target: Target) -> bool {
-        let before = self.bits;
-        for &half in Half::all(target) {
-            let bits = &mut self.bits[half as usize];
-            // Most words are no masks, and show it at once.
-            if [Region::Active, Region::Outside].iter().all(|&it| bits[it as usize] == Bits::Any) {
-                *bits = [Bits::Any; 3];
-                continue;
-            }
-            let set = terms.word_lanes(word, half);
-            for (known, lanes) in bits.iter_mut().zip(regions.0) {
-                *known = match *known {
-                    known if lanes == LaneSet::NONE => known,
-                    Bits::Unseen | Bits::Clear if terms.are_disjoint(lanes, set) => Bits::Clear,
-                    Bits::Unseen | Bits::Set if terms.is_subset(lanes, set) => Bits::Set,
-                    _ => Bits::Any,
-                };
-            }
-        }
-        // The shortcut above may drop what was assumed of the lanes that have left.
-        self.bits != before
-    }
-
-    /// Tells the algebra what `bits` says of the word that is assumed.
-    fn describe(&self, terms: &mut Terms, word: Term, regions: Regions, target: Target) {
-        for &half in Half::all(target) {
-            let [clear, set] = [Bits::Clear, Bits::Set].map(|wanted| {
-                let regions = self.bits[half as usize].into_iter().zip(regions.0);
-                let matching = regions.filter(|&(bits, _)| bits == wanted);
-                matching.fold(LaneSet::NONE, |all, (_, lanes)| terms.union(all, lanes))
-            });
-            terms.constrain_mask(word, half, clear, set);
-        }
-    }
+    /// In case it is a word of a mask.
+    mask: MaskInvariant,
 }
 
 /// How the current run came into the loop.
@@ -210,8 +134,8 @@ impl Head {
         let regions = Regions::new(terms, entered, active);
         for (cell, varying) in &mut self.varying {
             if !cell.slot.is_vector() && !cell.is_exec() {
-                varying.allow(terms, entry.get(cell.side, cell.slot), on_entry, target);
-                varying.describe(terms, state.get(cell.side, cell.slot), regions, target);
+                varying.mask.allow(terms, entry.get(cell.side, cell.slot), on_entry, target);
+                varying.mask.describe(terms, state.get(cell.side, cell.slot), regions, target);
             }
         }
         regions
@@ -270,7 +194,7 @@ impl Head {
         for (cell, varying) in &mut self.varying {
             let value = cell.value(terms, state, regions);
             if let (Some(regions), false) = (regions, cell.slot.is_vector() || cell.is_exec()) {
-                is_broken |= varying.allow(terms, value, regions, target);
+                is_broken |= varying.mask.allow(terms, value, regions, target);
             }
             let Some(assumed) = varying.assumed else { continue };
             let word = return_words.get(&assumed);

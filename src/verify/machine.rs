@@ -243,7 +243,7 @@ impl<'a> Machine<'a> {
             execute_in_lane(terms, inst, target, Wave { exec, mode }, &mut read)
         } else {
             let read = |unit| state.unit(side, unit);
-            execute_for(terms, inst, target, wants_scc, read)
+            execute_for(terms, inst, wants_scc, read)
                 .unwrap_or_else(|| execute_opaque(terms, inst, target, mode, read))
         };
         if is_changed || terms.regrouped() != regrouped {

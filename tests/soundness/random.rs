@@ -15,23 +15,11 @@ fn settled(name: &str, text: &str, machine: Machine) -> String {
     assert!(once.lines().count() < text.lines().count(), "{name}: nothing was removed");
     assert_eq!(verify(text, &once, &options(machine)).unwrap(), [], "{name}");
     let twice = optimize(&once, &options(machine)).unwrap();
-    // What a callee must give back is read from its code. Once the last reader of a scratch
-    // register's entry value is gone, a second run may see that the register was never saved.
-    let is_callee = |name: &str| {
-        let code = once.split_once(&format!("\n{name}:")).unwrap().1;
-        code.split(".size").next().unwrap().contains("s_setpc_b64")
-    };
     for function in twice.functions {
         let is_settled = function.status == Status::Unchanged;
         let case =
             Case { name: format!("{name}-again"), texts: [&once, &twice.text], flags: Vec::new() };
-        let is_excused = function.status == Status::Optimized && is_callee(&function.name);
-        assert!(
-            is_settled || is_excused,
-            "a second run changes {}: {:?}",
-            function.name,
-            case.save()
-        );
+        assert!(is_settled, "a second run changes {}: {:?}", function.name, case.save());
     }
     once
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::z3::{self, smt};
 use crate::algebra::sets::AtomKind;
-use crate::algebra::{Facts, Half, LaneSet, Node, Prim, Term, Terms, execute};
+use crate::algebra::{Facts, Half, LaneSet, Node, Prim, Term, Terms};
 use crate::asm::parse_inst;
 use crate::isa::{Inst, Target, Unit};
 
@@ -107,7 +107,8 @@ impl Model {
             false => self.vector_results(&inst),
         };
         let read = |unit| self.units[&unit].term;
-        let terms = execute(&mut self.terms, &inst, self.target, read).expect(statement);
+        let terms =
+            super::run_on_registers(&mut self.terms, &inst, self.target, read).expect(statement);
         // The model has too few bits to say whether a mask is zero, so SCC keeps its entry value.
         let terms: BTreeMap<_, _> = terms.into_iter().filter(|it| it.0 != Unit::SCC).collect();
         assert!(terms.keys().eq(values.keys()), "{statement}");

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use fastrand::Rng;
 
-use crate::algebra::{Half, LaneSet, Term, Terms, execute};
+use crate::algebra::{Half, LaneSet, Term, Terms};
 use crate::asm::parse_inst;
 use crate::isa::{
     Access, Format, LaneOperation, Opcode, Operation, Table, Takes, Target, Type, Unit, UnitSet,
@@ -120,7 +120,9 @@ fn sample(op: &'static Opcode, target: Target, rng: &mut Rng) -> [String; 2] {
         inputs.iter().map(|(&unit, &it)| (unit, terms.constant(it))).collect();
     let mut outputs = BTreeMap::new();
     let mut sees_scc = true;
-    for (unit, term) in execute(&mut terms, &inst, target, |unit| known[&unit]).expect(&statement) {
+    for (unit, term) in
+        super::run_on_registers(&mut terms, &inst, target, |unit| known[&unit]).expect(&statement)
+    {
         match value_of(&mut terms, term) {
             Some(value) => _ = outputs.insert(unit, value),
             // The manuals disagree on it.

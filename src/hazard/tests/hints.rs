@@ -79,7 +79,10 @@ fn a_count_of_valus_follows_its_producer() {
     assert_eq!(hints(&format!("{VALU}; {OTHER_VALU} =>; s_delay_alu 2; {VALU}")), [(1, 1)]);
     assert_eq!(hints(&format!("{VALU}; => {OTHER_VALU}; s_delay_alu 1; {VALU}")), [(2, 2)]);
     assert_eq!(hints(&format!("{OTHER_VALU}; {VALU} =>; s_delay_alu 1; {VALU}")), []);
-    assert_eq!(hints(&format!("v_rcp_f32 v0, v0; {OTHER_VALU} =>; s_delay_alu 5; {VALU}")), [(1, 5)]);
+    assert_eq!(
+        hints(&format!("v_rcp_f32 v0, v0; {OTHER_VALU} =>; s_delay_alu 5; {VALU}")),
+        [(1, 5)]
+    );
     assert_eq!(
         hints(&format!(".L0:; {OTHER_VALU} =>; s_delay_alu 3; {VALU}; s_branch .L0")),
         [(1, 2)]

@@ -1,0 +1,93 @@
+//! Masks at the head of a loop, which lanes leave on different trips.
+
+use super::{Half, LaneSet, Term, Terms};
+use crate::isa::Target;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Region {
+    /// The lanes that are active at the head. A slot that holds one word has only this region.
+    Active,
+    /// The others that were active on entry.
+    Left,
+    /// The rest.
+    Outside,
+}
+
+pub const REGIONS: [Region; 3] = [Region::Active, Region::Left, Region::Outside];
+
+/// The lanes of each region.
+#[derive(Clone, Copy)]
+pub struct Regions([LaneSet; 3]);
+
+impl Regions {
+    pub fn new(terms: &mut Terms, entered: LaneSet, active: LaneSet) -> Regions {
+        let either = terms.union(entered, active);
+        Regions([active, terms.difference(entered, active), terms.complement(either)])
+    }
+
+    pub fn lanes(self, region: Region) -> LaneSet {
+        self.0[region as usize]
+    }
+}
+
+/// What the bits of a mask have been in one region.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Bits {
+    /// The region has had no lanes yet.
+    #[default]
+    Unseen,
+    Clear,
+    Set,
+    Any,
+}
+
+/// What a word of a mask holds on every trip.
+#[derive(Default)]
+pub struct MaskInvariant {
+    /// By [`Half`], then by [`Region`].
+    bits: [[Bits; 3]; 2],
+}
+
+impl MaskInvariant {
+    /// Weakens `bits` to allow this word. True if they changed.
+    pub fn allow(
+        &mut self,
+        terms: &mut Terms,
+        word: Term,
+        regions: Regions,
+        target: Target,
+    ) -> bool {
+        let before = self.bits;
+        for &half in Half::all(target) {
+            let bits = &mut self.bits[half as usize];
+            // Most words are no masks, and show it at once.
+            if [Region::Active, Region::Outside].iter().all(|&it| bits[it as usize] == Bits::Any) {
+                *bits = [Bits::Any; 3];
+                continue;
+            }
+            let set = terms.word_lanes(word, half);
+            for (known, lanes) in bits.iter_mut().zip(regions.0) {
+                *known = match *known {
+                    known if lanes == LaneSet::NONE => known,
+                    Bits::Unseen | Bits::Clear if terms.are_disjoint(lanes, set) => Bits::Clear,
+                    Bits::Unseen | Bits::Set if terms.is_subset(lanes, set) => Bits::Set,
+                    _ => Bits::Any,
+                };
+            }
+        }
+        // The shortcut above may drop what was assumed of the lanes that have left.
+        self.bits != before
+    }
+
+    /// Tells the algebra what `bits` says of the word that is assumed.
+    pub fn describe(&self, terms: &mut Terms, word: Term, regions: Regions, target: Target) {
+        for &half in Half::all(target) {
+            let [clear, set] = [Bits::Clear, Bits::Set].map(|wanted| {
+                let regions = self.bits[half as usize].into_iter().zip(regions.0);
+                let matching = regions.filter(|&(bits, _)| bits == wanted);
+                matching.fold(LaneSet::NONE, |all, (_, lanes)| terms.union(all, lanes))
+            });
+            terms.constrain_mask(word, half, clear, set);
+        }
+    }
+}
