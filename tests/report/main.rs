@@ -7,7 +7,6 @@ mod figures;
 mod gate;
 mod liveness;
 mod page;
-mod size;
 mod sources;
 
 use std::path::Path;

@@ -16,7 +16,7 @@ use crate::Options;
 use crate::report::diff::gate::{self, Criterion};
 use crate::report::diff::stat::Totals;
 use crate::report::diff::text::{self, DiffLayout};
-use crate::report::diff::{self, Difference, HandPair, NamedText, Settings, stat_text};
+use crate::report::diff::{self, Difference, HandPair, KeptRows, NamedText, Settings, stat_text};
 use crate::report::{self, page};
 use files::{FilePair, FilePairs, Version};
 use git::GitCall;
@@ -202,12 +202,14 @@ fn compare(pair: &FilePair, args: &Args) -> Loaded<Vec<Difference>> {
     if !gaps.failures.is_empty() {
         return Loaded { results: Vec::new(), gaps };
     }
-    let context = match args.format {
-        DiffFormat::Html => Some(usize::MAX),
-        DiffFormat::Markdown => None,
-        DiffFormat::Text | DiffFormat::Json => (!args.stat).then_some(args.context as usize),
+    let rows = match args.format {
+        DiffFormat::Html => KeptRows::All,
+        DiffFormat::Text | DiffFormat::Json if !args.stat => {
+            KeptRows::Context(args.context as usize)
+        }
+        _ => KeptRows::None,
     };
-    let settings = Settings { only: args.view.function.as_ref(), pairs: &args.pair, context };
+    let settings = Settings { only: args.view.function.as_ref(), pairs: &args.pair, rows };
     let inputs: Vec<_> = sides.iter().flatten().collect();
     let texts =
         inputs.iter().map(|it| NamedText { name: &it.name, text: &it.text, options: &it.options });

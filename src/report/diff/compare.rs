@@ -15,13 +15,6 @@ use crate::report::function::ParsedFunction;
 
 /// Labels that compilers number, and which may occur in an expression.
 const NUMBERED_LABELS: [&str; 4] = [".LBB", ".Ltmp", ".Lpost_getpc", ".Lpost_addpc"];
-/// gfx12 has an instruction for each field of `s_waitcnt`.
-const COUNTERS: [(&str, &str); 4] = [
-    ("s_wait_loadcnt", "vmcnt"),
-    ("s_wait_kmcnt", "lgkmcnt"),
-    ("s_wait_dscnt", "lgkmcnt"),
-    ("s_wait_expcnt", "expcnt"),
-];
 
 /// A set of an instruction's operands, by index.
 pub type OperandSet = u32;
@@ -35,9 +28,18 @@ pub struct Equivalence {
 
 /// What counts of an operand.
 #[derive(PartialEq, Eq, Hash)]
-enum Essence<'a> {
+struct CanonicalOperand<'a> {
+    value: CanonicalValue<'a>,
+    mods: Mods,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum CanonicalValue<'a> {
     Reg(Reg),
-    AnyOf(RegFile, u8),
+    AnyOf {
+        file: RegFile,
+        count: u8,
+    },
     Const([u32; 2]),
     Source(Source),
     Text(Cow<'a, str>),
@@ -46,26 +48,29 @@ enum Essence<'a> {
 }
 
 impl Equivalence {
-    /// The operands that differ between instructions of one [`AlignKey::opcode`], and whether anything
-    /// else does.
-    pub fn differences(
+    /// Of two instructions with one [`AlignKey::opcode`].
+    pub fn differing_operands(
         self,
         [left, right]: [&ParsedFunction; 2],
         at: [usize; 2],
-    ) -> (OperandSet, bool) {
+    ) -> OperandSet {
         let (one, other) = (&left.insts[at[0]], &right.insts[at[1]]);
         let (ones, others) = (self.operands(one), self.operands(other));
-        let differs = |index: &usize| match (ones.get(*index), others.get(*index)) {
-            (Some(a), Some(b)) => self.essence(left, one, a) != self.essence(right, other, b),
-            _ => true,
-        };
-        let operands = (0..ones.len().max(others.len()))
-            .filter(differs)
-            .fold(0, |set, index| set | 1 << index);
-        (
-            operands,
-            self.encodings_differ(one, other) || self.rest(left, at[0]) != self.rest(right, at[1]),
-        )
+        let mut differing = 0;
+        for index in 0..ones.len().max(others.len()) {
+            let before = ones.get(index).map(|operand| self.canonical(left, one, operand));
+            let after = others.get(index).map(|operand| self.canonical(right, other, operand));
+            if before != after {
+                differing |= 1 << index;
+            }
+        }
+        differing
+    }
+
+    /// Whether they differ in anything but their operands.
+    pub fn rest_differs(self, [left, right]: [&ParsedFunction; 2], at: [usize; 2]) -> bool {
+        self.encodings_differ(&left.insts[at[0]], &right.insts[at[1]])
+            || self.rest(left, at[0]) != self.rest(right, at[1])
     }
 
     pub fn encodings_differ(self, one: &Inst, other: &Inst) -> bool {
@@ -81,7 +86,7 @@ impl Equivalence {
             (opcode, self.rest(code, at)).hash(&mut hasher);
             self.operands(inst)
                 .iter()
-                .for_each(|operand| self.essence(code, inst, operand).hash(&mut hasher));
+                .for_each(|operand| self.canonical(code, inst, operand).hash(&mut hasher));
             if self.ignore_renames {
                 let shape = hasher.finish();
                 let regs = |access: fn(&Operand) -> bool| {
@@ -106,28 +111,30 @@ impl Equivalence {
         if self.goes_by_text(inst) { &[] } else { &inst.operands }
     }
 
-    fn essence<'a>(
+    fn canonical<'a>(
         self,
         code: &ParsedFunction,
         inst: &'a Inst,
         operand: &Operand,
-    ) -> (Essence<'a>, Mods) {
-        let essence = match operand.value {
+    ) -> CanonicalOperand<'a> {
+        let value = match operand.value {
             Value::Reg(reg) => match RegFile::of(reg.first, code.target) {
-                Some(file) if self.ignore_renames => Essence::AnyOf(file, reg.count),
-                _ => Essence::Reg(reg),
+                Some(file) if self.ignore_renames => {
+                    CanonicalValue::AnyOf { file, count: reg.count }
+                }
+                _ => CanonicalValue::Reg(reg),
             },
             _ if inst.label.is_some()
                 && (operand.ty == Type::Field || inst.operands.len() == 1) =>
             {
-                Essence::Destination
+                CanonicalValue::Destination
             }
-            Value::Null => Essence::Const([0, 0]),
-            Value::Const(bits) => Essence::Const(bits),
-            Value::Source(source) => Essence::Source(source),
-            Value::Text(index) => Essence::Text(without_label_numbers(inst.text(index))),
+            Value::Null => CanonicalValue::Const([0, 0]),
+            Value::Const(bits) => CanonicalValue::Const(bits),
+            Value::Source(source) => CanonicalValue::Source(source),
+            Value::Text(index) => CanonicalValue::Text(without_label_numbers(inst.text(index))),
         };
-        (essence, operand.mods)
+        CanonicalOperand { value, mods: operand.mods }
     }
 
     /// What counts of an instruction beside its opcode and operands.
@@ -136,12 +143,8 @@ impl Equivalence {
         match inst.class() {
             Class::Label => "".into(),
             _ if self.goes_by_text(inst) => {
-                let counter =
-                    COUNTERS.iter().find(|(name, _)| *name == inst.op.name).zip(inst.immediate());
-                match counter {
-                    Some(((_, counter), count)) => format!("s_waitcnt {counter}({count})").into(),
-                    None => code.text(at).replacen(inst.op.mnemonic, inst.op.name, 1).into(),
-                }
+                let renamed = || code.text(at).replacen(inst.op.mnemonic, inst.op.name, 1);
+                inst.as_combined_wait().unwrap_or_else(renamed).into()
             }
             _ => without_label_numbers(inst.modifiers()),
         }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::metrics::{self, Metric};
+use super::metrics::{self, Metric, Verdict};
 use super::{Difference, stat};
 use crate::report::pressure::Pressure;
 
@@ -76,7 +76,7 @@ impl Criterion {
         let Criterion::Worse { metrics, tolerance, .. } = *self else { return None };
         metrics.iter().find_map(|metric| {
             let delta = metric.delta(before, after)?;
-            let fails = metric.judge(delta).is_lt() && delta.percent().abs() > tolerance;
+            let fails = metric.judge(delta) == Verdict::Hurt && delta.percent().abs() > tolerance;
             fails.then(|| format!("{} {delta}", metric.name))
         })
     }

@@ -1,6 +1,5 @@
 //! The figures of a function that a diff compares.
 
-use std::cmp::Ordering;
 use std::fmt;
 
 use serde::Serialize;
@@ -86,6 +85,22 @@ pub static METRICS: [Metric; 12] = [
     OCCUPANCY,
 ];
 
+/// The same for a table that may be wider than its window.
+pub static RESOURCES_FIRST: [Metric; 12] = [
+    OCCUPANCY,
+    VGPRS,
+    AGPRS,
+    SGPRS,
+    SPILLS,
+    SCRATCH,
+    LDS,
+    INSTRUCTIONS,
+    LOOPS,
+    BYTES,
+    SCALAR_ALU,
+    SCALAR_MOVES,
+];
+
 /// The order in which they decide whether a function was helped. The others come last.
 const WEIGHTIEST_FIRST: [Metric; 10] =
     [OCCUPANCY, SPILLS, SCRATCH, VGPRS, AGPRS, INSTRUCTIONS, SGPRS, BYTES, LOOPS, LDS];
@@ -95,12 +110,14 @@ impl Metric {
         Some(Delta { before: (self.value)(before)?, after: (self.value)(after)? })
     }
 
-    /// `Greater` for the better.
-    pub fn judge(&self, delta: Delta) -> Ordering {
-        if self.role == MetricRole::Occupancy {
-            delta.after.cmp(&delta.before)
+    pub fn judge(&self, delta: Delta) -> Verdict {
+        let more_is_better = self.role == MetricRole::Occupancy;
+        if delta.after == delta.before {
+            Verdict::Neither
+        } else if (delta.after > delta.before) == more_is_better {
+            Verdict::Helped
         } else {
-            delta.before.cmp(&delta.after)
+            Verdict::Hurt
         }
     }
 
@@ -108,6 +125,24 @@ impl Metric {
     pub fn rank(&self) -> usize {
         let rank = WEIGHTIEST_FIRST.iter().position(|metric| metric.key == self.key);
         rank.unwrap_or(WEIGHTIEST_FIRST.len())
+    }
+}
+
+/// What a change did to a figure, or to a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Hurt,
+    Neither,
+    Helped,
+}
+
+impl Verdict {
+    pub fn word(self) -> Option<&'static str> {
+        match self {
+            Verdict::Hurt => Some("hurt"),
+            Verdict::Neither => None,
+            Verdict::Helped => Some("helped"),
+        }
     }
 }
 

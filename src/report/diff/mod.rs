@@ -115,8 +115,17 @@ pub struct NamedText<'a> {
 pub struct Settings<'a> {
     pub only: Option<&'a Pattern>,
     pub pairs: &'a [HandPair],
-    /// The rows to keep around each difference: `usize::MAX` for all, `None` for no rows at all.
-    pub context: Option<usize>,
+    pub rows: KeptRows,
+}
+
+/// Which rows a [`Difference`] keeps in its hunks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum KeptRows {
+    None,
+    /// The differences, with so many rows around each.
+    Context(usize),
+    /// All, unless the code is the same. A function that was added or lost has them too.
+    All,
 }
 
 /// Compares two listings. Functions are paired by name, or by that without its parameters
@@ -136,7 +145,7 @@ pub struct Settings<'a> {
 /// ```
 pub fn diff(before: &str, after: &str, options: &Options) -> Result<Vec<Difference>, Error> {
     let sources = [before, after].map(|text| NamedText { name: "", text, options });
-    compare(&sources, 1, &Settings { only: None, pairs: &[], context: Some(CONTEXT) })
+    compare(&sources, 1, &Settings { only: None, pairs: &[], rows: KeptRows::Context(CONTEXT) })
 }
 
 /// Compares the first `split` texts with the rest. An error's `input` is the index of its text.
@@ -161,9 +170,11 @@ pub fn compare(
         );
         Ok(match (before?, after?) {
             (Some(before), Some(after)) => {
-                Difference::between([before, after], ignore_renames, settings.context)
+                Difference::between([before, after], ignore_renames, settings.rows)
             }
-            (before, after) => Difference::of_one_side(before, after),
+            (Some(lost), None) => Difference::of_one_side(lost, Change::Lost, settings.rows),
+            (None, Some(added)) => Difference::of_one_side(added, Change::Added, settings.rows),
+            (None, None) => unreachable!("partners are at least one function"),
         })
     };
     let pairs = pairing::pair(&sides, settings.pairs, settings.only)?;
@@ -203,32 +214,27 @@ impl<'a> Candidate<'a> {
 }
 
 impl Difference {
-    fn of_one_side(before: Option<MeasuredSide>, after: Option<MeasuredSide>) -> Difference {
-        let [before, after] = [before, after].map(|side| side.map(|it| it.measured.pressure));
-        Difference {
-            name: before.iter().chain(&after).map(|side| side.demangled.as_str()).collect(),
-            change: if before.is_some() { Change::Lost } else { Change::Added },
-            regressed: false,
-            before,
-            after,
-            lines: LineCounts::default(),
-            hunks: Vec::new(),
+    fn of_one_side(side: MeasuredSide, change: Change, kept: KeptRows) -> Difference {
+        let is_lost = change == Change::Lost;
+        let mut hunks = Vec::new();
+        if kept == KeptRows::All && !side.code.insts.is_empty() {
+            hunks.push(rows::unpaired(&side, is_lost));
         }
+        let pressure = side.measured.pressure;
+        let name = pressure.demangled.clone();
+        let (before, after) = if is_lost { (Some(pressure), None) } else { (None, Some(pressure)) };
+        let lines = LineCounts::default();
+        Difference { name, change, regressed: false, before, after, lines, hunks }
     }
 
-    fn between(
-        both: [MeasuredSide; 2],
-        ignore_renames: bool,
-        context: Option<usize>,
-    ) -> Difference {
+    fn between(both: [MeasuredSide; 2], ignore_renames: bool, kept: KeptRows) -> Difference {
         let sides = both.each_ref().map(|side| &side.code);
         let rules = Equivalence {
             across_generations: sides[0].target.generation != sides[1].target.generation,
             ignore_renames,
         };
         let pairs = rows::pairs(sides, rules);
-        let curves = both.each_ref().map(|side| &side.measured.curve[..]);
-        let hunks = context.map(|context| rows::hunks(sides, curves, rules, &pairs, context));
+        let hunks = rows::hunks(&both, rules, &pairs, kept);
         let count = |kind| pairs.iter().filter(|pair| pair.kind == kind).count();
         let [changed, added, removed, renamed] =
             [RowKind::Changed, RowKind::Added, RowKind::Removed, RowKind::Renamed].map(count);
@@ -249,8 +255,13 @@ impl Difference {
             before: Some(before),
             after: Some(after),
             lines: LineCounts { changed, added, removed, renamed },
-            hunks: hunks.unwrap_or_default(),
+            hunks,
         }
+    }
+
+    /// The second version, unless the function was lost.
+    pub(crate) fn latest(&self) -> &Pressure {
+        self.after.as_ref().or(self.before.as_ref()).expect("one side has the function")
     }
 
     /// Both versions, if there are two.

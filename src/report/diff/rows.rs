@@ -1,12 +1,15 @@
 //! Two versions of a function, line against line.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::compare::{Equivalence, OperandSet};
 use super::highlight::{self, ByteSpan};
-use super::{align, renames};
-use crate::isa::Class;
+use super::{KeptRows, MeasuredSide, align, renames};
+use crate::isa::{Class, LabelId};
 use crate::report::files::LiveCounts;
 use crate::report::function::ParsedFunction;
 
@@ -31,7 +34,9 @@ impl RowKind {
 #[derive(Clone, Copy)]
 pub struct AlignedPair {
     pub kind: RowKind,
+    /// The instruction on each side.
     at: [Option<u32>; 2],
+    /// Those that changed.
     operands: OperandSet,
 }
 
@@ -52,96 +57,146 @@ pub struct DiffLine {
     pub pressure: LiveCounts,
 }
 
+/// A row of two columns, where lines that were removed face those that were added in their place.
+pub struct FacingRow<'a> {
+    pub kind: RowKind,
+    pub before: Option<&'a DiffLine>,
+    pub after: Option<&'a DiffLine>,
+}
+
 /// Aligns two functions, and judges each pair of instructions.
 pub fn pairs(sides: [&ParsedFunction; 2], rules: Equivalence) -> Vec<AlignedPair> {
     let (left, right) = rayon::join(|| rules.keys(sides[0]), || rules.keys(sides[1]));
     let partners = align::align(&left, &right);
-    let not_renames =
-        if rules.ignore_renames { renames::changed_operands(sides, &partners) } else { Vec::new() };
-    let mut labels = rustc_hash::FxHashMap::default();
-    for (label, partner) in
-        sides[0].insts.iter().zip(&partners).filter(|(inst, _)| inst.class() == Class::Label)
-    {
-        labels.insert(
-            label.label,
-            partner.and_then(|partner| sides[1].insts[partner as usize].label),
-        );
-    }
+    let judge = PairJudge::new(sides, rules, &partners);
 
-    let judge = |left: u32, right: u32| {
-        let at = [left as usize, right as usize];
-        let (one, other) = (&sides[0].insts[at[0]], &sides[1].insts[at[1]]);
-        let (operands, otherwise) = rules.differences(sides, at);
-        let operands = operands | not_renames.get(at[0]).unwrap_or(&0);
-        let goes_elsewhere =
-            one.label.or(other.label).is_some() && labels.get(&one.label) != Some(&other.label);
-        let is_renamed =
-            || one.operands.iter().zip(&other.operands).any(|(a, b)| a.reg() != b.reg());
-        let kind = match operands != 0 || otherwise || goes_elsewhere {
-            true => RowKind::Changed,
-            false if rules.ignore_renames && is_renamed() => RowKind::Renamed,
-            false => RowKind::Same,
-        };
-        AlignedPair { kind, at: [Some(left), Some(right)], operands }
-    };
-    let added =
-        |right: u32| AlignedPair { kind: RowKind::Added, at: [None, Some(right)], operands: 0 };
+    let removed = |at| AlignedPair { kind: RowKind::Removed, at: [Some(at), None], operands: 0 };
+    let added = |at| AlignedPair { kind: RowKind::Added, at: [None, Some(at)], operands: 0 };
     let mut pairs = Vec::with_capacity(left.len());
-    let mut next = 0;
-    for (left, &partner) in (0..).zip(&partners) {
-        match partner {
-            Some(right) => {
-                pairs.extend((next..right).map(added).chain([judge(left, right)]));
-                next = right + 1;
-            }
-            None => pairs.push(AlignedPair {
-                kind: RowKind::Removed,
-                at: [Some(left), None],
-                operands: 0,
-            }),
-        }
+    let mut next_on_right = 0;
+    for (at, &partner) in (0..).zip(&partners) {
+        let Some(partner) = partner else {
+            pairs.push(removed(at));
+            continue;
+        };
+        pairs.extend((next_on_right..partner).map(added));
+        pairs.push(judge.pair([at, partner]));
+        next_on_right = partner + 1;
     }
-    pairs.extend((next..right.len() as u32).map(added));
+    pairs.extend((next_on_right..right.len() as u32).map(added));
     pairs
 }
 
-/// Each run of differences, with `context` rows around it. `curves` are those of the two sides.
-pub fn hunks(
-    sides: [&ParsedFunction; 2],
-    curves: [&[LiveCounts]; 2],
+/// Says whether two instructions that are aligned are the same.
+struct PairJudge<'a> {
+    sides: [&'a ParsedFunction<'a>; 2],
+    rules: Equivalence,
+    /// By instruction on the left: the operands that hold another value. Empty unless renames are
+    /// ignored.
+    other_values: Vec<OperandSet>,
+    /// The label on the right that each on the left is aligned with.
+    labels: FxHashMap<LabelId, LabelId>,
+}
+
+impl<'a> PairJudge<'a> {
+    fn new(
+        sides: [&'a ParsedFunction; 2],
+        rules: Equivalence,
+        partners: &[Option<u32>],
+    ) -> PairJudge<'a> {
+        let mut labels = FxHashMap::default();
+        for (inst, &partner) in sides[0].insts.iter().zip(partners) {
+            if let (Class::Label, Some(partner)) = (inst.class(), partner) {
+                labels.extend(inst.label.zip(sides[1].insts[partner as usize].label));
+            }
+        }
+        let other_values = if rules.ignore_renames {
+            renames::changed_operands(sides, partners)
+        } else {
+            Vec::new()
+        };
+        PairJudge { sides, rules, other_values, labels }
+    }
+
+    fn pair(&self, at: [u32; 2]) -> AlignedPair {
+        let indices = at.map(|at| at as usize);
+        let [one, other] = [0, 1].map(|side| &self.sides[side].insts[indices[side]]);
+        let operands = self.rules.differing_operands(self.sides, indices)
+            | self.other_values.get(indices[0]).unwrap_or(&0);
+        let goes_elsewhere = match (one.label, other.label) {
+            (Some(label), Some(other)) => self.labels.get(&label) != Some(&other),
+            (label, other) => label != other,
+        };
+        let has_other_registers = || {
+            one.operands.iter().zip(&other.operands).any(|(one, other)| one.reg() != other.reg())
+        };
+        let kind =
+            if operands != 0 || goes_elsewhere || self.rules.rest_differs(self.sides, indices) {
+                RowKind::Changed
+            } else if self.rules.ignore_renames && has_other_registers() {
+                RowKind::Renamed
+            } else {
+                RowKind::Same
+            };
+        AlignedPair { kind, at: at.map(Some), operands }
+    }
+}
+
+/// Each run of the rows that are kept.
+pub(super) fn hunks(
+    sides: &[MeasuredSide; 2],
     rules: Equivalence,
     pairs: &[AlignedPair],
-    context: usize,
+    kept: KeptRows,
 ) -> Vec<Vec<DiffRow>> {
-    let row = |pair: &AlignedPair| {
-        let line = |side: usize| {
-            let at = pair.at[side]? as usize;
-            let (line, text) = (sides[side].insts[at].line, sides[side].text(at));
-            Some(DiffLine { line, text, highlights: Vec::new(), pressure: curves[side][at] })
-        };
-        let mut row = DiffRow { kind: pair.kind, before: line(0), after: line(1) };
-        if let (RowKind::Changed, Some(before), Some(after), [Some(left), Some(right)]) =
-            (pair.kind, &mut row.before, &mut row.after, pair.at)
-        {
-            let insts = [&sides[0].insts[left as usize], &sides[1].insts[right as usize]];
-            let change = highlight::OperandChanges {
-                insts,
-                operands: pair.operands,
-                mnemonic: rules.encodings_differ(insts[0], insts[1]),
-            };
-            [before.highlights, after.highlights] =
-                change.spans([&before.text, &after.text], sides.map(|it| it.target));
+    let rows = |pairs: &[AlignedPair]| pairs.par_iter().map(|it| row(sides, rules, it)).collect();
+    match kept {
+        KeptRows::All if pairs.iter().any(|pair| pair.kind != RowKind::Same) => vec![rows(pairs)],
+        KeptRows::All | KeptRows::None => Vec::new(),
+        KeptRows::Context(context) => {
+            let differences = (0..pairs.len()).filter(|&at| pairs[at].kind.differs());
+            let ranges = around(differences, context, pairs.len());
+            ranges.into_iter().map(|range| rows(&pairs[range])).collect()
         }
-        row
+    }
+}
+
+/// All of a function that only one side has.
+pub(super) fn unpaired(side: &MeasuredSide, is_lost: bool) -> Vec<DiffRow> {
+    let row = |at| {
+        let line = Some(line(side, at));
+        if is_lost {
+            DiffRow { kind: RowKind::Removed, before: line, after: None }
+        } else {
+            DiffRow { kind: RowKind::Added, before: None, after: line }
+        }
     };
-    let is_shown = |pair: &AlignedPair| {
-        pair.kind.differs() || context == usize::MAX && pair.kind == RowKind::Renamed
-    };
-    let shown = pairs.iter().enumerate().filter(|(_, pair)| is_shown(pair)).map(|(at, _)| at);
-    around(shown, context, pairs.len())
-        .into_iter()
-        .map(|range| pairs[range].par_iter().map(row).collect())
-        .collect()
+    (0..side.code.insts.len()).map(row).collect()
+}
+
+fn line(MeasuredSide { code, measured }: &MeasuredSide, at: usize) -> DiffLine {
+    DiffLine {
+        line: code.insts[at].line,
+        text: code.text(at),
+        highlights: Vec::new(),
+        pressure: measured.curve[at],
+    }
+}
+
+fn row(sides: &[MeasuredSide; 2], rules: Equivalence, pair: &AlignedPair) -> DiffRow {
+    let [mut before, mut after] =
+        [0, 1].map(|side| pair.at[side].map(|at| line(&sides[side], at as usize)));
+    if pair.kind == RowKind::Changed
+        && let (Some(before), Some(after), [Some(left), Some(right)]) =
+            (&mut before, &mut after, pair.at)
+    {
+        let insts = [&sides[0].code.insts[left as usize], &sides[1].code.insts[right as usize]];
+        let mnemonic = rules.encodings_differ(insts[0], insts[1]);
+        let changes = highlight::OperandChanges { insts, operands: pair.operands, mnemonic };
+        let targets = sides.each_ref().map(|side| side.code.target);
+        [before.highlights, after.highlights] = changes.spans([&before.text, &after.text], targets);
+    }
+    DiffRow { kind: pair.kind, before, after }
 }
 
 /// The ranges below `end` that hold the places, which ascend, and `context` on each side of them.
@@ -149,8 +204,8 @@ pub fn around(
     places: impl Iterator<Item = usize>,
     context: usize,
     end: usize,
-) -> Vec<std::ops::Range<usize>> {
-    let mut ranges: Vec<std::ops::Range<usize>> = Vec::new();
+) -> Vec<Range<usize>> {
+    let mut ranges: Vec<Range<usize>> = Vec::new();
     for place in places {
         let range = place.saturating_sub(context)..(place + 1).saturating_add(context).min(end);
         match ranges.last_mut() {
@@ -161,18 +216,17 @@ pub fn around(
     ranges
 }
 
-/// The rows, with lines that were removed set against those that were added in their place.
-pub fn facing(hunk: &[DiffRow]) -> Vec<(RowKind, Option<&DiffLine>, Option<&DiffLine>)> {
+pub fn facing(hunk: &[DiffRow]) -> Vec<FacingRow<'_>> {
     let mut rows = Vec::with_capacity(hunk.len());
-    let is_single = |row: &DiffRow| matches!(row.kind, RowKind::Removed | RowKind::Added);
-    for run in hunk.chunk_by(|one, next| is_single(one) && is_single(next)) {
-        let mut befores = run.iter().filter_map(|row| row.before.as_ref());
-        let mut afters = run.iter().filter_map(|row| row.after.as_ref());
-        let next = || {
-            Some((run[0].kind, befores.next(), afters.next()))
-                .filter(|row| row.1.or(row.2).is_some())
-        };
-        rows.extend(std::iter::from_fn(next));
+    let is_unpaired = |row: &DiffRow| matches!(row.kind, RowKind::Removed | RowKind::Added);
+    for run in hunk.chunk_by(|one, next| is_unpaired(one) && is_unpaired(next)) {
+        let befores: Vec<_> = run.iter().filter_map(|row| row.before.as_ref()).collect();
+        let afters: Vec<_> = run.iter().filter_map(|row| row.after.as_ref()).collect();
+        rows.extend((0..befores.len().max(afters.len())).map(|at| FacingRow {
+            kind: run[0].kind,
+            before: befores.get(at).copied(),
+            after: afters.get(at).copied(),
+        }));
     }
     rows
 }

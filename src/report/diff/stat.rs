@@ -6,7 +6,7 @@ use std::fmt;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::metrics::{Delta, METRICS, Metric, MetricRole};
+use super::metrics::{Delta, METRICS, Metric, MetricRole, Verdict};
 use super::{Change, Difference};
 use crate::report::pressure::Pressure;
 
@@ -24,7 +24,7 @@ pub fn changes<'a>(
 pub fn regressions(before: &Pressure, after: &Pressure) -> Vec<String> {
     let worse = changes(before, after).filter(|(metric, delta)| {
         matches!(metric.role, MetricRole::Registers | MetricRole::Occupancy)
-            && metric.judge(*delta).is_lt()
+            && metric.judge(*delta) == Verdict::Hurt
     });
     worse.map(|(metric, delta)| format!("{} {delta}", metric.name)).collect()
 }
@@ -38,11 +38,6 @@ fn weightiest(before: &Pressure, after: &Pressure) -> Option<(&'static Metric, D
     changes(before, after).min_by_key(|(metric, _)| metric.rank())
 }
 
-/// `Greater` if the function was helped, and `Less` if it was hurt.
-pub fn verdict(before: &Pressure, after: &Pressure) -> Ordering {
-    weightiest(before, after).map_or(Ordering::Equal, |(metric, delta)| metric.judge(delta))
-}
-
 /// Those that were hurt, by the figure that matters most and then by how much; those that were
 /// not; and those that were helped, the most at the end.
 pub fn worst_first(functions: &[Difference]) -> Vec<&Difference> {
@@ -50,7 +45,7 @@ pub fn worst_first(functions: &[Difference]) -> Vec<&Difference> {
     let harm = |function: &Difference| {
         let change = function.both().and_then(|(before, after)| weightiest(before, after));
         let Some((metric, delta)) = change else { return [0.0, 0.0] };
-        let sign = if metric.judge(delta).is_lt() { 1.0 } else { -1.0 };
+        let sign = if metric.judge(delta) == Verdict::Hurt { 1.0 } else { -1.0 };
         [(METRICS.len() - metric.rank()) as f64, delta.percent().abs()].map(|part| sign * part)
     };
     let mut sorted: Vec<_> = functions.iter().map(|function| (harm(function), function)).collect();
@@ -83,6 +78,17 @@ pub struct Total {
 }
 
 impl Difference {
+    /// By the change that matters most.
+    pub(crate) fn verdict(&self) -> Verdict {
+        let change = self.both().and_then(|(before, after)| weightiest(before, after));
+        change.map_or(Verdict::Neither, |(metric, delta)| metric.judge(delta))
+    }
+
+    /// `None` unless both sides have the function, and the figure.
+    pub(crate) fn delta(&self, metric: &Metric) -> Option<Delta> {
+        self.both().and_then(|(before, after)| metric.delta(before, after))
+    }
+
     pub(crate) fn is_affected(&self) -> bool {
         self.both().is_some_and(|(before, after)| {
             self.change == Change::Changed || changes(before, after).next().is_some()
@@ -94,15 +100,12 @@ impl Totals {
     pub fn of(functions: &[Difference]) -> Totals {
         let count =
             |wanted: &dyn Fn(&Difference) -> bool| functions.iter().filter(|it| wanted(it)).count();
-        let judged = |wanted| {
-            count(&|it| it.both().is_some_and(|(before, after)| verdict(before, after) == wanted))
-        };
         Totals {
             paired: count(&|it| it.both().is_some()),
             affected: count(&Difference::is_affected),
             renames_only: count(&|it| it.change == Change::RenamesOnly),
-            helped: judged(Ordering::Greater),
-            hurt: judged(Ordering::Less),
+            helped: count(&|it| it.verdict() == Verdict::Helped),
+            hurt: count(&|it| it.verdict() == Verdict::Hurt),
             regressed: count(&|it| it.regressed),
             added: count(&|it| it.change == Change::Added),
             lost: count(&|it| it.change == Change::Lost),
@@ -132,17 +135,13 @@ impl Total {
     fn of(metric: &Metric, functions: &[Difference]) -> Total {
         let mut total = Total::default();
         for function in functions {
-            let Some(delta) =
-                function.both().and_then(|(before, after)| metric.delta(before, after))
-            else {
-                continue;
-            };
+            let Some(delta) = function.delta(metric) else { continue };
             total.all.add(delta);
             if function.is_affected() {
                 total.affected.add(delta);
             }
-            total.helped += usize::from(metric.judge(delta).is_gt());
-            total.hurt += usize::from(metric.judge(delta).is_lt());
+            total.helped += usize::from(metric.judge(delta) == Verdict::Helped);
+            total.hurt += usize::from(metric.judge(delta) == Verdict::Hurt);
         }
         total
     }

@@ -1,7 +1,5 @@
 //! The figures of a diff as tables, for a terminal or in Markdown.
 
-use std::cmp::Ordering;
-
 use rustc_hash::FxHashMap;
 
 use super::metrics::{Delta, METRICS, Metric, MetricRole};
@@ -68,11 +66,10 @@ fn code_span(text: &str) -> String {
 /// The affected functions, the worst first, with the figures that changed in any of them. `quote`
 /// is applied to the names of functions and files.
 fn each_function(functions: &[Difference], name_width: usize, quote: fn(&str) -> String) -> Table {
-    let worst_first = stat::worst_first(functions).into_iter();
-    let affected: Vec<_> =
-        worst_first.filter(|it| it.is_affected()).filter_map(Difference::both).collect();
+    let mut affected = stat::worst_first(functions);
+    affected.retain(|function| function.is_affected());
     let has_changed = |metric: &&Metric| {
-        let mut deltas = affected.iter().filter_map(|(before, after)| metric.delta(before, after));
+        let mut deltas = affected.iter().filter_map(|function| function.delta(metric));
         deltas.any(|delta| delta.amount() != 0)
     };
     let metrics: Vec<_> = METRICS.iter().filter(has_changed).collect();
@@ -84,24 +81,19 @@ fn each_function(functions: &[Difference], name_width: usize, quote: fn(&str) ->
     headings.push(String::new());
     headings.extend(has_many_files.then(|| "file".into()));
     let mut table = Table::new(headings.iter().map(String::as_str));
-    let afters: Vec<_> = affected.iter().map(|&(_, after)| after).collect();
-    for (&(before, after), name) in affected.iter().zip(short_names(&afters, name_width)) {
+    let afters: Vec<_> = affected.iter().map(|function| function.latest()).collect();
+    for (difference, name) in affected.iter().zip(short_names(&afters, name_width)) {
         let mut cells = vec![(PLAIN, quote(&name))];
-        cells.extend(metrics.iter().map(|metric| match metric.delta(before, after) {
+        cells.extend(metrics.iter().map(|metric| match difference.delta(metric) {
             Some(delta) => (colour(metric.judge(delta)), delta.to_string()),
             None => (PLAIN, "-".into()),
         }));
-        let verdict = stat::verdict(before, after);
-        let word = match verdict {
-            Ordering::Less => "hurt",
-            Ordering::Equal => "",
-            Ordering::Greater => "helped",
-        };
-        cells.push((colour(verdict), word.into()));
+        let verdict = difference.verdict();
+        cells.push((colour(verdict), verdict.word().unwrap_or_default().into()));
         if has_many_files {
             // A file's name is never shortened, so it counts in the width of the figures.
-            let file = if name_width == 0 { after.file.clone() } else { quote(&after.file) };
-            cells.push((DIM, file));
+            let file = &difference.latest().file;
+            cells.push((DIM, if name_width == 0 { file.clone() } else { quote(file) }));
         }
         table.styled_row(cells);
     }
@@ -149,8 +141,7 @@ fn unpaired(functions: &[Difference], width: usize) -> Vec<(Change, String)> {
     let mut unpaired = Vec::new();
     for change in [Change::Lost, Change::Added] {
         let changed = functions.iter().filter(|function| function.change == change);
-        let sides: Vec<_> =
-            changed.filter_map(|it| it.before.as_ref().or(it.after.as_ref())).collect();
+        let sides: Vec<_> = changed.map(Difference::latest).collect();
         unpaired.extend(short_names(&sides, width).into_iter().map(|name| (change, name)));
     }
     unpaired

@@ -1,14 +1,16 @@
 //! Differences for a terminal.
 
-use std::cmp::Ordering;
-
 use anstyle::Style;
 
+use super::metrics::Verdict;
+use super::rows::FacingRow;
 use super::{Change, DiffLine, DiffRow, Difference, facing, stat};
 use crate::report::table::{BAD, BOLD, DIM, GOOD, NOTE, PLAIN, Pen};
 
 /// An instruction longer than this pushes its own right half aside, and no others.
 const MAX_HALF_WIDTH: usize = 72;
+/// Of a line number in one of two columns, with the gap after it.
+const NUMBER_WIDTH: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DiffLayout {
@@ -38,13 +40,8 @@ pub fn render(functions: &[Difference], pen: Pen, layout: DiffLayout) -> String 
 pub fn function(out: &mut String, pen: Pen, difference: &Difference, layout: DiffLayout) {
     pen.write(out, NOTE.bold(), format_args!("@@ {}", difference.name));
     let Some((before, after)) = difference.both() else {
-        let file = difference
-            .before
-            .iter()
-            .chain(&difference.after)
-            .map(|it| &*it.file)
-            .collect::<String>();
-        let place = if file.is_empty() { file } else { format!(", only in {file}") };
+        let file = &difference.latest().file;
+        let place = if file.is_empty() { String::new() } else { format!(", only in {file}") };
         return pen.line(out, PLAIN, format_args!(": {}{place}", difference.change.word()));
     };
     if before.demangled != after.demangled {
@@ -91,20 +88,17 @@ fn unified(out: &mut String, pen: Pen, row: &DiffRow) {
 }
 
 fn side_by_side(out: &mut String, pen: Pen, hunk: &[DiffRow], width: usize) {
-    for (kind, before, after) in facing(hunk) {
+    for FacingRow { kind, before, after } in facing(hunk) {
         let (left, right) = if kind.differs() { (BAD, GOOD) } else { (PLAIN, PLAIN) };
-        let written = before.map_or(0, |line| 8 + half(out, pen, left, line));
+        let written = before.map_or(0, |line| NUMBER_WIDTH + half(out, pen, left, line));
         let sign = match (kind.differs(), before, after) {
             (false, ..) => ' ',
             (_, _, None) => '<',
             (_, None, _) => '>',
             _ => '|',
         };
-        pen.write(
-            out,
-            PLAIN,
-            format_args!("{:padding$} {sign}", "", padding = (8 + width).saturating_sub(written)),
-        );
+        let padding = (NUMBER_WIDTH + width).saturating_sub(written);
+        pen.write(out, PLAIN, format_args!("{:padding$} {sign}", ""));
         if let Some(line) = after {
             half(out, pen, right, line);
         }
@@ -132,10 +126,10 @@ pub fn instruction(out: &mut String, pen: Pen, style: Style, line: &DiffLine) ->
     indent.len() + line.text.len()
 }
 
-pub fn colour(judgement: Ordering) -> Style {
-    match judgement {
-        Ordering::Greater => GOOD,
-        Ordering::Equal => PLAIN,
-        Ordering::Less => BAD,
+pub fn colour(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Hurt => BAD,
+        Verdict::Neither => PLAIN,
+        Verdict::Helped => GOOD,
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::Traveller;
-use crate::isa::{Class, Format, Generation, Inst, Marks, Operand, Reg, RegSet, Unit, UnitSet};
+use crate::isa::{Class, Format, Inst, Marks, Operand, Reg, RegSet, Unit, UnitSet};
 use crate::report::files::named_registers;
 use crate::report::function::ParsedFunction;
 
@@ -49,7 +49,7 @@ impl Unseen {
             _ if inst.marks.contains(Marks::INDEXED) => Some(Unseen::IndexedRegisters),
             _ => {
                 let hides_address = inst.op.format == Format::Image
-                    && code.target.generation < Generation::Gfx101
+                    && !code.target.encodes_image_address_size()
                     && code.is_disassembly();
                 hides_address.then_some(Unseen::ImageAddress)
             }

@@ -19,7 +19,7 @@ pub use accesses::{Accesses, Unseen};
 pub use lanes::{Paths, RunId, Traveller};
 
 /// The moment just before an instruction, when it reads, or just after it, when it has written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub struct Moment(u32);
 
 impl Moment {
@@ -92,6 +92,11 @@ impl<'a> Liveness<'a> {
 
     pub fn is_live(&self, unit: Unit, moment: Moment) -> bool {
         self.live_range_at(unit, moment).is_some()
+    }
+
+    /// The registers that get a value from a call: those of its possible results that held none.
+    pub fn call_results(&self, at: usize) -> impl Iterator<Item = Unit> {
+        self.accesses.may_writes(at).filter(move |&unit| !self.is_live(unit, Moment::before(at)))
     }
 
     /// By [`Moment::index`], in a function of so many instructions.

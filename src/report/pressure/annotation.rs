@@ -6,7 +6,7 @@ use crate::isa::{Class, Unit};
 use crate::listing::{InlineStack, Location};
 use crate::report::files::LiveCounts;
 use crate::report::function::ParsedFunction;
-use crate::report::live::Liveness;
+use crate::report::live::{Liveness, Moment};
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(transparent)]
@@ -16,6 +16,17 @@ pub struct Annotation {
     /// One for each register that the function names.
     #[serde(skip)]
     pub timelines: Vec<Timeline>,
+    /// In the order of the text.
+    #[serde(skip)]
+    pub blocks: Vec<AnnotatedBlock>,
+}
+
+/// A basic block, as a range of rows.
+#[derive(Clone, Debug, Serialize)]
+pub struct AnnotatedBlock {
+    start: usize,
+    end: usize,
+    predecessors: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -34,21 +45,32 @@ pub struct AnnotatedRow {
     pub stack: InlineStack,
 }
 
-/// The life of one register. Its numbers are those of rows, in ascending order.
+/// The life of one register. Its lists ascend.
 #[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Timeline {
     pub name: String,
     #[serde(skip)]
     pub unit_index: usize,
-    /// The rows where it starts and stops being live, in turn.
-    pub edges: Vec<u32>,
-    pub reads: Vec<u32>,
-    pub writes: Vec<u32>,
+    /// Where it starts and stops being live, in turn.
+    pub edges: Vec<Moment>,
+    pub reads: Vec<usize>,
+    pub writes: Vec<usize>,
+    /// The rows of the calls that give it a value.
+    call_results: Vec<usize>,
+    /// The function reads what it holds at the entry.
+    is_input: bool,
 }
 
 impl Annotation {
     pub(super) fn new(code: &ParsedFunction, live: &Liveness, curve: &[LiveCounts]) -> Annotation {
-        Annotation { rows: rows(code, curve), timelines: timelines(code, live) }
+        let block = |block| AnnotatedBlock {
+            start: code.flow.range(block).start,
+            end: code.flow.range(block).end,
+            predecessors: code.flow.predecessors(block).map(|from| from.index()).collect(),
+        };
+        let blocks = code.flow.blocks().map(block).collect();
+        Annotation { rows: rows(code, curve), timelines: timelines(code, live), blocks }
     }
 }
 
@@ -91,9 +113,10 @@ fn rows(code: &ParsedFunction, curve: &[LiveCounts]) -> Vec<AnnotatedRow> {
 
 fn timelines(code: &ParsedFunction, live: &Liveness) -> Vec<Timeline> {
     let mut timelines = vec![Timeline::default(); Unit::COUNT];
-    for (row, at) in (0..).zip(0..code.insts.len()) {
-        live.accesses.reads(at).for_each(|unit| timelines[unit.index()].reads.push(row));
-        live.accesses.writes(at).for_each(|unit| timelines[unit.index()].writes.push(row));
+    for at in 0..code.insts.len() {
+        live.accesses.reads(at).for_each(|unit| timelines[unit.index()].reads.push(at));
+        live.accesses.writes(at).for_each(|unit| timelines[unit.index()].writes.push(at));
+        live.call_results(at).for_each(|unit| timelines[unit.index()].call_results.push(at));
     }
     let finish = |unit: Unit| {
         let mut timeline = std::mem::take(&mut timelines[unit.index()]);
@@ -101,13 +124,18 @@ fn timelines(code: &ParsedFunction, live: &Liveness) -> Vec<Timeline> {
         timeline.reads.dedup();
         timeline.writes.dedup();
         for range in live.live_ranges(unit) {
-            let (first, end) = (range.start.instruction(), range.end.next_instruction());
-            match timeline.edges.last_mut() {
-                Some(last_end) if *last_end >= first as u32 => *last_end = end as u32,
-                _ => timeline.edges.extend([first as u32, end as u32]),
+            // Ranges that touch are one.
+            if timeline.edges.pop_if(|end| *end == range.start).is_none() {
+                timeline.edges.push(range.start);
             }
+            timeline.edges.push(range.end);
         }
-        Timeline { name: code.target.unit_name(unit), unit_index: unit.index(), ..timeline }
+        Timeline {
+            name: code.target.unit_name(unit),
+            unit_index: unit.index(),
+            is_input: live.accesses.inputs.contains(unit),
+            ..timeline
+        }
     };
     live.accesses.named.iter().map(finish).collect()
 }

@@ -17,7 +17,7 @@ pub fn write(
     out: &mut String,
     pen: Pen,
     function: &Pressure,
-    Annotation { rows, timelines }: &Annotation,
+    Annotation { rows, timelines, .. }: &Annotation,
     source_text: SourceText,
 ) {
     let width = rows.iter().map(|row| row.text.len() + 2).max().unwrap_or(0).min(MAX_TEXT_WIDTH);
@@ -97,9 +97,11 @@ impl<'a> Lanes<'a> {
     fn grid(&self, rows: usize) -> Vec<u8> {
         let mut grid = vec![b' '; self.width() * rows];
         for (timeline, &column) in self.timelines.iter().zip(&self.columns) {
-            let cell = |row: u32| row as usize * self.width() + column;
-            for row in timeline.edges.chunks(2).flat_map(|edges| edges[0]..edges[1]) {
-                grid[cell(row)] = b'|';
+            let cell = |row: usize| row * self.width() + column;
+            for edges in timeline.edges.chunks(2) {
+                for row in edges[0].instruction()..edges[1].next_instruction() {
+                    grid[cell(row)] = b'|';
+                }
             }
             for &row in &timeline.reads {
                 grid[cell(row)] = b'R';

@@ -25,10 +25,11 @@ use crate::isa::{Class, Target};
 use crate::listing::Listing;
 use crate::{Counts, Error, Options};
 use allocation::Allocation;
-pub use annotation::{Annotation, Timeline};
+pub use annotation::{AnnotatedBlock, Annotation, Timeline};
 use estimates::Estimates;
 pub use loops::LoopFigures;
 use mix::Mix;
+use occupancy::OccupancySteps;
 pub use occupancy::{Occupancy, OccupancyStep};
 use peak::PeakFinder;
 pub use peak::RegisterUse;
@@ -82,9 +83,8 @@ pub struct Pressure {
     pub(crate) estimates: Estimates,
     /// What is wrong with the function, such as a descriptor that declares too few registers.
     pub warnings: Vec<String>,
-    /// In SGPRs, then in vector registers.
     #[serde(skip)]
-    pub(crate) steps: [Vec<OccupancyStep>; 2],
+    pub(crate) steps: OccupancySteps,
     #[serde(rename = "listing", skip_serializing_if = "Option::is_none")]
     pub(crate) annotation: Option<Annotation>,
 }
@@ -208,7 +208,7 @@ impl Measured {
             mix: Mix::of(&code.insts),
             loops: LoopFigures::all(code, &curve),
             unknown_instructions: unknown.count(),
-            steps: OccupancyStep::all(target, &allocation.given),
+            steps: OccupancySteps::of(target, &allocation.given),
             warnings: allocation.warnings,
             annotation: (depth == Depth::Listing).then(|| Annotation::new(code, &live, &curve)),
         };
@@ -224,9 +224,11 @@ impl Pressure {
     /// The files that are worth showing: AGPRs only where there are some.
     pub(super) fn files_in_use(&self) -> impl Iterator<Item = (RegFile, &RegisterUse)> {
         let files = RegFile::ALL.into_iter().zip(self.files());
-        files.filter(|(file, usage)| {
-            *file != RegFile::Accumulator || usage.allocated.max(usage.used) > 0
-        })
+        files.filter(|&(file, _)| file != RegFile::Accumulator || self.has_agprs())
+    }
+
+    pub(super) fn has_agprs(&self) -> bool {
+        self.agpr.allocated.max(self.agpr.used) > 0
     }
 
     /// `gfx900`, or `gfx900 (GFX9)`.

@@ -103,18 +103,25 @@ fn most_numbered_sgprs(waves: u32, usage: &Usage, target: Target) -> Option<u32>
     Some(target.most_sgprs_for(waves)?.saturating_sub(usage.extra_sgprs))
 }
 
-impl OccupancyStep {
-    /// Those in SGPRs and those in vector registers, each from the most waves to the fewest.
-    pub(super) fn all(target: Target, usage: &Usage) -> [Vec<OccupancyStep>; 2] {
+/// Each from the most waves to the fewest.
+#[derive(Clone, Debug)]
+pub struct OccupancySteps {
+    pub sgprs: Vec<OccupancyStep>,
+    /// AGPRs included.
+    pub vgprs: Vec<OccupancyStep>,
+}
+
+impl OccupancySteps {
+    pub(super) fn of(target: Target, usage: &Usage) -> OccupancySteps {
         let steps = |most_for: &dyn Fn(u32) -> Option<u32>| {
             let step = |waves| Some(OccupancyStep { registers: most_for(waves)?, waves });
             let mut steps: Vec<_> = (1..=target.max_waves()).rev().filter_map(step).collect();
             steps.dedup_by_key(|step| step.registers);
             steps
         };
-        [
-            steps(&|waves| most_numbered_sgprs(waves, usage, target)),
-            steps(&|waves| Some(target.most_vgprs_for(waves))),
-        ]
+        OccupancySteps {
+            sgprs: steps(&|waves| most_numbered_sgprs(waves, usage, target)),
+            vgprs: steps(&|waves| Some(target.most_vgprs_for(waves))),
+        }
     }
 }

@@ -18,6 +18,9 @@ pub struct RegisterUse {
     pub peak: u32,
     /// The first line with that many, from 1. `None` if the peak is 0.
     pub peak_line: Option<u32>,
+    /// The index of that instruction, or else 0.
+    #[serde(skip)]
+    pub(crate) peak_index: usize,
     /// `file:line` of the source.
     pub(crate) peak_source: Option<String>,
     /// The calls that that line was inlined at, from the inside out.
@@ -49,6 +52,7 @@ impl PeakFinder<'_> {
         let mut usage = RegisterUse {
             peak: self.count(files, moment),
             peak_line: Some(self.code.insts[at].line),
+            peak_index: at,
             ..RegisterUse::default()
         };
         let stack = self.code.source(at).unwrap_or_default();

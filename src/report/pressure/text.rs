@@ -1,6 +1,5 @@
 //! Pressure for a terminal.
 
-use super::values::SourceGroup;
 use super::{Pressure, RegisterUse, listing_text};
 use crate::isa::Limit;
 use crate::listing::Location;
@@ -75,14 +74,14 @@ pub fn summary(functions: &[Pressure], pen: Pen) -> String {
 }
 
 /// `fp.h:13 < curve.h:40 < add.hip:7`: a line, and the calls that it was inlined at.
-pub(super) fn stack_text(stack: &[Location]) -> String {
+pub fn stack_text(stack: &[Location]) -> String {
     stack.iter().map(Location::to_string).collect::<Vec<_>>().join(" < ")
 }
 
 #[derive(Clone, Copy)]
-struct NamedPeak<'a> {
-    noun: &'static str,
-    usage: &'a RegisterUse,
+pub struct NamedPeak<'a> {
+    pub noun: &'static str,
+    pub usage: &'a RegisterUse,
 }
 
 fn separate_peaks(function: &Pressure) -> impl Iterator<Item = NamedPeak<'_>> {
@@ -94,7 +93,7 @@ fn joint_peak(function: &Pressure) -> Option<NamedPeak<'_>> {
 }
 
 /// That of the SGPRs first. Where VGPRs and AGPRs share a file, only their sum counts.
-fn peaks_that_count(function: &Pressure) -> Vec<NamedPeak<'_>> {
+pub fn peaks_that_count(function: &Pressure) -> Vec<NamedPeak<'_>> {
     match joint_peak(function) {
         Some(joint) => separate_peaks(function).take(1).chain([joint]).collect(),
         None => separate_peaks(function).collect(),
@@ -194,13 +193,8 @@ fn by_source(out: &mut String, pen: Pen, NamedPeak { noun, usage }: NamedPeak, m
     pen.line(out, PLAIN, format_args!("\n  live at the {noun} peak, by the line that made it"));
     let mut table = Table::new([">count", "source", "registers"]);
     let (shown, rest) = usage.by_source.split_at(most.min(usage.by_source.len()));
-    for SourceGroup { stack, from_entry, count, registers } in shown {
-        let source = match (from_entry, stack.is_empty()) {
-            (true, _) => "(entry)".into(),
-            (false, true) => "(no line)".into(),
-            (false, false) => stack_text(stack),
-        };
-        table.row([count.to_string(), source, registers.join(" ")]);
+    for group in shown {
+        table.row([group.count.to_string(), group.origin(stack_text), group.registers.join(" ")]);
     }
     if !rest.is_empty() {
         let count: usize = rest.iter().map(|group| group.count).sum();

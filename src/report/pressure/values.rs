@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::ir::live::{Exposure, live_out};
 use crate::isa::{Reg, RegSet, Unit};
-use crate::listing::InlineStack;
+use crate::listing::{InlineStack, Location};
 use crate::report::function::{MAX_TUPLE, ParsedFunction};
 use crate::report::live::{Liveness, Moment, RunId, Traveller};
 
@@ -38,6 +38,19 @@ pub struct SourceGroup {
     pub from_entry: bool,
     pub count: usize,
     pub registers: Vec<String>,
+}
+
+impl SourceGroup {
+    /// Its stack as `describe` gives it, or why it has none.
+    pub fn origin(&self, describe: impl Fn(&[Location]) -> String) -> String {
+        if self.from_entry {
+            "(entry)".into()
+        } else if self.stack.is_empty() {
+            "(no line)".into()
+        } else {
+            describe(&self.stack)
+        }
+    }
 }
 
 /// Where the value in a register starts and ends, by instruction.
@@ -188,12 +201,9 @@ impl Search<'_> {
         }
     }
 
-    /// The registers that get a new value from an instruction. A call gives one only to a register
-    /// that held none.
+    /// The registers that get a new value from an instruction.
     fn defines(&self, at: usize) -> impl Iterator<Item = Unit> {
-        let is_new = move |&unit: &Unit| !self.live.is_live(unit, Moment::before(at));
-        let accesses = &self.live.accesses;
-        accesses.writes(at).chain(accesses.may_writes(at).filter(is_new))
+        self.live.accesses.writes(at).chain(self.live.call_results(at))
     }
 
     /// By unit: the last read below the peak that its value reaches, or else the last above it.
