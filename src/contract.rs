@@ -3,8 +3,11 @@
 
 use crate::asm::parse_registers;
 use crate::cfg::{Flow, Returns};
-use crate::isa::{Class, Format, Inst, LabelId, Os, Registers, Target, Unit, UnitSet};
+use crate::isa::{
+    Class, Extents, Format, Inst, LabelId, Os, RegFile, RegSet, Registers, Target, Unit, UnitSet,
+};
 use crate::listing::{Body, Function};
+use crate::resources::Headroom;
 use crate::{Error, Options};
 
 /// `s32` and `s33`, the stack and frame pointers.
@@ -24,6 +27,11 @@ pub struct Contract {
     /// What is live where the text runs out, if the user said.
     live_out: Option<Registers>,
     second_entry: Option<LabelId>,
+    /// The registers that a kernel could take at no cost, and whether it may.
+    pub headroom: Option<Headroom>,
+    pub spends_registers: bool,
+    /// It names VGPRs from `accum_offset` on, which are other names of its AGPRs.
+    pub aliases_agprs: bool,
 }
 
 impl Contract {
@@ -41,7 +49,12 @@ impl Contract {
             Returns::None => UnitSet::EMPTY,
             _ => Callee::new(&body.insts, returns, target).clobbered(),
         };
+        let (declared, named) = (&function.declared, Extents::of(&body.insts, target));
         Ok(Contract {
+            headroom: Headroom::of(declared, target, named),
+            spends_registers: options.spend_registers,
+            aliases_agprs: named.agprs > 0
+                && declared.accum_offset.is_some_and(|offset| named.vgprs > offset),
             target,
             kernel: function.kernel,
             returns,
@@ -124,7 +137,8 @@ impl Contract {
     /// The scalar units that code in the place of `insts` may write.
     ///
     /// A caller may rely on any register that its callee happens not to write. Other code may use
-    /// any SGPR up to its highest, as those are allocated anyway.
+    /// any SGPR up to its highest, as those are allocated anyway, and a kernel those that it may
+    /// spend.
     pub fn writable<'a>(&self, insts: impl Iterator<Item = &'a Inst>) -> UnitSet {
         let mut named = UnitSet::EMPTY;
         let mut written = UnitSet::SCC;
@@ -134,10 +148,28 @@ impl Contract {
             written |= inst.writes;
             has_caller |= !self.kernel && inst.leaves();
         }
-        match (named & self.target.sgprs()).last() {
-            Some(highest) if !has_caller => written | UnitSet::below(highest.0 + 1),
-            _ => written,
+        if has_caller {
+            return written;
         }
+        let count = (named & self.target.sgprs()).last().map_or(0, |highest| highest.0 + 1);
+        let count = self.to_spend().map_or(count, |room| room.most_sgprs(count.into()) as u16);
+        written | UnitSet::below(count)
+    }
+
+    /// The same for VGPRs and AGPRs.
+    pub fn writable_vectors<'a>(&self, insts: impl Iterator<Item = &'a Inst> + Clone) -> RegSet {
+        if !self.kernel && insts.clone().any(|inst| inst.leaves() && !self.is_barrier(inst)) {
+            let written = insts.flat_map(|inst| &inst.operands).filter(|it| it.is_written());
+            let regs = written.filter_map(|operand| operand.reg()).filter(|reg| !reg.is_scalar());
+            return regs.flat_map(|reg| reg.units()).collect();
+        }
+        let named = Extents::of(insts, self.target);
+        let vgprs = self.to_spend().map_or(named.vgprs, |room| room.most_vgprs(named));
+        RegFile::Vector.first(vgprs).chain(RegFile::Accumulator.first(named.agprs)).collect()
+    }
+
+    fn to_spend(&self) -> Option<Headroom> {
+        if self.spends_registers { self.headroom } else { None }
     }
 }
 

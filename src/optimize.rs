@@ -5,7 +5,7 @@ use typed_arena::Arena;
 
 use crate::asm::print_inst;
 use crate::contract::Contract;
-use crate::counts::{Footprint, Footprints, lower_counts};
+use crate::counts::{Footprint, Footprints, adjust_counts};
 use crate::edit::{Editor, Record};
 use crate::isa::{Class, Inst, Target};
 use crate::listing::{Body, Function, Listing};
@@ -53,9 +53,12 @@ pub fn optimize(text: &str, options: &Options) -> Result<Optimized, Error> {
     }
     let mut text = listing.assemble(&replacements);
     let mut warnings = listing.warnings(&replacements);
-    match lower_counts(&listing, &footprints, &text) {
-        Ok(Some(lowered)) => text = lowered,
+    match adjust_counts(&listing, &footprints, &text, options.spend_registers) {
+        Ok(Some(adjusted)) => text = adjusted,
         Ok(None) => {}
+        Err(fault) if footprints.iter().any(Footprints::have_risen) => {
+            return Err(Error::new(format!("the declared register counts cannot rise: {fault}")));
+        }
         Err(fault) => warnings.push(format!(
             "the declared register counts stay as they were, as lower ones fail the check: {fault}"
         )),
@@ -88,6 +91,7 @@ fn function_of(
         before,
         after: before,
         removed_in_loops: 0,
+        lacked_registers: false,
         rewrites: vec![],
     };
     let footprint = Footprint::of(function, &body);
@@ -109,6 +113,7 @@ fn function_of(
         };
         let looping = in_loops(&editor);
         let cut_short = run_rounds(&mut editor, passes, &function.declared);
+        outcome.lacked_registers = editor.lacks_registers.get();
         outcome.reason = cut_short.or(outcome.reason);
         if editor.records.is_empty() {
             return Ok(kept(outcome));

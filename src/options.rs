@@ -18,6 +18,9 @@ pub struct Options {
     pub live_out: Option<String>,
     /// The passes to run. By default, all.
     pub passes: Option<Vec<String>>,
+    /// A kernel may take more SGPRs and VGPRs where that costs no wave, and its declared counts
+    /// rise with them.
+    pub spend_registers: bool,
     /// The check prefix to read from an LLVM test file, such as `GFX10`. By default, each in turn.
     pub prefix: Option<String>,
     /// The result is only to be looked at, so code that cannot be assembled again is rewritten too.

@@ -29,6 +29,10 @@ pub struct Outcome {
     pub after: Counts,
     /// How many of the instructions removed were inside loops.
     pub removed_in_loops: usize,
+    /// A rewrite was given up for want of a register that [`crate::Options::spend_registers`] would
+    /// give.
+    #[serde(default)]
+    pub lacked_registers: bool,
     #[serde(skip)]
     pub rewrites: Vec<Rewrite>,
 }

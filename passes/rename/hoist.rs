@@ -18,7 +18,7 @@ use crate::algebra::Term;
 use crate::cfg::{InstId, LoopId, Place};
 use crate::edit::{Change, Editor};
 use crate::ir::{Ssa, Use};
-use crate::isa::{Class, Reg, Unit};
+use crate::isa::{Class, Reg, RegFile, Unit};
 use crate::passes::Work;
 
 /// Larger loops are left alone: a register is rarely free in all of one.
@@ -68,7 +68,13 @@ fn hoist(editor: &mut Editor, id: InstId) -> Option<()> {
                 return None;
             }
             moved_out(editor, id, place, web.as_ref(), Shift::between(reg.first, home))
-        })?;
+        });
+        let Some(changes) = changes else {
+            if web.is_some() {
+                editor.note_lack(RegFile::Scalar, reg.count.into());
+            }
+            return None;
+        };
         if editor.apply(changes) {
             return Some(());
         }

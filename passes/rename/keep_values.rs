@@ -20,7 +20,7 @@ use crate::algebra::Term;
 use crate::cfg::{Dominators, InstId, Place};
 use crate::edit::{Change, Editor};
 use crate::ir::{Point, Span, Ssa, ValueId};
-use crate::isa::{Reg, Unit, UnitSet};
+use crate::isa::{Reg, RegFile, Unit, UnitSet};
 use crate::passes::Work;
 
 /// How many earlier makers of a value are looked at, the nearest first.
@@ -91,13 +91,19 @@ fn keep(editor: &mut Editor, first: InstId, again: InstId, words: &[Term]) -> Op
     let mut homes = regs.map(|reg| reg.first).into_iter().chain(spare.iter());
     let mut webs = [const { OnceCell::new() }; 2];
     for _ in 0..MAX_TRIES {
-        let mut changes = homes.by_ref().find_map(|home| {
+        let changes = homes.by_ref().find_map(|home| {
             let home = Reg::new(home, regs[0].count);
             if !is_free(editor, home, words, &spans) {
                 return None;
             }
             gather(editor, home.first, values, &mut webs, again)
-        })?;
+        });
+        let Some(mut changes) = changes else {
+            if webs.iter().all(|web| web.get().is_none_or(Option::is_some)) {
+                editor.note_lack(RegFile::Scalar, regs[0].count.into());
+            }
+            return None;
+        };
         changes.push(Change::Delete(again));
         if editor.apply(changes) {
             return Some(());

@@ -6,10 +6,9 @@ use std::cmp::Reverse;
 
 use super::renaming::{Renaming, changes};
 use super::web::Web;
-use crate::counts::sgprs_used;
 use crate::edit::Editor;
 use crate::ir::Ssa;
-use crate::isa::{Class, Os, UnitSet};
+use crate::isa::{Class, Extents, Os, UnitSet};
 use crate::passes::Work;
 use crate::resources::Declared;
 
@@ -59,14 +58,14 @@ fn sgprs_for_one_more_wave(ssa: &Ssa, declared: &Declared) -> Option<u16> {
     {
         return None;
     }
-    let sgprs = sgprs_used(ssa.code.insts(), target);
+    let sgprs = Extents::of(ssa.code.insts(), target).sgprs;
     let limit = declared.usage(target, sgprs).sgprs_to_gain_a_wave(target)?;
 
     // A callee or unknown code may use any register, and padding that was asked for stays.
     let hides_registers = ssa.code.insts().any(|inst| {
         inst.class() == Class::Call || ssa.contract.is_barrier(inst) && inst.class() != Class::Label
     });
-    let is_padded = declared.sgprs? > sgprs_used(ssa.code.input, target);
+    let is_padded = declared.sgprs? > Extents::of(ssa.code.input, target).sgprs;
     let is_possible = !hides_registers && !is_padded && declared.preloaded_sgprs <= Some(limit);
     is_possible.then_some(limit as u16)
 }

@@ -13,7 +13,7 @@ use super::web::{OperandRef, Web};
 use crate::cfg::InstId;
 use crate::edit::{Change, Editor};
 use crate::ir::{Span, Ssa, ValueId, Viewpoint};
-use crate::isa::{Inst, LaneMove, Reg, Unit, Value};
+use crate::isa::{Inst, LaneMove, Reg, RegFile, Unit, Value};
 use crate::passes::Work;
 
 pub fn run(editor: &mut Editor, work: &Work) {
@@ -63,7 +63,10 @@ fn promote(editor: &mut Editor, spilled: ValueId) -> Option<()> {
     let spans = Span::merged(web.values.iter().flat_map(|&value| ssa.live_range(value)).collect());
     let mut homes = editor.spare_sgprs().iter();
     for _ in 0..MAX_TRIES {
-        let home = homes.find(|&unit| editor.obstacle(unit, &spans, |_| false).is_none())?;
+        let Some(home) = homes.find(|&it| editor.obstacle(it, &spans, |_| false).is_none()) else {
+            editor.note_lack(RegFile::Scalar, 1);
+            return None;
+        };
         let moves = web.operands.iter().map(|&it| as_move(&editor.ssa, it, Reg::single(home)));
         if editor.apply(moves.collect::<Option<_>>()?) {
             return Some(());

@@ -45,6 +45,15 @@ pub struct ContractFlags {
     /// The check prefix to read from an LLVM test file [default: each in turn]
     #[arg(long)]
     pub prefix: Option<String>,
+    #[command(flatten)]
+    registers: RegisterFlags,
+}
+
+#[derive(clap::Args)]
+pub struct RegisterFlags {
+    /// Let a kernel take more SGPRs and VGPRs where that costs no wave
+    #[arg(long)]
+    pub spend_registers: bool,
 }
 
 impl ContractFlags {
@@ -52,6 +61,7 @@ impl ContractFlags {
         Options {
             live_out: self.live_out.clone(),
             prefix: self.prefix.clone(),
+            spend_registers: self.registers.spend_registers,
             ..self.target.options()
         }
     }

@@ -1,45 +1,70 @@
-//! Checks that declared register counts do not rise, and still cover what the code needs.
+//! Checks that declared register counts cover what the code needs, and rise no further than a
+//! kernel may spend.
 //!
-//! `verify` runs this on any two listings, and `opt` on the counts that it has just lowered.
+//! `verify` runs this on any two listings, and `opt` on the counts that it has just adjusted.
 
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::Footprint;
-use super::lower::{BLOCKS, MOST_OF_ANY_CALLEE, TOTALS, own_share};
+use super::{BLOCKS, Footprint, MOST_OF_ANY_CALLEE, TOTALS, own_share, symbol_of};
 use crate::Refusal;
 use crate::asm::text::{count_lines, range_in};
-use crate::isa::{Generation, Unit};
+use crate::isa::{Generation, RegFile, Unit};
 use crate::listing::Function;
 use crate::listing::cut::piece_at;
 use crate::listing::outline::Outline;
-use crate::resources::declared::SGPRS_IN_A_BLOCK;
 use crate::resources::symbols::Symbols;
+use crate::resources::{ACCUM_GRANULE, Headroom, MOST_EXTRA_SGPRS, SGPRS_IN_A_BLOCK};
 
 /// The name that a refusal has if it concerns no one function.
 pub const WHOLE: &str = "(listing)";
 
-pub const SGPR_FIELDS: [&str; 6] =
-    [".amdhsa_next_free_sgpr", "numbered_sgpr", TOTALS[0], TOTALS[1], TOTALS[2], BLOCKS];
-const OTHER_FIELDS: [(&str, Resource); 6] = [
-    (".amdhsa_next_free_vgpr", Resource::Vgprs),
-    ("num_vgpr", Resource::Vgprs),
-    (".vgpr_count", Resource::Vgprs),
-    ("workitem_vgpr_count", Resource::Vgprs),
+/// The fields that may follow the code.
+pub const COUNT_FIELDS: [(&str, Resource); 12] = [
+    (".amdhsa_next_free_sgpr", Resource::File(RegFile::Scalar)),
+    ("numbered_sgpr", Resource::File(RegFile::Scalar)),
+    (TOTALS[0], Resource::SgprsAndExtras),
+    (TOTALS[1], Resource::SgprsAndExtras),
+    (TOTALS[2], Resource::SgprsAndExtras),
+    (BLOCKS, Resource::SgprBlocks),
+    (".amdhsa_next_free_vgpr", Resource::Allocation),
+    (ACCUM_OFFSET, Resource::File(RegFile::Vector)),
+    ("num_vgpr", Resource::File(RegFile::Vector)),
+    (".vgpr_count", Resource::Vectors),
+    ("num_agpr", Resource::File(RegFile::Accumulator)),
+    (".agpr_count", Resource::File(RegFile::Accumulator)),
+];
+/// Those that stay as they are, so that the code must keep within them.
+const FIXED_FIELDS: [(&str, Resource); 3] = [
+    ("workitem_vgpr_count", Resource::Vectors),
     (".amdhsa_reserve_vcc", Resource::Vcc),
     ("uses_vcc", Resource::Vcc),
 ];
+const ACCUM_OFFSET: &str = ".amdhsa_accum_offset";
 
 /// What a field counts.
 #[derive(Clone, Copy, PartialEq)]
-enum Resource {
-    NamedSgprs,
-    /// With those that the code may reach without naming them.
-    ReachableSgprs,
-    Vgprs,
+pub enum Resource {
+    File(RegFile),
+    SgprsAndExtras,
+    SgprBlocks,
+    /// VGPRs and AGPRs, as they count towards occupancy.
+    Vectors,
+    /// The same, with the AGPRs where the descriptor puts them.
+    Allocation,
     Vcc,
 }
+
+/// Which registers a need takes in.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Named,
+    /// With those that the code may reach without naming them.
+    Possible,
+}
+
+const REACHES: [Reach; 2] = [Reach::Named, Reach::Possible];
 
 /// One version of a listing, with what its counts are judged by.
 pub struct Counted<'o, 't> {
@@ -51,7 +76,8 @@ pub struct Counted<'o, 't> {
 }
 
 /// Why the counts of `after` may not replace those of `before`. Lines count in the plain texts.
-pub fn compare_counts(before: &Counted, after: &Counted) -> Vec<Refusal> {
+/// A kernel's may rise if it `spends` registers.
+pub fn compare_counts(before: &Counted, after: &Counted, spends: bool) -> Vec<Refusal> {
     let mut refusals = Vec::new();
     for (old, new) in before.outlines.iter().zip(after.outlines) {
         let same_functions =
@@ -63,10 +89,12 @@ pub fn compare_counts(before: &Counted, after: &Counted) -> Vec<Refusal> {
         let mut was = PartCounts::new(before, old, old);
         let mut is = PartCounts::new(after, new, old);
         for index in 0..old.pieces.len() {
-            refusals.extend(compare_function(&mut was, &mut is, index));
+            refusals.extend(compare_function(&mut was, &mut is, index, spends));
         }
-        if let (Some(old), Some(new)) = (was.most_of_any_callee(), is.most_of_any_callee()) {
-            refusals.extend(compare_figures(WHOLE, MOST_OF_ANY_CALLEE, &old, &new));
+        for (file, name) in RegFile::ALL.into_iter().zip(MOST_OF_ANY_CALLEE) {
+            if let (Some(old), Some(new)) = (was.of_any_callee(file), is.of_any_callee(file)) {
+                refusals.extend(compare_figures(WHOLE, name, &old, &new, 0));
+            }
         }
     }
     refusals
@@ -93,10 +121,13 @@ struct PartCounts<'o, 't> {
     text: &'t str,
     outline: &'o Outline<'t>,
     functions: &'o [Function],
+    footprints: &'o [Footprint],
     symbols: Symbols<'o, 't>,
-    /// By [`Resource`], the need of each function with its callees, and last that of whatever an
-    /// indirect call reaches.
-    needs: [Vec<u32>; 4],
+    /// By [`Reach`] and by file, the need of each function with its callees, and last that of
+    /// whatever an indirect call reaches.
+    needs: [[Vec<u32>; 3]; 2],
+    /// The same for `vcc`: 0 or 1.
+    vcc_needs: Vec<u32>,
 }
 
 impl<'o, 't: 'o> PartCounts<'o, 't> {
@@ -106,53 +137,84 @@ impl<'o, 't: 'o> PartCounts<'o, 't> {
         let functions = &listing.functions[range.clone()];
         let footprints = &listing.footprints[range];
         let callers = callers(outline, functions, footprints);
-        let own_need = |resource: Resource, index: usize| {
-            let footprint = footprints[index];
-            match resource {
-                Resource::ReachableSgprs if footprint.hides_registers => {
-                    let symbol = original.sources[index].fields.get("numbered_sgpr");
-                    let declared = symbol.and_then(own_share).map(|(_, share)| share);
-                    declared.unwrap_or(Unit::SCALARS as u32).max(footprint.sgprs)
-                }
-                Resource::NamedSgprs | Resource::ReachableSgprs => footprint.sgprs,
-                Resource::Vgprs => footprint.vgprs,
-                Resource::Vcc => footprint.uses_vcc.into(),
-            }
+        let spread = |own_need: &dyn Fn(usize) -> u32| {
+            with_callees((0..functions.len()).map(own_need).chain([0]).collect(), &callers)
         };
-        let resources =
-            [Resource::NamedSgprs, Resource::ReachableSgprs, Resource::Vgprs, Resource::Vcc];
-        let needs = resources.map(|resource| {
-            let own = (0..functions.len()).map(|index| own_need(resource, index));
-            with_callees(own.chain([0]).collect(), &callers)
-        });
-        let symbols = Symbols::new(&outline.scan.symbols, functions[0].target);
-        PartCounts { text: listing.text, outline, functions, symbols, needs }
+        let own_need = |reach: Reach, file: RegFile, index: usize| {
+            let named = footprints[index].named.get(file);
+            if reach == Reach::Named || !footprints[index].hides(file) {
+                return named;
+            }
+            let symbol = original.sources[index].fields.get(symbol_of(file));
+            let declared = symbol.and_then(own_share).map(|(_, share)| share);
+            declared.unwrap_or(Unit::COUNT as u32).max(named)
+        };
+        PartCounts {
+            text: listing.text,
+            outline,
+            functions,
+            footprints,
+            symbols: Symbols::new(&outline.scan.symbols, functions[0].target),
+            needs: REACHES
+                .map(|reach| RegFile::ALL.map(|file| spread(&|it| own_need(reach, file, it)))),
+            vcc_needs: spread(&|index| footprints[index].uses_vcc.into()),
+        }
     }
 
-    fn figure(&mut self, index: usize, name: &str, resource: Resource) -> Option<Figure<'t>> {
-        let text = self.outline.sources[index].fields.get(name)?;
+    fn figure(
+        &mut self,
+        index: usize,
+        name: &str,
+        resource: Resource,
+        reach: Reach,
+    ) -> Option<Figure<'t>> {
+        let fields = &self.outline.sources[index].fields;
+        let text = fields.get(name)?;
         let Function { declared, target, .. } = &self.functions[index];
-        let mut need = self.needs[resource as usize][index];
-        if matches!(resource, Resource::NamedSgprs | Resource::ReachableSgprs) {
-            // The hardware fills these in, whether or not the code reads them.
-            need = need.max(declared.preloaded_sgprs.unwrap_or(0));
-        }
-        if TOTALS.contains(&name) || name == BLOCKS {
-            let vcc = declared.reserve_vcc.unwrap_or(self.needs[Resource::Vcc as usize][index] > 0);
-            let flat_scratch = declared.reserve_flat_scratch == Some(true);
-            need += target.extra_sgprs(vcc, flat_scratch, target.xnack);
-        }
-        if name == BLOCKS {
+        let [sgprs, vgprs, agprs] = self.needs[reach as usize].each_ref().map(|it| it[index]);
+        // The hardware fills these in, whether or not the code reads them.
+        let sgprs = sgprs.max(declared.preloaded_sgprs.unwrap_or(0));
+        let vgprs = vgprs.max(declared.preloaded_vgprs);
+        let vcc = declared.reserve_vcc.unwrap_or(self.vcc_needs[index] > 0);
+        let flat_scratch = declared.reserve_flat_scratch == Some(true);
+        let with_extras = sgprs + target.extra_sgprs(vcc, flat_scratch, target.xnack);
+        let need = match resource {
+            Resource::File(file) => [sgprs, vgprs, agprs][file.index()],
+            Resource::SgprsAndExtras => with_extras,
             // RDNA gives every wave all its SGPRs.
-            let is_ignored = target.generation >= Generation::Gfx101;
-            need = if is_ignored { 0 } else { need.max(1).div_ceil(SGPRS_IN_A_BLOCK) - 1 };
-        }
+            Resource::SgprBlocks if target.generation >= Generation::Gfx101 => 0,
+            Resource::SgprBlocks => with_extras.max(1).div_ceil(SGPRS_IN_A_BLOCK) - 1,
+            Resource::Vectors => target.total_vgprs(vgprs, agprs),
+            Resource::Allocation => {
+                match fields.get(ACCUM_OFFSET).and_then(|it| self.symbols.count(it)) {
+                    Some(offset) if agprs > 0 => vgprs.max(offset.saturating_add(agprs)),
+                    Some(offset) => vgprs.max(offset.saturating_sub(ACCUM_GRANULE - 1)),
+                    None => target.total_vgprs(vgprs, agprs),
+                }
+            }
+            Resource::Vcc => self.vcc_needs[index],
+        };
         Some(self.evaluate(text, need))
     }
 
-    fn most_of_any_callee(&mut self) -> Option<Figure<'t>> {
-        let text = self.outline.scan.symbols.get(MOST_OF_ANY_CALLEE)?.expression;
-        let need = *self.needs[Resource::ReachableSgprs as usize].last()?;
+    /// How far a kernel that spends registers may raise a figure.
+    fn ceiling(&self, index: usize, resource: Resource) -> Option<u32> {
+        let (Function { declared, target, .. }, named) =
+            (&self.functions[index], self.footprints[index].named);
+        let room = Headroom::of(declared, *target, named)?;
+        match resource {
+            Resource::File(RegFile::Scalar) => Some(room.most_sgprs(named.sgprs)),
+            Resource::SgprsAndExtras => Some(room.most_sgprs(named.sgprs) + MOST_EXTRA_SGPRS),
+            Resource::File(RegFile::Vector) | Resource::Vectors | Resource::Allocation => {
+                Some(room.most_vectors(named))
+            }
+            _ => None,
+        }
+    }
+
+    fn of_any_callee(&mut self, file: RegFile) -> Option<Figure<'t>> {
+        let text = self.outline.scan.symbols.get(MOST_OF_ANY_CALLEE[file.index()])?.expression;
+        let need = *self.needs[Reach::Possible as usize][file.index()].last()?;
         Some(self.evaluate(text, need))
     }
 
@@ -210,20 +272,31 @@ fn compare_function(
     before: &mut PartCounts,
     after: &mut PartCounts,
     index: usize,
+    spends: bool,
 ) -> Option<Refusal> {
-    let sgpr_fields = SGPR_FIELDS
-        .iter()
-        .flat_map(|&name| [(name, Resource::NamedSgprs), (name, Resource::ReachableSgprs)]);
-    sgpr_fields.chain(OTHER_FIELDS).find_map(|(name, resource)| {
-        let old = before.figure(index, name, resource)?;
-        let new = after.figure(index, name, resource)?;
-        compare_figures(&before.functions[index].name, name, &old, &new)
+    let fields = COUNT_FIELDS.into_iter().chain(FIXED_FIELDS);
+    let mut readings = fields.flat_map(|field| REACHES.map(|reach| (field, reach)));
+    readings.find_map(|((name, resource), reach)| {
+        let old = before.figure(index, name, resource, reach)?;
+        let new = after.figure(index, name, resource, reach)?;
+        let ceiling = if spends { before.ceiling(index, resource) } else { None };
+        compare_figures(&before.functions[index].name, name, &old, &new, ceiling.unwrap_or(0))
     })
 }
 
-fn compare_figures(function: &str, name: &str, old: &Figure, new: &Figure) -> Option<Refusal> {
+/// A figure may rise as far as `ceiling`.
+fn compare_figures(
+    function: &str,
+    name: &str,
+    old: &Figure,
+    new: &Figure,
+    ceiling: u32,
+) -> Option<Refusal> {
     let message = match (old.value, new.value) {
-        (Some(was), Some(is)) if is > was => format!("`{name}` rises from {was} to {is}"),
+        (Some(was), Some(is)) if is > was.max(ceiling.into()) => match ceiling {
+            0 => format!("`{name}` rises from {was} to {is}"),
+            _ => format!("`{name}` rises from {was} to {is}, and only {ceiling} cost no wave"),
+        },
         // Where the input's count fell short of its code, the output's may fall short by as much.
         (Some(was), Some(is)) if new.need - is > (old.need - was).max(0) => {
             format!("`{name}` is {is}, which does not cover the {} that may be needed", new.need)

@@ -2,7 +2,7 @@
 
 use super::Editor;
 use crate::ir::{Span, ValueId};
-use crate::isa::{Unit, UnitSet};
+use crate::isa::{Extents, RegFile, Unit, UnitSet};
 
 /// Why a register is not free.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ impl Editor<'_> {
         tolerates: impl Fn(ValueId) -> bool,
     ) -> Option<Obstacle> {
         let tracked = &self.ssa.tracked;
-        if !tracked.writable.contains(unit) && !tracked.vectors.contains(unit) {
+        if !tracked.writable.contains(unit) && !tracked.writable_vectors.contains(unit) {
             return Some(Obstacle::Foreign);
         }
         let mut steps = 0;
@@ -42,7 +42,28 @@ impl Editor<'_> {
 
     /// The same for VGPRs, once they have values.
     pub fn spare_vgprs(&self) -> impl Iterator<Item = Unit> {
-        self.ssa.tracked.vectors.iter().take_while(|&unit| unit < Unit::A0)
+        RegFile::Vector.among(&self.ssa.tracked.writable_vectors)
+    }
+
+    /// How many more registers of a file `--spend-registers` would make spare.
+    pub fn withheld(&self, file: RegFile) -> u32 {
+        let (contract, code) = (self.ssa.contract, &self.ssa.code);
+        let Some(room) = contract.headroom else { return 0 };
+        let named = || *self.extents.get_or_init(|| Extents::of(code.insts(), contract.target));
+        match file {
+            _ if contract.spends_registers => 0,
+            RegFile::Scalar => room.most_sgprs(named().sgprs) - named().sgprs,
+            RegFile::Vector => room.most_vgprs(named()) - named().vgprs,
+            RegFile::Accumulator => 0,
+        }
+    }
+
+    /// Notes that a gain was given up for want of `count` more registers of a file. The summary
+    /// tells of it, if `--spend-registers` would give that many.
+    pub fn note_lack(&self, file: RegFile, count: u32) {
+        if !self.lacks_registers.get() && self.withheld(file) >= count.max(1) {
+            self.lacks_registers.set(true);
+        }
     }
 
     /// Whether new code may name vector registers.

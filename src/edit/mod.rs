@@ -11,7 +11,7 @@ mod hints;
 mod padding;
 mod permits;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use typed_arena::Arena;
 
@@ -23,7 +23,7 @@ use crate::cfg::{Code, CodeEdit, InstId, Place};
 use crate::contract::Contract;
 use crate::hazard::Monitor;
 use crate::ir::{Files, Ssa, Tracked, Updated};
-use crate::isa::{Inst, Marks};
+use crate::isa::{Extents, Inst, Marks};
 use permits::Permits;
 
 /// A function has no more values than this for what its calls and unknown code may write.
@@ -57,6 +57,10 @@ pub struct Editor<'a> {
     pub records: Vec<Record<'a>>,
     /// The instructions in and around each transaction so far, which may be open to further edits.
     pub neighbours: Vec<InstId>,
+    /// Since the last [`Editor::rebuild`], a pass has wanted a register that it could have spent.
+    pub lacks_registers: Cell<bool>,
+    /// Of the code at about the last build.
+    extents: OnceCell<Extents>,
     arena: &'a Arena<Inst>,
     files: Files,
     permits: Permits,
@@ -82,6 +86,8 @@ impl<'a> Editor<'a> {
             pass: "",
             records: Vec::new(),
             neighbours: Vec::new(),
+            lacks_registers: Cell::new(false),
+            extents: OnceCell::new(),
             arena,
             files: Files::Scalar,
             permits: Permits::new(insts),
@@ -95,6 +101,8 @@ impl<'a> Editor<'a> {
     /// be, or two equal values with different terms.
     pub fn rebuild(&mut self) {
         self.settle_hazards();
+        self.lacks_registers.set(false);
+        self.extents.take();
         let tracked = Tracked::new(self.ssa.contract, self.ssa.code.insts(), self.files);
         self.rebuild_with(tracked);
     }
@@ -103,7 +111,7 @@ impl<'a> Editor<'a> {
     pub fn follow_vectors(&mut self) -> bool {
         if self.files == Files::Scalar {
             let tracked = Tracked::new(self.ssa.contract, self.ssa.code.insts(), Files::All);
-            if tracked.may_defs > MAX_MAY_DEFS {
+            if tracked.may_defs > MAX_MAY_DEFS || self.ssa.contract.aliases_agprs {
                 return false;
             }
             self.files = Files::All;

@@ -96,7 +96,12 @@ impl Permits {
             };
             new.class() != Class::Vector || old.is_some_and(|old| vectors(old) == vectors(new))
         };
+        let is_own = |unit| {
+            ssa.tracked.writable_vectors.contains(unit)
+                || old.is_some_and(|old| old.vector_results().any(|it| it == unit))
+        };
         writable.covers(new.writes)
+            && new.vector_results().all(is_own)
             && ssa.tracked.scalars.covers(new.reads)
             && (!self.selects_vector_banks || keeps_banks())
     }

@@ -40,6 +40,8 @@ pub struct Tracked {
     pub vectors: RegSet,
     /// The scalar units that new code may write.
     pub writable: UnitSet,
+    /// The same of `vectors`.
+    pub writable_vectors: RegSet,
     lanes: IndexSet<Lane, FxBuildHasher>,
     /// By VGPR that holds spills: the units of its lanes.
     lanes_of: FxHashMap<Unit, Vec<Unit>>,
@@ -60,6 +62,10 @@ impl Tracked {
         let writable = contract.writable(insts.clone());
         let scalars = writable | contract.target.exec().set() | UnitSet::SCC;
         let mut tracked = Tracked { scalars, writable, ..Tracked::default() };
+        if files == Files::All {
+            tracked.writable_vectors = contract.writable_vectors(insts.clone());
+            tracked.vectors = tracked.writable_vectors.clone();
+        }
         let mut clobbers = 0;
         for inst in insts {
             if !matches!(inst.class(), Class::Scalar | Class::Vector) {
@@ -77,6 +83,7 @@ impl Tracked {
         }
         for &vgpr in tracked.lanes_of.keys() {
             tracked.vectors.remove(vgpr);
+            tracked.writable_vectors.remove(vgpr);
         }
         let lane_units = (0..tracked.lanes.len()).map(lane_unit);
         tracked.others = tracked.vectors.iter().chain(lane_units).collect();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Class, Opcode, Reg, UnitSet};
+use super::{Class, Opcode, Reg, Unit, UnitSet};
 
 /// A label of one function, numbered from 0 in the order of the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -225,6 +225,12 @@ impl Inst {
     pub fn halves(&self) -> Option<[(&'static Opcode, Range<usize>); 2]> {
         let [x, y] = self.op.halves?;
         Some([(x, 0..x.slots.len()), (y, x.slots.len()..self.operands.len())])
+    }
+
+    /// The VGPRs and AGPRs that it names and writes.
+    pub fn vector_results(&self) -> impl Iterator<Item = Unit> {
+        let written = self.operands.iter().filter(|operand| operand.is_written());
+        written.filter_map(Operand::reg).filter(|reg| !reg.is_scalar()).flat_map(Reg::units)
     }
 
     pub fn class(&self) -> Class {

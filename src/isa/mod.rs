@@ -3,6 +3,7 @@
 mod condition;
 mod constant;
 mod effects;
+mod file;
 mod hwreg;
 mod inst;
 mod kinds;
@@ -27,6 +28,7 @@ mod written;
 
 pub use condition::BranchCondition;
 pub use constant::Number;
+pub use file::{Extents, RegFile};
 pub use hwreg::{HardwareField, HardwareRegister};
 pub use inst::{Access, Inst, InstData, LabelId, Marks, Mods, Operand, Source, Texts, Type, Value};
 pub use lane::{Lane, LaneMove};

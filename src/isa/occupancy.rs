@@ -174,6 +174,11 @@ impl Target {
         matches!(self.generation, Generation::Gfx90a | Generation::Gfx942 | Generation::Gfx950)
     }
 
+    /// Whether its kernels always declare the same number of SGPRs, to avoid a hardware fault.
+    pub fn has_fixed_sgpr_count(self) -> bool {
+        matches!(self.name, "gfx802" | "gfx805")
+    }
+
     /// The SGPRs that a wave is given beyond the numbered ones. They lie at fixed places above
     /// those, so the highest that is reserved decides.
     pub fn extra_sgprs(self, vcc: bool, flat_scratch: bool, xnack_mask: bool) -> u32 {

@@ -198,6 +198,11 @@ impl Target {
         }
     }
 
+    /// Whether a kernel finds all three parts of a work-item's id in `v0`.
+    pub fn packs_workitem_ids(self) -> bool {
+        self.has_unified_vgprs() || self.generation >= Generation::Gfx11
+    }
+
     /// How many units a lane mask takes.
     pub fn mask_units(self) -> u8 {
         self.lanes / 32

@@ -34,6 +34,10 @@ pub struct Declared {
     pub preloaded_sgprs: Option<u32>,
     /// How many of those hold kernel arguments.
     pub preloaded_arguments: u32,
+    /// The VGPRs that hardware fills in with the work-item's id.
+    pub preloaded_vgprs: u32,
+    /// The halves of a wave64 share some VGPRs, which are those above the declared count.
+    pub shares_vgprs: bool,
 }
 
 /// What one step of the count of SGPRs in `PGM_RSRC1` stands for.
@@ -244,6 +248,12 @@ impl<'t, V: Value<'t>> Sources<'t, V> {
                 .map(|value| value != 0),
             preloaded_arguments: count(&[".amdhsa_user_sgpr_kernarg_preload_length"]).unwrap_or(0),
             preloaded_sgprs: None,
+            preloaded_vgprs: match count(&[".amdhsa_system_vgpr_workitem_id"]) {
+                _ if !self.is_kernel => 0,
+                Some(last) if !target.packs_workitem_ids() => last.min(2) + 1,
+                _ => 1,
+            },
+            shares_vgprs: count(&[".amdhsa_shared_vgpr_count"]).is_some_and(|count| count > 0),
         };
         let total_vgprs = count(&[".vgpr_count", "workitem_vgpr_count"]);
         if let Some(WholeBlocks { vgprs, .. }) = self.whole_blocks {

@@ -2,10 +2,12 @@
 
 pub mod declared;
 mod encoded;
+mod headroom;
 pub mod metadata;
 mod object_facts;
 pub mod symbols;
 
 pub use declared::{Declared, SGPRS_IN_A_BLOCK, WholeBlocks};
 pub use encoded::Encoded;
+pub use headroom::{ACCUM_GRANULE, Headroom, MOST_EXTRA_SGPRS};
 pub use object_facts::{FunctionSymbol, ObjectFacts};

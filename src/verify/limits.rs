@@ -8,7 +8,7 @@ use super::pairing::{Pairing, Step, identical};
 use super::{AFTER, BEFORE, Refusal};
 use crate::contract::Contract;
 use crate::hazard::{self, Rule};
-use crate::isa::{Class, Inst, Operand, Unit, UnitSet};
+use crate::isa::{Class, Extents, Inst, Operand, Unit, UnitSet};
 
 enum Fault {
     /// An instruction of the later version is.
@@ -49,16 +49,23 @@ fn registers_are_its_own(contract: &Contract, pairing: &Pairing) -> Result<(), F
     if let (true, Some(count)) = (contract.kernel, before.function.declared.sgprs) {
         writable |= UnitSet::below(count.min(target.sgpr_count().into()) as u16);
     }
+    let writable_vectors = LazyCell::new(|| contract.writable_vectors(before.insts().iter()));
+    let named = LazyCell::new(|| Extents::of(before.insts(), target));
     // The highest VGPR and AGPR of the input are the last that are surely allocated.
-    let highest = LazyCell::new(|| {
-        let units = || before.insts().iter().flat_map(vector_units);
-        [units().filter(|&unit| unit < Unit::A0).max(), units().filter(|&it| it >= Unit::A0).max()]
-    });
+    let is_allocated = |unit: Unit| match unit.0.checked_sub(Unit::A0.0) {
+        Some(number) => u32::from(number) < named.agprs,
+        None => u32::from(unit.0 - Unit::V0.0) < named.vgprs || writable_vectors.contains(unit),
+    };
     for (at, inst) in changes(pairing).filter(|(_, inst)| !contract.is_barrier(inst)) {
         let mut foreign = (inst.writes - writable).last();
+        if contract.aliases_agprs && !pairing.keeps_vector_code {
+            let message = "vector code changes where VGPRs and AGPRs overlap".to_owned();
+            return Err(Fault::Wrong { at, message });
+        }
         if !pairing.keeps_vector_code || pairing.slots.names_spill_register(inst) {
-            let is_foreign = |&unit: &Unit| Some(unit) > highest[usize::from(unit >= Unit::A0)];
-            foreign = foreign.or(vector_units(inst).find(is_foreign));
+            foreign = foreign
+                .or(vector_units(inst).find(|&unit| !is_allocated(unit)))
+                .or(inst.vector_results().find(|&unit| !writable_vectors.contains(unit)));
         }
         if let Some(unit) = foreign {
             let message = format!("{} is not this function's to use", target.unit_name(unit));

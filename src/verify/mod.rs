@@ -99,7 +99,7 @@ pub fn verify(before: &str, after: &str, options: &Options) -> Result<Vec<Refusa
         let lines = [last_line(before), added.line];
         refusals.push(Refusal::difference(lines, "the function is new").of(&added.name));
     }
-    refusals.extend(compare_surroundings(&old, &new, &footprints)?);
+    refusals.extend(compare_surroundings(&old, &new, &footprints, options.spend_registers)?);
     Ok(refusals)
 }
 

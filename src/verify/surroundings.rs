@@ -1,12 +1,11 @@
-//! Compares what two listings say around their code: declared counts may fall as far as the code
-//! allows, and everything else that reaches the object file must be the same.
+//! Compares what two listings say around their code: declared counts may follow the code, and
+//! everything else that reaches the object file must be the same.
 
 use crate::asm::lexer::{Lexer, StatementKind};
 use crate::asm::splice;
 use crate::asm::text::{count_lines, quoted, range_in};
-use crate::counts::check::{Counted, SGPR_FIELDS, WHOLE, compare_counts};
-use crate::counts::lower::MOST_OF_ANY_CALLEE;
-use crate::counts::{Footprint, Footprints};
+use crate::counts::check::{COUNT_FIELDS, Counted, WHOLE, compare_counts};
+use crate::counts::{Footprint, Footprints, MOST_OF_ANY_CALLEE};
 use crate::isa::mnemonic::is_mnemonic;
 use crate::listing::Listing;
 use crate::listing::cut::piece_at;
@@ -20,6 +19,7 @@ pub fn compare_surroundings(
     before: &Listing,
     after: &Listing,
     known: &[Footprints],
+    spends_registers: bool,
 ) -> Result<Vec<Refusal>, Error> {
     let old = outlines(&before.text)?;
     let new = outlines(&after.text).map_err(Error::in_second_input)?;
@@ -52,6 +52,7 @@ pub fn compare_surroundings(
             footprints: &footprints(after, known.iter().map(|it| it.after))
                 .map_err(Error::in_second_input)?,
         },
+        spends_registers,
     ));
     for refusal in &mut refusals {
         refusal.line_before = before.input_line(refusal.line_before);
@@ -78,7 +79,7 @@ struct Line {
     number: u32,
 }
 
-/// The lines that must not change, with their SGPR counts left out.
+/// The lines that must not change, with their register counts left out.
 fn fixed_lines(listing: &Listing, outlines: &[Outline]) -> Result<Vec<Line>, Error> {
     let text = &*listing.text;
     let mut lines = Vec::new();
@@ -89,7 +90,7 @@ fn fixed_lines(listing: &Listing, outlines: &[Outline]) -> Result<Vec<Line>, Err
         done = range.end;
         line = outline.part.line + count_lines(text[range.clone()].as_bytes());
 
-        let blanked = without_sgpr_counts(&text[range.clone()], outline);
+        let blanked = without_counts(&text[range.clone()], outline);
         let mut sections = Sections::starting_in(".text");
         for statement in Lexer::new(&blanked, 0, outline.part.line) {
             let statement = statement?;
@@ -124,10 +125,12 @@ fn fixed_lines(listing: &Listing, outlines: &[Outline]) -> Result<Vec<Line>, Err
 }
 
 /// The text of a part with blanks in the place of those counts, so that every offset stays.
-fn without_sgpr_counts(part: &str, outline: &Outline) -> String {
+fn without_counts(part: &str, outline: &Outline) -> String {
     let counts = (outline.sources.iter())
-        .flat_map(|sources| SGPR_FIELDS.iter().filter_map(|name| sources.fields.get(name)));
-    let most = outline.scan.symbols.get(MOST_OF_ANY_CALLEE).map(|symbol| symbol.expression);
+        .flat_map(|sources| COUNT_FIELDS.iter().filter_map(|(name, _)| sources.fields.get(name)));
+    let most = MOST_OF_ANY_CALLEE
+        .iter()
+        .filter_map(|name| Some(outline.scan.symbols.get(name)?.expression));
     let mut blanks: Vec<_> = counts.chain(most).map(|count| range_in(part, count)).collect();
     blanks.sort_by_key(|blank| blank.start);
     blanks.dedup();

@@ -42,6 +42,7 @@ fn the_report_has_a_row_for_each_function() {
     let row = json!({
         "file": "k.s", "name": "store", "target": "gfx1030", "status": "optimized", "reason": null,
         "before": counts(3, 1, 16), "after": counts(2, 0, 12), "removed_in_loops": 0,
+        "lacked_registers": false,
     });
     assert_eq!(desk.json("r.json"), json!({"schema": 1, "functions": [row]}));
 }

@@ -24,7 +24,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 
-use super::flags::{PassFlags, ReportFlags};
+use super::flags::{PassFlags, RegisterFlags, ReportFlags};
 use super::opt::summary::{self, Record};
 use super::{Failure, output};
 use crate::{Options, interrupt};
@@ -40,6 +40,8 @@ const PATCH_AFTERWARDS: &str = "run `gcnpeep opt` on the file that the command m
 pub struct Args {
     #[command(flatten)]
     passes: PassFlags,
+    #[command(flatten)]
+    registers: RegisterFlags,
     #[command(flatten)]
     report: ReportFlags,
     /// Save each listing in DIR/before and DIR/after, and its report in DIR/reports
@@ -114,7 +116,11 @@ fn run_command(
 impl Args {
     /// What holds for every listing of the build.
     fn options(&self) -> Result<Options, Failure> {
-        Ok(Options { passes: self.passes.selected()?, ..Options::default() })
+        Ok(Options {
+            passes: self.passes.selected()?,
+            spend_registers: self.registers.spend_registers,
+            ..Options::default()
+        })
     }
 
     fn as_given(&self) -> Command {

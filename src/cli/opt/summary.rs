@@ -101,7 +101,14 @@ pub fn totals(records: &[Record], failed: usize) -> String {
     }
     text += &row("scalar ALU", |counts| counts.scalar_alu);
     text += &row("scalar moves", |counts| counts.scalar_moves);
-    text + &row("bytes", |counts| counts.bytes)
+    text += &row("bytes", |counts| counts.bytes);
+    let lacking = functions().filter(|function| function.lacked_registers).count();
+    if lacking > 0 {
+        let kernels = counted(lacking, "kernel");
+        let _ =
+            write!(text, "\n  --spend-registers may gain more in {kernels}, at no cost in waves");
+    }
+    text
 }
 
 pub fn json(records: &[Record]) -> serde_json::Result<String> {

@@ -1,8 +1,8 @@
-//! Declared counts: lowering them, and checking them.
+//! Declared counts: adjusting them, and checking them.
 
 use super::*;
-use crate::counts::lower::check_lowered;
-use crate::counts::{Footprint, Footprints, lower_counts};
+use crate::counts::adjust::check_adjusted;
+use crate::counts::{Footprint, Footprints, adjust_counts};
 use crate::listing::Function;
 use crate::listing::outline::outlines;
 use crate::verify::compare_surroundings;
@@ -19,12 +19,13 @@ fn edit_code(listing: &Listing, from: &str, to: &str) -> (String, Vec<Footprints
     (listing.assemble(&replacements), footprints)
 }
 
-/// The same with its counts lowered. The check must accept that.
+/// The same with its counts adjusted. The check must accept that.
 fn rename(text: &str, from: &str, to: &str) -> String {
     let listing = read(text);
     let (edited, footprints) = edit_code(&listing, from, to);
-    let result = lower_counts(&listing, &footprints, &edited).unwrap().unwrap_or(edited);
-    assert_eq!(compare_surroundings(&listing, &read(&result), &[]).unwrap(), []);
+    let spends = footprints.iter().any(Footprints::have_risen);
+    let result = adjust_counts(&listing, &footprints, &edited, spends).unwrap().unwrap_or(edited);
+    assert_eq!(compare_surroundings(&listing, &read(&result), &[], spends).unwrap(), []);
     result
 }
 
@@ -34,7 +35,7 @@ fn lowered(text: &str, from: &str, to: &str) -> Vec<String> {
     let changed = result
         .lines()
         .zip(text.lines())
-        .filter(|(new, old)| new != old && !new.trim().starts_with("s_"));
+        .filter(|(new, old)| new != old && !new.trim().starts_with("s_") && !new.contains("v_"));
     changed.map(|(new, _)| new.trim().to_owned()).collect()
 }
 
@@ -109,6 +110,85 @@ fn padding_preloaded_registers_and_hidden_uses_stay() {
     }
 }
 
+const MATRIX_KERNEL: &str = r#"	.amdgcn_target "amdgcn-amd-amdhsa--gfx942"
+	.type k,@function
+k:
+	v_accvgpr_mov_b32 a15, a0
+	v_mov_b32 v81, s9
+	s_endpgm
+	.rodata
+	.amdhsa_kernel k
+		.amdhsa_next_free_vgpr 100
+		.amdhsa_next_free_sgpr 10
+		.amdhsa_accum_offset 84
+	.end_amdhsa_kernel
+	.set k.num_vgpr, 82
+	.set k.num_agpr, 16
+; NumVgprs: 82
+; VGPRBlocks: 12
+; Occupancy: 4
+	.amdgpu_metadata
+amdhsa.kernels:
+  - .name: k
+    .max_flat_workgroup_size: 256
+    .vgpr_count: 100
+	.end_amdgpu_metadata
+"#;
+
+#[test]
+fn vector_counts_fall_and_rise_with_the_code() {
+    let fallen = [
+        ".amdhsa_next_free_vgpr 96",
+        ".amdhsa_accum_offset 80",
+        ".set k.num_vgpr, 79",
+        "; NumVgprs: 79",
+        "; VGPRBlocks: 11",
+        "; Occupancy: 5",
+        ".vgpr_count: 96",
+    ];
+    assert_eq!(lowered(MATRIX_KERNEL, "v81", "v78"), fallen);
+    let risen = lowered(MATRIX_KERNEL, "v81", "v110");
+    assert_eq!(risen[..2], [".amdhsa_next_free_vgpr 128", ".amdhsa_accum_offset 112"]);
+    // The AGPRs stay behind an offset that was padded.
+    let padded = MATRIX_KERNEL.replace("offset 84", "offset 88").replace("vgpr 100", "vgpr 104");
+    assert_eq!(lowered(&padded, "v81", "v3")[0], ".set k.num_vgpr, 4");
+}
+
+#[test]
+fn counts_rise_only_on_request_and_only_as_far_as_costs_no_wave() {
+    let is_accepted = |after: &str, spends: bool| {
+        compare_surroundings(&read(MATRIX_KERNEL), &read(after), &[], spends).unwrap().is_empty()
+    };
+    for (field, from, last) in [("free_vgpr", 100, 128), ("free_sgpr", 10, 74)] {
+        let with =
+            |count| MATRIX_KERNEL.replace(&format!("{field} {from}"), &format!("{field} {count}"));
+        assert!(is_accepted(&with(last), true) && !is_accepted(&with(last), false));
+        assert!(!is_accepted(&with(last + 1), true));
+    }
+    assert!(!is_accepted(&MATRIX_KERNEL.replace("offset 84", "offset 88"), true));
+    assert!(!is_accepted(&MATRIX_KERNEL.replace("offset 84", "offset 80"), true));
+    assert!(!is_accepted(&MATRIX_KERNEL.replace("v81", "v84"), true));
+}
+
+#[test]
+fn a_kernel_spends_registers_on_request_and_says_when_it_could() {
+    let twice = "s_mov_b32 s0, 0x12345\nv_add3_u32 v0, v0, v1, s0\nv_readfirstlane_b32 s0, v0\n\
+                 s_nop 4\nds_write_b32 v0, v1\nv_add_u32 v0, s0, v0\n"
+        .repeat(2);
+    let text = format!(
+        ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\nk:\n{twice}ds_write_b32 v0, v1\ns_endpgm\n\
+         .rodata\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 2\n.amdhsa_next_free_sgpr 1\n\
+         .end_amdhsa_kernel\n"
+    );
+    let thrifty = crate::optimize(&text, &Options::default()).unwrap();
+    assert!(thrifty.text == text && thrifty.functions[0].lacked_registers);
+    let spending = Options { spend_registers: true, ..Options::default() };
+    let result = crate::optimize(&text, &spending).unwrap();
+    assert!(result.text.contains("next_free_sgpr 2") && !result.functions[0].lacked_registers);
+    assert_eq!(crate::verify(&text, &result.text, &spending).unwrap(), []);
+    assert_ne!(crate::verify(&text, &result.text, &Options::default()).unwrap(), []);
+}
+
 /// The kernel uses `s90` and calls a function that uses `s70`.
 fn caller() -> String {
     let call = "s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, f@rel32@lo+4\ns_addc_u32 s5, s5, f@rel32@hi+12\ns_swappc_b64 s[30:31], s[4:5]";
@@ -142,7 +222,7 @@ fn counts_that_were_lowered_too_far_are_caught() {
     let (edited, footprints) = edit_code(&listing, "s90", "s59");
     let check = |count: &str| {
         let lowered = edited.replace("free_sgpr 91", count);
-        check_lowered(&listing, &footprints, &edited, &outlines(&edited).unwrap(), &lowered)
+        check_adjusted(&listing, &footprints, &edited, &outlines(&edited).unwrap(), &lowered, false)
     };
     assert_eq!(check("free_sgpr 60"), Ok(()));
     assert!(check("free_sgpr 59").unwrap_err().contains("does not cover the 60"));
@@ -177,7 +257,8 @@ fn the_check_refuses_what_may_not_change() {
     ];
     for (from, to, reason) in cases {
         let refusals =
-            compare_surroundings(&read(&before), &read(&before.replace(from, to)), &[]).unwrap();
+            compare_surroundings(&read(&before), &read(&before.replace(from, to)), &[], false)
+                .unwrap();
         assert!(
             refusals.iter().any(|refusal| refusal.message.contains(reason)),
             "{to}: {refusals:?}"
@@ -189,7 +270,7 @@ fn the_check_refuses_what_may_not_change() {
         .replace('\n', " ; note\r\n\r\n")
         .replace("93 ; note", "93");
     let respaced = respaced.replace(": k ; note", ": k").replace(": 73 ; note", ": 73");
-    assert_eq!(compare_surroundings(&read(&before), &read(&respaced), &[]).unwrap(), []);
+    assert_eq!(compare_surroundings(&read(&before), &read(&respaced), &[], false).unwrap(), []);
 }
 
 #[test]
@@ -205,8 +286,9 @@ fn lowered_counts_are_what_the_compiler_declares_and_the_assembler_encodes() {
         ("llc-22", "gfx1100"),
     ] {
         let compile = |register: &str| {
+            let file = &register[..1];
             let code = format!(
-                "call void asm sideeffect \"s_mov_b32 {register}, 0\", \"~{{{register}}}\"()"
+                "call void asm sideeffect \"{file}_mov_b32 {register}, 0\", \"~{{{register}}}\"()"
             );
             let source = format!(
                 "define amdgpu_kernel void @k() \"amdgpu-flat-work-group-size\"=\"1,256\" {{\n{code}\nret void }}"
@@ -221,7 +303,14 @@ fn lowered_counts_are_what_the_compiler_declares_and_the_assembler_encodes() {
         };
         let (high, low) = (compile("s95"), compile("s59"));
         let result = rename(&high, "s95", "s59");
-        assert_eq!(result, low);
+        // LLVM 22 states more waves than the SGPRs allow.
+        let but_waves = |text: &str| -> Vec<_> {
+            text.lines().filter(|line| !line.contains("Occupancy")).map(str::to_owned).collect()
+        };
+        assert_eq!(but_waves(&result), but_waves(&low));
+        for [from, to] in [["v130", "v60"], ["v85", "v95"]] {
+            assert_eq!(but_waves(&rename(&compile(from), from, to)), but_waves(&compile(to)));
+        }
         let blocks = |text: &str| {
             let flags = ["-triple=amdgcn-amd-amdhsa", "-mcpu", processor, "-filetype=obj"];
             let bytes = run(&llc.replace("llc", "llvm-mc"), &flags, text);
