@@ -14,12 +14,8 @@ pub fn targets() -> Result<Exit, Failure> {
         (true, false) => "wave32",
         (false, _) => "wave64",
     };
-    table(
-        &Target::listed()
-            .into_iter()
-            .map(|target| (target.name, waves(target)))
-            .collect::<Vec<_>>(),
-    )
+    let rows = Target::listed().into_iter().map(|target| (target.name, waves(target)));
+    table(&Vec::from_iter(rows))
 }
 
 pub fn passes() -> Result<Exit, Failure> {
@@ -28,9 +24,8 @@ pub fn passes() -> Result<Exit, Failure> {
 
 fn table(rows: &[(&str, &str)]) -> Result<Exit, Failure> {
     let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-    output::print(
-        rows.iter().map(|(name, text)| format!("{name:width$}  {text}\n")).collect::<String>(),
-    )?;
+    let lines = rows.iter().map(|(name, text)| format!("{name:width$}  {text}\n"));
+    output::print(String::from_iter(lines))?;
     Ok(Exit::Done)
 }
 

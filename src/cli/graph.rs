@@ -11,7 +11,7 @@ use crate::listing::Listing;
 use crate::report::selected;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct GraphArgs {
     /// A listing or a code object; - is standard input
     #[arg(value_name = "FILE")]
     path: PathBuf,
@@ -35,7 +35,7 @@ pub struct Args {
     read: ReadFlags,
 }
 
-pub fn run(args: &Args) -> Result<Exit, Failure> {
+pub fn run(args: &GraphArgs) -> Result<Exit, Failure> {
     overwrite::check_report(&args.output, [args.path.as_path()])?;
     let options = Options {
         live_out: args.live_out.clone(),

@@ -25,5 +25,7 @@ fn newest(tool: &str) -> Option<PathBuf> {
 
 fn major_version(program: &Path) -> Option<u32> {
     let banner = Command::new(program).arg("--version").output().ok()?.stdout;
-    String::from_utf8_lossy(&banner).split_once("LLVM version ")?.1.split('.').next()?.parse().ok()
+    let banner = String::from_utf8_lossy(&banner);
+    let (_, version) = banner.split_once("LLVM version ")?;
+    version.split('.').next()?.parse().ok()
 }

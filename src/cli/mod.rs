@@ -42,13 +42,13 @@ enum Command {
     /// Optimize listings, and prove each change
     Opt(opt::Args),
     /// Prove that one listing may replace another
-    Verify(verify::Args),
+    Verify(verify::VerifyArgs),
     /// Measure register pressure and occupancy
-    Pressure(pressure::Args),
+    Pressure(pressure::PressureArgs),
     /// Compare two listings, function by function
-    Diff(diff::Args),
+    Diff(diff::DiffArgs),
     /// Print the value graph or the control flow, for Graphviz
-    Graph(graph::Args),
+    Graph(graph::GraphArgs),
     /// Run a clang command, with its device code optimized on the way
     Cc(cc::Args),
     /// List the processors that --mcpu takes

@@ -22,7 +22,7 @@ enum PressureFormat {
 }
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct PressureArgs {
     /// Listings, code objects, or folders of them; - is standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
@@ -56,7 +56,7 @@ struct PressureReport<'a> {
     functions: &'a [Pressure],
 }
 
-pub fn run(args: &Args) -> Result<Exit, Failure> {
+pub fn run(args: &PressureArgs) -> Result<Exit, Failure> {
     let files = folders::find_code(&args.paths);
     args.view.check(files.found.iter().map(|file| file.path.as_path()))?;
     let measured: Vec<_> = files.found.par_iter().map(|file| measure(&file.path, args)).collect();
@@ -87,7 +87,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     Ok(view::exit(is_breached, has_limits, &gaps))
 }
 
-fn measure(path: &Path, args: &Args) -> Loaded<Vec<Pressure>> {
+fn measure(path: &Path, args: &PressureArgs) -> Loaded<Vec<Pressure>> {
     let depth = match args.format {
         PressureFormat::Text if args.summary => Depth::Figures,
         PressureFormat::Text | PressureFormat::Json if !args.annotate => Depth::Sources,
@@ -106,7 +106,7 @@ fn measure(path: &Path, args: &Args) -> Loaded<Vec<Pressure>> {
     })
 }
 
-fn write(functions: &[Pressure], args: &Args) -> Result<(), Failure> {
+fn write(functions: &[Pressure], args: &PressureArgs) -> Result<(), Failure> {
     let (view, pen) = (&args.view, args.view.pen());
     match args.format {
         PressureFormat::Text if args.summary => view.write_text(&text::summary(functions, pen)),
@@ -119,7 +119,7 @@ fn write(functions: &[Pressure], args: &Args) -> Result<(), Failure> {
     }
 }
 
-fn breaches(function: &Pressure, args: &Args) -> Vec<String> {
+fn breaches(function: &Pressure, args: &PressureArgs) -> Vec<String> {
     let mut breaches = Vec::new();
     let limits = [
         (&function.sgpr, "SGPRs", "--max-sgprs", args.max_sgprs),

@@ -13,11 +13,13 @@ const MAX_QUOTED_CHARACTERS: usize = 100;
 
 /// The lines of each file that has been asked for. One that cannot be read has none.
 #[derive(Default)]
-pub struct SourceFiles(RefCell<FxHashMap<PathBuf, Vec<String>>>);
+pub struct SourceFiles {
+    lines: RefCell<FxHashMap<PathBuf, Vec<String>>>,
+}
 
 impl SourceFiles {
     pub fn quote(&self, location: &Location) -> Option<String> {
-        let mut files = self.0.borrow_mut();
+        let mut files = self.lines.borrow_mut();
         let lines = files.entry(location.path()).or_insert_with_key(|path| read_lines(path));
         let line = lines.get((location.line as usize).checked_sub(1)?)?.trim();
         let printable = |character: char| if character.is_control() { ' ' } else { character };

@@ -7,7 +7,7 @@ use super::input::{Input, is_dash};
 use super::{Exit, Failure, output};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct VerifyArgs {
     /// The original listing, or - for standard input
     before: PathBuf,
     /// The listing that is to replace it, or -
@@ -16,7 +16,7 @@ pub struct Args {
     contract: ContractFlags,
 }
 
-pub fn run(args: &Args) -> Result<Exit, Failure> {
+pub fn run(args: &VerifyArgs) -> Result<Exit, Failure> {
     if is_dash(&args.before) && is_dash(&args.after) {
         return Err(Failure::new("only one of the two listings can be standard input"));
     }

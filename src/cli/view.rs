@@ -79,7 +79,10 @@ pub fn stdout_pen() -> Pen {
 /// How many characters fit on a line of the report.
 pub fn terminal_width() -> usize {
     let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-    let measured = || Some(terminal_size::terminal_size_of(std::io::stdout())?.0.0.into());
+    let measured = || {
+        let (terminal_size::Width(width), _) = terminal_size::terminal_size_of(std::io::stdout())?;
+        Some(width.into())
+    };
     stated.or_else(measured).unwrap_or(DEFAULT_WIDTH)
 }
 

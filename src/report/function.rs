@@ -1,6 +1,6 @@
 //! One function of a listing, parsed and ready to measure.
 
-use super::live::Paths;
+use super::live::LanePaths;
 use crate::cfg::{Flow, LoopForest};
 use crate::isa::{Access, Class, Inst, Mods, Operand, Reg, RegSet, Target, Type, Value};
 use crate::listing::{Function, InlineStack, Listing};
@@ -22,7 +22,7 @@ pub struct ParsedFunction<'a> {
     labels: Vec<String>,
     pub flow: Flow,
     pub loops: LoopForest,
-    pub paths: Paths,
+    pub paths: LanePaths,
     /// What the user says is live where the text runs out.
     pub live_out: Option<RegSet>,
     /// How to expand its macros, if it still has any.
@@ -53,7 +53,7 @@ impl<'a> ParsedFunction<'a> {
             listing,
             function,
             target,
-            paths: Paths::new(&insts, &flow, &loops),
+            paths: LanePaths::new(&insts, &flow, &loops),
             insts,
             labels: body.labels,
             flow,

@@ -34,27 +34,27 @@ impl Pen {
     }
 }
 
-pub struct Table {
-    /// By column: whether it is set to the right.
-    right: Vec<bool>,
+pub struct TextTable {
+    /// By column.
+    is_right_aligned: Vec<bool>,
     /// The first has the headings.
     rows: Vec<Vec<(Style, String)>>,
     max_column: usize,
 }
 
-impl Table {
+impl TextTable {
     /// A heading that begins with `>` is that of a column set to the right.
-    pub fn new<'a>(headings: impl IntoIterator<Item = &'a str>) -> Table {
+    pub fn new<'a>(headings: impl IntoIterator<Item = &'a str>) -> TextTable {
         let column = |heading: &str| {
             (heading.starts_with('>'), (DIM, heading.trim_start_matches('>').to_owned()))
         };
-        let (right, headings) = headings.into_iter().map(column).unzip();
-        Table { right, rows: vec![headings], max_column: MAX_COLUMN }
+        let (is_right_aligned, headings) = headings.into_iter().map(column).unzip();
+        TextTable { is_right_aligned, rows: vec![headings], max_column: MAX_COLUMN }
     }
 
     /// For cells that have been made to fit already.
-    pub fn uncapped(self) -> Table {
-        Table { max_column: usize::MAX, ..self }
+    pub fn uncapped(self) -> TextTable {
+        TextTable { max_column: usize::MAX, ..self }
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
@@ -76,7 +76,7 @@ impl Table {
             let cells = self.rows.iter().filter_map(|row| row.get(column));
             cells.map(|(_, cell)| cell.chars().count()).max().unwrap_or(0).min(self.max_column)
         };
-        (0..self.right.len()).map(width).collect()
+        (0..self.is_right_aligned.len()).map(width).collect()
     }
 
     /// What is bad is in bold.
@@ -88,7 +88,7 @@ impl Table {
         let mut lines: Vec<Vec<_>> =
             self.rows.iter().map(|row| row.iter().map(cell).collect()).collect();
         let rule = |&right: &bool| if right { "---:" } else { "---" }.to_owned();
-        lines.insert(1, self.right.iter().map(rule).collect());
+        lines.insert(1, self.is_right_aligned.iter().map(rule).collect());
         out.extend(lines.iter().map(|cells| format!("| {} |\n", cells.join(" | "))));
     }
 
@@ -96,7 +96,9 @@ impl Table {
         let widths = self.column_widths();
         for row in &self.rows {
             out.push_str(indent);
-            for (((style, cell), &width), &right) in row.iter().zip(&widths).zip(&self.right) {
+            for (((style, cell), &width), &right) in
+                row.iter().zip(&widths).zip(&self.is_right_aligned)
+            {
                 let padding = " ".repeat(width.saturating_sub(cell.chars().count()));
                 let (before, after) = if right { (&*padding, "") } else { ("", &*padding) };
                 out.push_str(before);

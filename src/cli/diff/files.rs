@@ -9,7 +9,7 @@ use crate::cli::input::is_dash;
 
 /// One side of a comparison.
 #[derive(Clone)]
-pub struct Version {
+pub struct FileVersion {
     pub path: PathBuf,
     /// Where it belongs, and so where the files beside it are. For git, `path` is only a copy.
     pub home: PathBuf,
@@ -17,14 +17,14 @@ pub struct Version {
     pub name: Option<String>,
 }
 
-impl Version {
-    fn at(path: PathBuf) -> Version {
-        Version { home: path.clone(), path, name: None }
+impl FileVersion {
+    fn at(path: PathBuf) -> FileVersion {
+        FileVersion { home: path.clone(), path, name: None }
     }
 }
 
 /// Before and after. A file of a folder or a commit may have no partner.
-pub type FilePair = [Option<Version>; 2];
+pub type FilePair = [Option<FileVersion>; 2];
 
 #[derive(Default)]
 pub struct FilePairs {
@@ -43,7 +43,7 @@ pub fn pair(before: &Path, after: &Path) -> FilePairs {
         [false, true] => [before.into(), namesake(after, before)],
         [true, true] => return pair_folders([before, after]),
     };
-    FilePairs { pairs: vec![paths.map(|path| Some(Version::at(path)))], failures: Vec::new() }
+    FilePairs { pairs: vec![paths.map(|path| Some(FileVersion::at(path)))], failures: Vec::new() }
 }
 
 fn pair_folders(folders: [&Path; 2]) -> FilePairs {
@@ -53,7 +53,7 @@ fn pair_folders(folders: [&Path; 2]) -> FilePairs {
         let files = find_code(&[folder.into()]);
         failures.extend(files.failures);
         for file in files.found {
-            pairs.entry(file.relative).or_default()[side] = Some(Version::at(file.path));
+            pairs.entry(file.relative).or_default()[side] = Some(FileVersion::at(file.path));
         }
     }
     FilePairs { pairs: pairs.into_values().collect(), failures }

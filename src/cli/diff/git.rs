@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use similar::TextDiff;
 
-use super::files::{FilePair, Version};
+use super::files::{FilePair, FileVersion};
 use crate::asm::{to_bytes, to_text};
 use crate::cli::folders::may_hold_code;
 use crate::cli::{Failure, input, output};
@@ -42,7 +42,7 @@ impl GitCall {
         let version = |side: &str, home: &Path, copy: &Path| {
             let name = Some(format!("{side}/{}", home.display()));
             let exists = copy != Path::new("/dev/null");
-            exists.then(|| Version { path: copy.into(), home: home.into(), name })
+            exists.then(|| FileVersion { path: copy.into(), home: home.into(), name })
         };
         Some(GitCall::Changed(Box::new([version("a", old_path, old), version("b", new_path, new)])))
     }
@@ -57,7 +57,7 @@ pub fn print_plain_diff(pair: &FilePair) -> Result<(), Failure> {
     let [old_name, new_name] = pair
         .each_ref()
         .map(|side| side.as_ref().and_then(|it| it.name.as_deref()).unwrap_or("/dev/null"));
-    let read = |side: &Option<Version>| match side {
+    let read = |side: &Option<FileVersion>| match side {
         Some(version) => input::read_bytes(&version.path),
         None => Ok(Vec::new()),
     };

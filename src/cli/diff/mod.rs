@@ -16,9 +16,11 @@ use crate::Options;
 use crate::report::diff::gate::{self, Criterion};
 use crate::report::diff::stat::Totals;
 use crate::report::diff::text::{self, DiffLayout};
-use crate::report::diff::{self, Difference, HandPair, KeptRows, NamedText, Settings, stat_text};
+use crate::report::diff::{
+    self, DiffSettings, Difference, HandPair, KeptRows, NamedText, stat_text,
+};
 use crate::report::{self, page};
-use files::{FilePair, FilePairs, Version};
+use files::{FilePair, FilePairs, FileVersion};
 use git::GitCall;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -32,7 +34,7 @@ enum DiffFormat {
 }
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct DiffArgs {
     /// A listing, a code object or a folder; - is standard input
     #[arg(value_name = "A")]
     before: PathBuf,
@@ -77,7 +79,7 @@ pub struct Args {
     view: ViewFlags,
 }
 
-impl Args {
+impl DiffArgs {
     fn is_gate(&self) -> bool {
         self.fail_on_regression || !self.fail_on.is_empty()
     }
@@ -89,7 +91,7 @@ struct DiffReport<'a> {
     totals: Totals,
 }
 
-pub fn run(args: &Args) -> Result<Exit, Failure> {
+pub fn run(args: &DiffArgs) -> Result<Exit, Failure> {
     let paths = [&args.before].into_iter().chain(&args.after).chain(&args.from_git);
     if let Some(call) = GitCall::of(&Vec::from_iter(paths.map(PathBuf::as_path))) {
         return run_for_git(call, args);
@@ -127,7 +129,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     Ok(view::exit(has_failed, true, &gaps))
 }
 
-fn second_path(args: &Args) -> Result<&Path, Failure> {
+fn second_path(args: &DiffArgs) -> Result<&Path, Failure> {
     if let Some(third) = args.from_git.first() {
         return Err(Failure::new(format_args!("{} is one path too many", third.display())));
     }
@@ -140,7 +142,7 @@ fn second_path(args: &Args) -> Result<&Path, Failure> {
 }
 
 /// Only a gate ends with anything but 0, as that stops git.
-fn run_for_git(call: GitCall, args: &Args) -> Result<Exit, Failure> {
+fn run_for_git(call: GitCall, args: &DiffArgs) -> Result<Exit, Failure> {
     let pair = match call {
         GitCall::Changed(pair) => pair,
         GitCall::Unmerged(path) => {
@@ -155,7 +157,9 @@ fn run_for_git(call: GitCall, args: &Args) -> Result<Exit, Failure> {
     gaps.print();
     let functions: Vec<_> = results.into_iter().flatten().collect();
     if !functions.is_empty() {
-        if let Some(version) = versions().next_back().filter(|_| args.stat) {
+        if args.stat
+            && let Some(version) = versions().next_back()
+        {
             output::print(format!("{}\n", version.home.display()))?;
         }
         write(&functions, args)?;
@@ -168,7 +172,7 @@ fn run_for_git(call: GitCall, args: &Args) -> Result<Exit, Failure> {
     Ok(view::exit(fails_gate(&functions, args), true, &gaps))
 }
 
-fn write(functions: &[Difference], args: &Args) -> Result<(), Failure> {
+fn write(functions: &[Difference], args: &DiffArgs) -> Result<(), Failure> {
     let (view, pen) = (&args.view, args.view.pen());
     let layout = if args.side_by_side { DiffLayout::SideBySide } else { DiffLayout::Unified };
     match args.format {
@@ -185,7 +189,7 @@ fn write(functions: &[Difference], args: &Args) -> Result<(), Failure> {
 }
 
 /// Names each function that fails, and says whether any does.
-fn fails_gate(functions: &[Difference], args: &Args) -> bool {
+fn fails_gate(functions: &[Difference], args: &DiffArgs) -> bool {
     for criterion in args.fail_on.iter().filter(|criterion| criterion.is_blind_to(functions)) {
         let why = "no function declares that figure on both sides";
         output::note(output::warning(format_args!("--fail-on {criterion} tests nothing: {why}")));
@@ -195,7 +199,7 @@ fn fails_gate(functions: &[Difference], args: &Args) -> bool {
     !breaches.is_empty()
 }
 
-fn compare(pair: &FilePair, args: &Args) -> Loaded<Vec<Difference>> {
+fn compare(pair: &FilePair, args: &DiffArgs) -> Loaded<Vec<Difference>> {
     let mut gaps = Gaps::default();
     let sides = load(pair, args, &mut gaps);
     // The functions of a file that cannot be read would seem to be added or lost.
@@ -209,7 +213,7 @@ fn compare(pair: &FilePair, args: &Args) -> Loaded<Vec<Difference>> {
         }
         _ => KeptRows::None,
     };
-    let settings = Settings { only: args.view.function.as_ref(), pairs: &args.pair, rows };
+    let settings = DiffSettings { only: args.view.function.as_ref(), pairs: &args.pair, rows };
     let inputs: Vec<_> = sides.iter().flatten().collect();
     let texts =
         inputs.iter().map(|it| NamedText { name: &it.name, text: &it.text, options: &it.options });
@@ -220,7 +224,7 @@ fn compare(pair: &FilePair, args: &Args) -> Loaded<Vec<Difference>> {
 }
 
 /// The listings of each side.
-fn load(pair: &FilePair, args: &Args, gaps: &mut Gaps) -> [Vec<Input>; 2] {
+fn load(pair: &FilePair, args: &DiffArgs, gaps: &mut Gaps) -> [Vec<Input>; 2] {
     // Where only one side has Triton's record beside it, as with a copy, LDS has not changed.
     let [first_record, second_record] =
         pair.each_ref().map(|side| launch::recorded_beside(&side.as_ref()?.home));
@@ -233,8 +237,8 @@ fn load(pair: &FilePair, args: &Args, gaps: &mut Gaps) -> [Vec<Input>; 2] {
     let mut second = options(args.prefix.last(), second_record.or(first_record));
     second.mcpu = args.mcpu_b.clone().or(second.mcpu);
 
-    let mut load = |side: &Option<Version>, options| {
-        let Some(Version { path, home, name }) = side else { return Vec::new() };
+    let mut load = |side: &Option<FileVersion>, options| {
+        let Some(FileVersion { path, home, name }) = side else { return Vec::new() };
         let loaded = args.view.read.each_of_copy(path, home, options, Ok);
         gaps.add(loaded.gaps);
         let mut inputs = loaded.results;

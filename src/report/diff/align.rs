@@ -15,9 +15,33 @@ const MAX_WHOLE: usize = 1024;
 const WINDOW: usize = 96;
 /// What a pair is worth if only its opcodes agree. Equal operands add 1.
 const OPCODE_SCORE: u16 = 2;
-/// The runs to cut at, from the most telling to the least: their length, and whether operands
-/// count.
-const ANCHORS: [(usize, bool); 4] = [(8, true), (24, false), (2, true), (6, false)];
+/// The runs to cut at, from the most telling to the least.
+const ANCHORS: [AnchorKind; 4] = [
+    AnchorKind { length: 8, with_operands: true },
+    AnchorKind { length: 24, with_operands: false },
+    AnchorKind { length: 2, with_operands: true },
+    AnchorKind { length: 6, with_operands: false },
+];
+
+#[derive(Clone, Copy)]
+struct AnchorKind {
+    length: usize,
+    with_operands: bool,
+}
+
+/// An instruction on each side that are sure to be partners.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct AlignAnchor {
+    left: usize,
+    right: usize,
+}
+
+/// How often one side has some run, and where the last one starts.
+#[derive(Clone, Copy, Default)]
+struct Sightings {
+    count: u32,
+    start: u32,
+}
 
 /// Only instructions with the same `opcode` are paired, and those with the same `whole` for choice.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,24 +50,27 @@ pub struct AlignKey {
     pub whole: u32,
 }
 
-struct Stretch {
+/// What is still to align between two anchors.
+struct UnalignedPiece {
     left: Range<usize>,
     right: Range<usize>,
     /// The first of `ANCHORS` that is still to try.
     stage: usize,
 }
 
-struct Aligner<'a> {
+struct KeyAligner<'a> {
     left: &'a [AlignKey],
     right: &'a [AlignKey],
     partners: Vec<Option<u32>>,
+    /// Only kept for its memory.
     table: Vec<u16>,
 }
 
 /// For each key on the left, its partner on the right. Partners ascend.
 pub fn align(left: &[AlignKey], right: &[AlignKey]) -> Vec<Option<u32>> {
-    let mut aligner = Aligner { left, right, partners: vec![None; left.len()], table: Vec::new() };
-    let mut todo = vec![Stretch { left: 0..left.len(), right: 0..right.len(), stage: 0 }];
+    let mut aligner =
+        KeyAligner { left, right, partners: vec![None; left.len()], table: Vec::new() };
+    let mut todo = vec![UnalignedPiece { left: 0..left.len(), right: 0..right.len(), stage: 0 }];
     while let Some(mut piece) = todo.pop() {
         aligner.trim(&mut piece);
         let is_small = piece.left.len().max(piece.right.len()) <= MAX_WHOLE;
@@ -51,25 +78,29 @@ pub fn align(left: &[AlignKey], right: &[AlignKey]) -> Vec<Option<u32>> {
             aligner.slide(piece, if is_small { MAX_WHOLE } else { WINDOW });
             continue;
         }
-        let (mut from, stage) = ((piece.left.start, piece.right.start), piece.stage + 1);
-        for (left, right) in aligner.anchors(&piece) {
+        let stage = piece.stage + 1;
+        let mut rest =
+            UnalignedPiece { left: piece.left.clone(), right: piece.right.clone(), stage };
+        for AlignAnchor { left, right } in aligner.anchors(&piece) {
             aligner.pair(left, right);
-            if from.0 < left && from.1 < right {
-                todo.push(Stretch { left: from.0..left, right: from.1..right, stage });
+            if rest.left.start < left && rest.right.start < right {
+                let (left, right) = (rest.left.start..left, rest.right.start..right);
+                todo.push(UnalignedPiece { left, right, stage });
             }
-            from = (left + 1, right + 1);
+            (rest.left.start, rest.right.start) = (left + 1, right + 1);
         }
-        todo.push(Stretch { left: from.0..piece.left.end, right: from.1..piece.right.end, stage });
+        todo.push(rest);
     }
     aligner.partners
 }
 
-impl Aligner<'_> {
+impl KeyAligner<'_> {
     fn pair(&mut self, left: usize, right: usize) {
         self.partners[left] = Some(right as u32);
     }
 
-    fn trim(&mut self, Stretch { left, right, .. }: &mut Stretch) {
+    /// Pairs the equal instructions at both ends, and takes them off.
+    fn trim(&mut self, UnalignedPiece { left, right, .. }: &mut UnalignedPiece) {
         while left.start < left.end
             && right.start < right.end
             && self.left[left.start] == self.right[right.start]
@@ -87,36 +118,42 @@ impl Aligner<'_> {
     }
 
     /// The middles of the runs that occur once on each side, as many as keep their order.
-    fn anchors(&self, piece: &Stretch) -> Vec<(usize, usize)> {
-        let (length, with_operands) = ANCHORS[piece.stage];
+    fn anchors(&self, piece: &UnalignedPiece) -> Vec<AlignAnchor> {
+        let AnchorKind { length, with_operands } = ANCHORS[piece.stage];
         let hash = |run: &[AlignKey]| {
             let words = run.iter().map(|key| if with_operands { key.whole } else { key.opcode });
             words.fold(0, |hash: u64, word| FxBuildHasher.hash_one(hash ^ u64::from(word)))
         };
-        // By run: how often each side has it, and where it last did.
-        let mut seen: FxHashMap<u64, [(u32, u32); 2]> = FxHashMap::default();
+        // By the hash of a run, and then by side.
+        let mut seen: FxHashMap<u64, [Sightings; 2]> = FxHashMap::default();
         seen.reserve(piece.left.len());
+        let note = |sightings: &mut Sightings, start: usize| {
+            *sightings = Sightings { count: sightings.count + 1, start: start as u32 };
+        };
         for (at, run) in piece.left.clone().zip(self.left[piece.left.clone()].windows(length)) {
-            let (count, place) = &mut seen.entry(hash(run)).or_default()[0];
-            (*count, *place) = (*count + 1, at as u32);
+            let [on_left, _] = seen.entry(hash(run)).or_default();
+            note(on_left, at);
         }
         for (at, run) in piece.right.clone().zip(self.right[piece.right.clone()].windows(length)) {
-            if let Some([_, (count, place)]) = seen.get_mut(&hash(run)) {
-                (*count, *place) = (*count + 1, at as u32);
+            if let Some([_, on_right]) = seen.get_mut(&hash(run)) {
+                note(on_right, at);
             }
         }
-        let middle = |start: u32| start as usize + length / 2;
-        let unique = seen.into_values().filter(|[left, right]| left.0 == 1 && right.0 == 1);
-        let mut unique: Vec<_> =
-            unique.map(|[left, right]| (middle(left.1), middle(right.1))).collect();
-        unique.retain(|&(left, right)| self.left[left].opcode == self.right[right].opcode);
-        unique.sort_unstable();
-        longest_ascending(&unique)
+        let mut anchors = Vec::new();
+        for sightings in seen.into_values().filter(|sides| sides.iter().all(|it| it.count == 1)) {
+            let [left, right] = sightings.map(|it| it.start as usize + length / 2);
+            // Two runs may have one hash by chance.
+            if self.left[left].opcode == self.right[right].opcode {
+                anchors.push(AlignAnchor { left, right });
+            }
+        }
+        anchors.sort_unstable();
+        longest_ascending(&anchors)
     }
 
     /// Aligns a window at a time. Unless it holds all that is left, the end of the path through it
     /// may be wrong for lack of what follows, and is left to the next.
-    fn slide(&mut self, mut piece: Stretch, window: usize) {
+    fn slide(&mut self, mut piece: UnalignedPiece, window: usize) {
         while !piece.left.is_empty() && !piece.right.is_empty() {
             let (rows, columns) = (piece.left.len().min(window), piece.right.len().min(window));
             let left = &self.left[piece.left.start..][..rows];
@@ -150,6 +187,7 @@ impl Aligner<'_> {
 }
 
 fn score(left: AlignKey, right: AlignKey) -> u16 {
+    // Without a branch, so that the loop in `fill` can be vectorized.
     u16::from(left.opcode == right.opcode) * (OPCODE_SCORE + u16::from(left.whole == right.whole))
 }
 
@@ -174,13 +212,13 @@ fn fill(table: &mut Vec<u16>, left: &[AlignKey], right: &[AlignKey]) {
     }
 }
 
-/// The longest subsequence whose second members ascend.
-fn longest_ascending(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
+/// The longest subsequence that ascends on the right, by patience sorting.
+fn longest_ascending(pairs: &[AlignAnchor]) -> Vec<AlignAnchor> {
     // By length: the pair that ends the lowest subsequence that long.
     let mut ends: Vec<usize> = Vec::new();
     let mut previous = Vec::with_capacity(pairs.len());
     for (at, pair) in pairs.iter().enumerate() {
-        let length = ends.partition_point(|&end| pairs[end].1 < pair.1);
+        let length = ends.partition_point(|&end| pairs[end].right < pair.right);
         previous.push(length.checked_sub(1).map(|shorter| ends[shorter]));
         match ends.get_mut(length) {
             Some(end) => *end = at,

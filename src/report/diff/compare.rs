@@ -84,18 +84,20 @@ impl Equivalence {
             let opcode = opcode(inst);
             let mut hasher = FxHasher::default();
             (opcode, self.rest(code, at)).hash(&mut hasher);
-            self.operands(inst)
-                .iter()
-                .for_each(|operand| self.canonical(code, inst, operand).hash(&mut hasher));
+            for operand in self.operands(inst) {
+                self.canonical(code, inst, operand).hash(&mut hasher);
+            }
             if self.ignore_renames {
                 let shape = hasher.finish();
                 let regs = |access: fn(&Operand) -> bool| {
                     inst.operands.iter().filter(move |it| access(it)).filter_map(Operand::reg)
                 };
-                regs(Operand::is_read).for_each(|reg| writers[reg.first.index()].hash(&mut hasher));
-                regs(Operand::is_written)
-                    .flat_map(Reg::units)
-                    .for_each(|unit| writers[unit.index()] = shape);
+                for reg in regs(Operand::is_read) {
+                    writers[reg.first.index()].hash(&mut hasher);
+                }
+                for unit in regs(Operand::is_written).flat_map(Reg::units) {
+                    writers[unit.index()] = shape;
+                }
             }
             AlignKey { opcode, whole: hasher.finish() as u32 }
         };
@@ -151,7 +153,8 @@ impl Equivalence {
     }
 }
 
-/// All waits pair with each other, and unknown code pairs by its first word.
+/// A number that instructions share if they may be partners. All waits pair with each other, and
+/// unknown code pairs by its first word, with a top bit that no family has.
 fn opcode(inst: &Inst) -> u32 {
     match inst.class() {
         Class::Unknown => {

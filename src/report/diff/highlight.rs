@@ -8,7 +8,6 @@ use crate::report::files::RegFile;
 
 /// The first byte of some text, and the one after its last.
 pub type ByteSpan = [usize; 2];
-type Words = SmallVec<[ByteSpan; 12]>;
 
 /// How two paired instructions differ.
 pub struct OperandChanges<'a> {
@@ -20,64 +19,73 @@ pub struct OperandChanges<'a> {
 impl OperandChanges<'_> {
     /// A register is marked if its operand changed, and any other word if its text did.
     pub fn spans(&self, texts: [&str; 2], targets: [Target; 2]) -> [Vec<ByteSpan>; 2] {
-        let words = texts.map(words);
+        let lines = texts.map(SplitLine::of);
         [0, 1].map(|side| {
+            let (line, other) = (&lines[side], &lines[1 - side]);
+            let operands = &self.insts[side].operands;
             let is_numbered = |reg: Reg| RegFile::of(reg.first, targets[side]).is_some();
-            let operands = self.insts[side].operands.iter().enumerate();
-            let mut registers =
-                operands.filter(|(_, operand)| operand.reg().is_some_and(is_numbered));
-            let changed = |&(place, span): &(usize, ByteSpan)| {
-                let text = word(texts[side], span);
-                match is_register(text).then(|| registers.next()).flatten() {
-                    Some((index, _)) => self.operands >> index & 1 == 1,
+            // The words that are numbered registers come in the order of those operands.
+            let mut register_operands =
+                (0..operands.len()).filter(|&index| operands[index].reg().is_some_and(is_numbered));
+            let mut changed = Vec::new();
+            for (place, &span) in line.spans.iter().enumerate() {
+                let operand =
+                    if is_register(line.word(place)) { register_operands.next() } else { None };
+                let has_changed = match operand {
+                    Some(index) => self.operands >> index & 1 == 1,
                     None if place == 0 => self.mnemonic,
-                    None => {
-                        is_new(text, place, words[side].len(), texts[1 - side], &words[1 - side])
-                    }
+                    None => line.has_new_word(place, other),
+                };
+                if has_changed {
+                    changed.push(span);
                 }
-            };
-            words[side].iter().copied().enumerate().filter(changed).map(|(_, span)| span).collect()
+            }
+            changed
         })
     }
 }
 
 /// The words that differ, with nothing known of the instructions but their text.
 pub fn by_text(texts: [&str; 2]) -> [Vec<ByteSpan>; 2] {
-    let words = texts.map(words);
-    [0, 1].map(|side| {
-        let changed = |&(place, span): &(usize, ByteSpan)| {
-            is_new(
-                word(texts[side], span),
-                place,
-                words[side].len(),
-                texts[1 - side],
-                &words[1 - side],
-            )
-        };
-        words[side].iter().copied().enumerate().filter(changed).map(|(_, span)| span).collect()
-    })
+    let [before, after] = texts.map(SplitLine::of);
+    let new_words = |line: &SplitLine, other: &SplitLine| {
+        let places = (0..line.spans.len()).filter(|&place| line.has_new_word(place, other));
+        places.map(|place| line.spans[place]).collect()
+    };
+    [new_words(&before, &after), new_words(&after, &before)]
 }
 
-/// Words are compared in place where both lines have as many, and else as sets.
-fn is_new(text: &str, place: usize, count: usize, other: &str, others: &[ByteSpan]) -> bool {
-    let candidates = if count == others.len() { &others[place..=place] } else { others };
-    candidates.iter().all(|&span| word(other, span) != text)
+/// An instruction's text, cut into words at spaces and commas.
+struct SplitLine<'a> {
+    text: &'a str,
+    spans: SmallVec<[ByteSpan; 12]>,
 }
 
-fn word(text: &str, [start, end]: ByteSpan) -> &str {
-    &text[start..end]
-}
-
-fn words(text: &str) -> Words {
-    let mut words = Words::new();
-    let mut start = 0;
-    for (at, byte) in text.bytes().chain([b' ']).enumerate() {
-        if matches!(byte, b' ' | b',' | b'\t') {
-            words.extend((start < at).then_some([start, at]));
-            start = at + 1;
+impl<'a> SplitLine<'a> {
+    fn of(text: &'a str) -> SplitLine<'a> {
+        let mut spans = SmallVec::new();
+        let mut start = 0;
+        for word in text.split([' ', ',', '\t']) {
+            if !word.is_empty() {
+                spans.push([start, start + word.len()]);
+            }
+            start += word.len() + 1;
         }
+        SplitLine { text, spans }
     }
-    words
+
+    fn word(&self, place: usize) -> &'a str {
+        let [start, end] = self.spans[place];
+        &self.text[start..end]
+    }
+
+    /// Words are compared in place where both lines have as many, and else as sets.
+    fn has_new_word(&self, place: usize, other: &SplitLine) -> bool {
+        if self.spans.len() == other.spans.len() {
+            return self.word(place) != other.word(place);
+        }
+        (0..other.spans.len()).all(|other_place| other.word(other_place) != self.word(place))
+    }
 }
 
 /// Whether a word is a numbered register, with or without signs and brackets around it.

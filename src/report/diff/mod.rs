@@ -94,11 +94,13 @@ pub struct LineCounts {
 
 impl fmt::Display for LineCounts {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let counts = [self.changed, self.added, self.removed, self.renamed];
-        let mut present = counts
-            .into_iter()
-            .zip(["changed", "added", "removed", "renamed"])
-            .filter(|&(count, _)| count > 0);
+        let counts = [
+            (self.changed, "changed"),
+            (self.added, "added"),
+            (self.removed, "removed"),
+            (self.renamed, "renamed"),
+        ];
+        let mut present = counts.into_iter().filter(|&(count, _)| count > 0);
         let Some((count, verb)) = present.next() else { return out.write_str("the same code") };
         write!(out, "{} {verb}", super::counted(count, "line"))?;
         present.try_for_each(|(count, verb)| write!(out, ", {count} {verb}"))
@@ -112,7 +114,7 @@ pub struct NamedText<'a> {
     pub options: &'a Options,
 }
 
-pub struct Settings<'a> {
+pub struct DiffSettings<'a> {
     pub only: Option<&'a Pattern>,
     pub pairs: &'a [HandPair],
     pub rows: KeptRows,
@@ -128,10 +130,10 @@ pub enum KeptRows {
     All,
 }
 
-/// Compares two listings. Functions are paired by name, or by that without its parameters
-/// where that leaves no doubt. They come in the order of the first listing,
-/// followed by those that were added. Comments, debug directives, label numbers and a generation's
-/// spelling of an instruction are not differences.
+/// Compares two listings. Functions are paired by name, or by that without its parameters where
+/// that leaves no doubt. They come in the order of the first listing, followed by those that were
+/// added. Comments, debug directives, label numbers and a generation's spelling of an instruction
+/// are not differences.
 ///
 /// ```
 /// let mut options = gcnpeep::Options::default();
@@ -145,28 +147,34 @@ pub enum KeptRows {
 /// ```
 pub fn diff(before: &str, after: &str, options: &Options) -> Result<Vec<Difference>, Error> {
     let sources = [before, after].map(|text| NamedText { name: "", text, options });
-    compare(&sources, 1, &Settings { only: None, pairs: &[], rows: KeptRows::Context(CONTEXT) })
+    compare(&sources, 1, &DiffSettings { only: None, pairs: &[], rows: KeptRows::Context(CONTEXT) })
 }
 
 /// Compares the first `split` texts with the rest. An error's `input` is the index of its text.
 pub fn compare(
     texts: &[NamedText],
     split: usize,
-    settings: &Settings,
+    settings: &DiffSettings,
 ) -> Result<Vec<Difference>, Error> {
     let listings: Vec<_> = texts.par_iter().map(|it| Listing::read(it.text, it.options)).collect();
     let mut sides = [Vec::new(), Vec::new()];
     for (input, (text, listing)) in texts.iter().zip(&listings).enumerate() {
         let listing = listing.as_ref().map_err(|error| Error { input, ..error.clone() })?;
         sides[usize::from(input >= split)].extend(listing.functions.iter().map(|function| {
-            Candidate { input, text, listing, function, demangled: names::demangle(&function.name) }
+            ListedFunction {
+                input,
+                text,
+                listing,
+                function,
+                demangled: names::demangle(&function.name),
+            }
         }));
     }
     let ignore_renames = texts.iter().any(|text| text.options.ignore_renames);
-    let compare = |[before, after]: pairing::Partners| {
+    let compare = |[before, after]: pairing::FunctionPair| {
         let (before, after) = rayon::join(
-            || before.map(Candidate::measure).transpose(),
-            || after.map(Candidate::measure).transpose(),
+            || before.map(ListedFunction::measure).transpose(),
+            || after.map(ListedFunction::measure).transpose(),
         );
         Ok(match (before?, after?) {
             (Some(before), Some(after)) => {
@@ -184,7 +192,7 @@ pub fn compare(
 }
 
 /// A function of one side.
-struct Candidate<'a> {
+struct ListedFunction<'a> {
     /// The index of its text.
     input: usize,
     text: &'a NamedText<'a>,
@@ -199,7 +207,7 @@ struct MeasuredSide<'a> {
     measured: Measured,
 }
 
-impl<'a> Candidate<'a> {
+impl<'a> ListedFunction<'a> {
     fn matches(&self, pattern: &Pattern) -> bool {
         names::matches(pattern, &self.function.name, &self.demangled)
     }

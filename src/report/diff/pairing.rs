@@ -8,14 +8,17 @@ use std::str::FromStr;
 use glob::Pattern;
 use rustc_hash::FxHashMap;
 
-use super::{Candidate, Difference};
+use super::{Difference, ListedFunction};
 use crate::Error;
 use crate::listing::cut::NAMELESS;
 use crate::report::names::{self, Signature};
 
 /// Two functions that the user says are one, each named as for `--function`.
 #[derive(Clone)]
-pub struct HandPair([Pattern; 2]);
+pub struct HandPair {
+    /// By side.
+    patterns: [Pattern; 2],
+}
 
 impl FromStr for HandPair {
     type Err = String;
@@ -23,13 +26,13 @@ impl FromStr for HandPair {
     fn from_str(text: &str) -> Result<HandPair, String> {
         let (before, after) = text.split_once('=').ok_or("give two names, as in old=new")?;
         let pattern = |name: &str| Pattern::new(name.trim()).map_err(|error| error.to_string());
-        Ok(HandPair([pattern(before)?, pattern(after)?]))
+        Ok(HandPair { patterns: [pattern(before)?, pattern(after)?] })
     }
 }
 
 impl fmt::Display for HandPair {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let HandPair([before, after]) = self;
+        let [before, after] = &self.patterns;
         write!(out, "{before}={after}")
     }
 }
@@ -38,14 +41,18 @@ impl HandPair {
     /// Whether these are its two functions.
     pub fn joins(&self, difference: &Difference) -> bool {
         let Some((before, after)) = difference.both() else { return false };
-        let mut sides = self.0.iter().zip([before, after]);
+        let mut sides = self.patterns.iter().zip([before, after]);
         sides
             .all(|(pattern, function)| names::matches(pattern, &function.name, &function.demangled))
     }
 
     /// The demangled name of its function on one side, if that has one.
-    fn name_in<'c>(&self, side: usize, all: &'c [Candidate]) -> Result<Option<&'c str>, Error> {
-        let mut named = all.iter().filter(|candidate| candidate.matches(&self.0[side]));
+    fn name_in<'c>(
+        &self,
+        side: usize,
+        all: &'c [ListedFunction],
+    ) -> Result<Option<&'c str>, Error> {
+        let mut named = all.iter().filter(|candidate| candidate.matches(&self.patterns[side]));
         let Some(first) = named.next() else { return Ok(None) };
         match named.find(|other| other.demangled != first.demangled) {
             None => Ok(Some(&first.demangled)),
@@ -59,16 +66,16 @@ impl HandPair {
 }
 
 /// Before and after. At least one is there.
-pub(super) type Partners<'c, 'a> = [Option<&'c Candidate<'a>>; 2];
+pub(super) type FunctionPair<'c, 'a> = [Option<&'c ListedFunction<'a>>; 2];
 
 /// Every function once: those of `before` in their order, then those that only `after` has.
 pub(super) fn pair<'c, 'a>(
-    [before, after]: &'c [Vec<Candidate<'a>>; 2],
+    [before, after]: &'c [Vec<ListedFunction<'a>>; 2],
     by_hand: &[HandPair],
     only: Option<&Pattern>,
-) -> Result<Vec<Partners<'c, 'a>>, Error> {
-    let is_selected = |it: &&Candidate| only.is_none_or(|pattern| it.matches(pattern));
-    let is_nameless = |it: &&Candidate| it.function.name == NAMELESS;
+) -> Result<Vec<FunctionPair<'c, 'a>>, Error> {
+    let is_selected = |it: &&ListedFunction| only.is_none_or(|pattern| it.matches(pattern));
+    let is_nameless = |it: &&ListedFunction| it.function.name == NAMELESS;
     let [ones, others] = [before, after]
         .map(|side| Vec::from_iter(side.iter().filter(|it| is_selected(it) || is_nameless(it))));
     if let ([one], [other]) = (&ones[..], &others[..])
@@ -109,9 +116,9 @@ enum Choice {
 }
 
 struct Pairer<'c, 'a> {
-    pairs: Vec<Partners<'c, 'a>>,
+    pairs: Vec<FunctionPair<'c, 'a>>,
     /// Of the second side.
-    unpaired: Vec<&'c Candidate<'a>>,
+    unpaired: Vec<&'c ListedFunction<'a>>,
 }
 
 impl<'c, 'a> Pairer<'c, 'a> {
@@ -120,7 +127,7 @@ impl<'c, 'a> Pairer<'c, 'a> {
     fn pair_by_name(
         &mut self,
         choice: Choice,
-        name: impl Fn(usize, &'c Candidate<'a>) -> Option<&'c str>,
+        name: impl Fn(usize, &'c ListedFunction<'a>) -> Option<&'c str>,
     ) {
         self.pair_by(choice, |side, it| {
             Some((name(side, it)?, it.function.target.name, &it.function.prefix))
@@ -131,7 +138,7 @@ impl<'c, 'a> Pairer<'c, 'a> {
     fn pair_by<Key: Hash + Eq>(
         &mut self,
         choice: Choice,
-        key: impl Fn(usize, &'c Candidate<'a>) -> Option<Key>,
+        key: impl Fn(usize, &'c ListedFunction<'a>) -> Option<Key>,
     ) {
         let mut open: FxHashMap<Key, VecDeque<usize>> = FxHashMap::default();
         for (at, pair) in self.pairs.iter().enumerate() {

@@ -1,9 +1,9 @@
 //! Tells a renamed register from a changed operand.
 //!
-//! Two functions differ only in names if their paired instructions match the [`Webs`] of one with
-//! those of the other, one to one, and no pinned web has moved: each read then sees the same write
-//! in both. Where no such match exists, the one that most operands agree on is taken, and the rest
-//! are the changes.
+//! Two functions differ only in names if their paired instructions match the [`RegisterWebs`] of
+//! one with those of the other, one to one, and no pinned web has moved: each read then sees the
+//! same write in both. Where no such match exists, the one that most operands agree on is taken,
+//! and the rest are the changes.
 //!
 //! One changed operand can join or split webs, which shows as several. So whole registers are
 //! matched in the same way, and the reading with fewer changed lines wins.
@@ -13,10 +13,14 @@ use std::cmp::Reverse;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::compare::OperandSet;
-use super::webs::{Movable, Webs};
+use super::webs::{Movable, RegisterWebs};
 use crate::isa::{Inst, Reg, Unit};
 use crate::report::files::RegFile;
 use crate::report::function::ParsedFunction;
+
+/// A write counts for more, so that a changed read is blamed on the line that reads.
+const WRITE_VOTES: u32 = 3;
+const READ_VOTES: u32 = 2;
 
 /// One register unit of a paired operand.
 struct Occurrence {
@@ -32,12 +36,13 @@ struct Occurrence {
 /// By instruction on the left: the operands that differ from its partner's by more than a renaming.
 pub fn changed_operands(sides: [&ParsedFunction; 2], partners: &[Option<u32>]) -> Vec<OperandSet> {
     let mut occurrences = Vec::new();
-    for (left, right) in
-        partners.iter().enumerate().filter_map(|(left, right)| Some((left, (*right)? as usize)))
-    {
-        collect(sides, [left, right], &mut occurrences);
+    for (left, partner) in partners.iter().enumerate() {
+        if let &Some(right) = partner {
+            collect(sides, [left, right as usize], &mut occurrences);
+        }
     }
-    let webs: [Webs; 2] = rayon::join(|| Webs::new(sides[0]), || Webs::new(sides[1])).into();
+    let webs: [RegisterWebs; 2] =
+        rayon::join(|| RegisterWebs::new(sides[0]), || RegisterWebs::new(sides[1])).into();
     let by_register = || {
         let register = |it: &Occurrence, side: usize| webs[side].register(it.units[side]);
         disagreements(&occurrences, partners.len(), register)
@@ -96,8 +101,8 @@ fn disagreements(
     let mut votes: FxHashMap<[u32; 2], u32> = FxHashMap::default();
     for it in occurrences {
         if let Some(proposal) = proposal(it) {
-            // A write counts for more, so that a changed read is blamed on the line that reads.
-            *votes.entry(proposal).or_default() += if it.written { 3 } else { 2 };
+            *votes.entry(proposal).or_default() +=
+                if it.written { WRITE_VOTES } else { READ_VOTES };
         }
     }
     let mut votes: Vec<_> = votes.into_iter().collect();

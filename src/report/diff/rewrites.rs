@@ -44,8 +44,8 @@ impl<'a> LineEdit<'a> {
 
     fn write(&self, out: &mut String, pen: Pen, number: usize) {
         let line = |text: &str| DiffLine { text: text.into(), ..DiffLine::default() };
-        let (mut removed, mut added) =
-            (self.removed.map(line), self.added.iter().copied().map(line).collect::<Vec<_>>());
+        let mut removed = self.removed.map(line);
+        let mut added: Vec<_> = self.added.iter().copied().map(line).collect();
         if let (Some(old), [new]) = (&mut removed, &mut added[..]) {
             [old.highlights, new.highlights] = highlight::by_text([&old.text, &new.text]);
         }
@@ -79,30 +79,30 @@ pub fn render(file: &str, input: &str, functions: &[Outcome], pen: Pen) -> Strin
             pen.line(&mut out, BOLD, format_args!("--- {file}\n+++ {file} (optimized)"));
         }
         heading(&mut out, pen, function);
-        for (place, range) in
-            rows::around(edits.keys().copied(), CONTEXT, lines.len()).into_iter().enumerate()
-        {
+        let hunks = rows::around(edits.keys().copied(), CONTEXT, lines.len());
+        for (place, hunk) in hunks.into_iter().enumerate() {
             if place > 0 {
                 pen.line(&mut out, DIM, "    ...");
             }
-            for at in range {
+            for at in hunk {
                 let edit = edits.get(&at);
                 if edit.is_none_or(|edit| edit.removed.is_none()) {
-                    pen.write(&mut out, DIM, format_args!(" {:>6}  ", at + 1));
-                    let words: Vec<_> = lines[at].split_whitespace().collect();
-                    text::instruction(
-                        &mut out,
-                        pen,
-                        PLAIN,
-                        &DiffLine { text: words.join(" "), ..DiffLine::default() },
-                    );
-                    out.push('\n');
+                    unchanged_line(&mut out, pen, at + 1, lines[at]);
                 }
-                edit.inspect(|edit| edit.write(&mut out, pen, at + 1));
+                if let Some(edit) = edit {
+                    edit.write(&mut out, pen, at + 1);
+                }
             }
         }
     }
     out
+}
+
+fn unchanged_line(out: &mut String, pen: Pen, number: usize, text: &str) {
+    let text = Vec::from_iter(text.split_whitespace()).join(" ");
+    pen.write(out, DIM, format_args!(" {number:>6}  "));
+    text::instruction(out, pen, PLAIN, &DiffLine { text, ..DiffLine::default() });
+    out.push('\n');
 }
 
 fn heading(out: &mut String, pen: Pen, Outcome { name, target, before, after, .. }: &Outcome) {

@@ -41,16 +41,31 @@ fn weightiest(before: &Pressure, after: &Pressure) -> Option<(&'static Metric, D
 /// Those that were hurt, by the figure that matters most and then by how much; those that were
 /// not; and those that were helped, the most at the end.
 pub fn worst_first(functions: &[Difference]) -> Vec<&Difference> {
-    // The weight of that figure and the size of its change, both negative for a gain.
-    let harm = |function: &Difference| {
-        let change = function.both().and_then(|(before, after)| weightiest(before, after));
-        let Some((metric, delta)) = change else { return [0.0, 0.0] };
-        let sign = if metric.judge(delta) == Verdict::Hurt { 1.0 } else { -1.0 };
-        [(METRICS.len() - metric.rank()) as f64, delta.percent().abs()].map(|part| sign * part)
-    };
-    let mut sorted: Vec<_> = functions.iter().map(|function| (harm(function), function)).collect();
+    let mut sorted: Vec<_> = functions.iter().map(|it| (Harm::of(it), it)).collect();
     sorted.sort_by(|(one, _), (other, _)| other.partial_cmp(one).unwrap_or(Ordering::Equal));
     sorted.into_iter().map(|(_, function)| function).collect()
+}
+
+/// How badly a function was hurt. Both parts are negative if it was helped.
+#[derive(Default, PartialEq, PartialOrd)]
+struct Harm {
+    /// That of the weightiest figure that changed.
+    weight: i32,
+    /// By how much it did.
+    percent: f64,
+}
+
+impl Harm {
+    fn of(function: &Difference) -> Harm {
+        let change = function.both().and_then(|(before, after)| weightiest(before, after));
+        let Some((metric, delta)) = change else { return Harm::default() };
+        let (weight, percent) = ((METRICS.len() - metric.rank()) as i32, delta.percent().abs());
+        if metric.judge(delta) == Verdict::Hurt {
+            Harm { weight, percent }
+        } else {
+            Harm { weight: -weight, percent: -percent }
+        }
+    }
 }
 
 /// Over the functions that both sides have, but for `added` and `lost`.
@@ -124,10 +139,12 @@ impl fmt::Display for Totals {
         write!(out, "{paired} compared: {affected} affected, {helped} helped, {hurt} hurt")?;
         let others =
             [(self.renames_only, "with renames only"), (self.added, "added"), (self.lost, "lost")];
-        others
-            .iter()
-            .filter(|&&(count, _)| count > 0)
-            .try_for_each(|(count, what)| write!(out, "; {count} {what}"))
+        for (count, what) in others {
+            if count > 0 {
+                write!(out, "; {count} {what}")?;
+            }
+        }
+        Ok(())
     }
 }
 

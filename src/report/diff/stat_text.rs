@@ -8,7 +8,7 @@ use super::text::colour;
 use super::{Change, Difference};
 use crate::report::names;
 use crate::report::pressure::Pressure;
-use crate::report::table::{BOLD, DIM, PLAIN, Pen, Table};
+use crate::report::table::{BOLD, DIM, PLAIN, Pen, TextTable};
 
 /// A name is not cut shorter than this, however many figures stand beside it.
 const MIN_NAME_WIDTH: usize = 28;
@@ -65,7 +65,11 @@ fn code_span(text: &str) -> String {
 
 /// The affected functions, the worst first, with the figures that changed in any of them. `quote`
 /// is applied to the names of functions and files.
-fn each_function(functions: &[Difference], name_width: usize, quote: fn(&str) -> String) -> Table {
+fn each_function(
+    functions: &[Difference],
+    name_width: usize,
+    quote: fn(&str) -> String,
+) -> TextTable {
     let mut affected = stat::worst_first(functions);
     affected.retain(|function| function.is_affected());
     let has_changed = |metric: &&Metric| {
@@ -80,7 +84,7 @@ fn each_function(functions: &[Difference], name_width: usize, quote: fn(&str) ->
     headings.extend(metrics.iter().map(|metric| format!(">{}", metric.name)));
     headings.push(String::new());
     headings.extend(has_many_files.then(|| "file".into()));
-    let mut table = Table::new(headings.iter().map(String::as_str));
+    let mut table = TextTable::new(headings.iter().map(String::as_str));
     let afters: Vec<_> = affected.iter().map(|function| function.latest()).collect();
     for (difference, name) in affected.iter().zip(short_names(&afters, name_width)) {
         let mut cells = vec![(PLAIN, quote(&name))];
@@ -118,9 +122,9 @@ fn short_names(functions: &[&Pressure], width: usize) -> Vec<String> {
     functions.iter().zip(&shortened).map(distinct).collect()
 }
 
-fn all_functions(totals: &Totals) -> Table {
+fn all_functions(totals: &Totals) -> TextTable {
     let headings = ["total", ">all functions", ">", ">affected functions", ">", ">helped", ">hurt"];
-    let mut table = Table::new(headings);
+    let mut table = TextTable::new(headings);
     for (metric, total) in METRICS.iter().zip(totals.metrics.values()) {
         let sum = |delta: Delta| {
             if metric.role == MetricRole::Occupancy {

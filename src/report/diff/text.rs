@@ -24,7 +24,9 @@ pub fn render(functions: &[Difference], pen: Pen, layout: DiffLayout) -> String 
     let mut last_files = None;
     for difference in functions.iter().filter(|it| it.change != Change::Same) {
         let files = difference.both().map(|(before, after)| (&before.file, &after.file));
-        if let Some((before, after)) = files.filter(|_| files != last_files) {
+        if files != last_files
+            && let Some((before, after)) = files
+        {
             pen.line(&mut out, BOLD, format_args!("--- {before}\n+++ {after}"));
             last_files = files;
         }
@@ -70,7 +72,9 @@ pub fn function(out: &mut String, pen: Pen, difference: &Difference, layout: Dif
 }
 
 fn unified(out: &mut String, pen: Pen, row: &DiffRow) {
-    if let (false, Some(before), Some(after)) = (row.kind.differs(), &row.before, &row.after) {
+    if !row.kind.differs()
+        && let (Some(before), Some(after)) = (&row.before, &row.after)
+    {
         pen.write(out, DIM, format_args!(" {:>6} {:>6}  ", before.line, after.line));
         instruction(out, pen, PLAIN, after);
         return out.push('\n');
@@ -91,10 +95,10 @@ fn side_by_side(out: &mut String, pen: Pen, hunk: &[DiffRow], width: usize) {
     for FacingRow { kind, before, after } in facing(hunk) {
         let (left, right) = if kind.differs() { (BAD, GOOD) } else { (PLAIN, PLAIN) };
         let written = before.map_or(0, |line| NUMBER_WIDTH + half(out, pen, left, line));
-        let sign = match (kind.differs(), before, after) {
-            (false, ..) => ' ',
-            (_, _, None) => '<',
-            (_, None, _) => '>',
+        let sign = match (before, after) {
+            _ if !kind.differs() => ' ',
+            (_, None) => '<',
+            (None, _) => '>',
             _ => '|',
         };
         let padding = (NUMBER_WIDTH + width).saturating_sub(written);
@@ -117,7 +121,7 @@ pub fn instruction(out: &mut String, pen: Pen, style: Style, line: &DiffLine) ->
     let indent = if line.text.ends_with(':') { "" } else { "  " };
     out.push_str(indent);
     let mut from = 0;
-    for &[start, end] in line.highlights.iter().filter(|_| pen.colour) {
+    for &[start, end] in &line.highlights {
         pen.write(out, style, &line.text[from..start]);
         pen.write(out, style.invert(), &line.text[start..end]);
         from = end;

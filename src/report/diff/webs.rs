@@ -7,7 +7,7 @@ use petgraph::unionfind::UnionFind;
 
 use crate::isa::{Inst, Marks, Operand, Quirks, Reg, RegSet, Unit, UnitSet};
 use crate::report::function::ParsedFunction;
-use crate::report::live::{Liveness, Moment, RunId, Traveller};
+use crate::report::live::{GuessedLiveness, Moment, RunId, Traveller};
 
 /// The most VGPRs that hardware fills in before a kernel starts.
 const WORK_ITEM_IDS: Reg = Reg::new(Unit::V0, 3);
@@ -20,7 +20,7 @@ pub struct Movable {
     pub is_pinned: bool,
 }
 
-pub struct Webs {
+pub struct RegisterWebs {
     /// By instruction: the place in `ids` of the first unit of its first register operand.
     starts: Vec<u32>,
     /// For each unit of each register operand, in order.
@@ -31,12 +31,12 @@ pub struct Webs {
     pinned_units: RegSet,
 }
 
-impl Webs {
-    pub fn new(code: &ParsedFunction) -> Webs {
+impl RegisterWebs {
+    pub fn new(code: &ParsedFunction) -> RegisterWebs {
         let starts = running_totals(code.insts.iter().map(|inst| units(inst).count()));
         let mut ids = vec![0; starts[code.insts.len()] as usize];
-        let live = Liveness::new(code);
-        let mut joiner = Joiner::new(code, &live);
+        let live = GuessedLiveness::new(code);
+        let mut joiner = WebBuilder::new(code, &live);
         for run in code.paths.runs() {
             joiner.enter(run);
             for at in code.paths.range(run) {
@@ -45,11 +45,16 @@ impl Webs {
             joiner.leave(run);
         }
 
-        let Joiner { mut sets, pins, .. } = joiner;
+        let WebBuilder { mut sets, pins, .. } = joiner;
         ids.iter_mut().for_each(|id| *id = sets.find_mut(*id));
         let mut is_pinned = vec![false; sets.len()];
         pins.iter().for_each(|pin| is_pinned[sets.find_mut(pin.member) as usize] = true);
-        Webs { starts, ids, is_pinned, pinned_units: pins.iter().map(|pin| pin.unit).collect() }
+        RegisterWebs {
+            starts,
+            ids,
+            is_pinned,
+            pinned_units: pins.iter().map(|pin| pin.unit).collect(),
+        }
     }
 
     /// The web of the `place`th register unit of an instruction.
@@ -79,15 +84,15 @@ fn running_totals(sizes: impl Iterator<Item = usize>) -> Vec<u32> {
     totals
 }
 
-struct Pin {
+struct PinnedValue {
     member: u32,
     unit: Unit,
 }
 
 /// Joins each read to the writes that reach it.
-struct Joiner<'a> {
+struct WebBuilder<'a> {
     code: &'a ParsedFunction<'a>,
-    live: &'a Liveness<'a>,
+    live: &'a GuessedLiveness<'a>,
     /// Its members are the registers that are live into each run, one for the special registers,
     /// and the writes.
     sets: UnionFind<u32>,
@@ -95,15 +100,15 @@ struct Joiner<'a> {
     first_members: Vec<u32>,
     /// By unit: the member that it holds now.
     held: Vec<u32>,
-    pins: Vec<Pin>,
+    pins: Vec<PinnedValue>,
 }
 
-impl<'a> Joiner<'a> {
-    fn new(code: &'a ParsedFunction, live: &'a Liveness) -> Joiner<'a> {
+impl<'a> WebBuilder<'a> {
+    fn new(code: &'a ParsedFunction, live: &'a GuessedLiveness) -> WebBuilder<'a> {
         let first_members = running_totals(live.live_in.iter().map(RegSet::len));
         let special = first_members[live.live_in.len()];
         let (sets, held) = (UnionFind::new(special as usize + 1), vec![special; Unit::COUNT]);
-        Joiner { code, live, sets, first_members, held, pins: Vec::new() }
+        WebBuilder { code, live, sets, first_members, held, pins: Vec::new() }
     }
 
     /// The registers that are live into a run, each with its member.
@@ -164,6 +169,6 @@ impl<'a> Joiner<'a> {
     }
 
     fn pin(&mut self, units: impl Iterator<Item = Unit>) {
-        self.pins.extend(units.map(|unit| Pin { member: self.held[unit.index()], unit }));
+        self.pins.extend(units.map(|unit| PinnedValue { member: self.held[unit.index()], unit }));
     }
 }

@@ -58,7 +58,7 @@ impl Unseen {
 }
 
 /// Only the numbered registers that the function names are ever in it.
-pub struct Accesses<'a> {
+pub struct GuessedAccesses<'a> {
     insts: &'a [Inst],
     pub named: RegSet,
     /// The registers whose value at the entry is read.
@@ -71,9 +71,9 @@ pub struct Accesses<'a> {
     pub at_end: RegSet,
 }
 
-impl<'a> Accesses<'a> {
-    pub fn new(code: &'a ParsedFunction) -> Accesses<'a> {
-        let mut accesses = Accesses {
+impl<'a> GuessedAccesses<'a> {
+    pub fn new(code: &'a ParsedFunction) -> GuessedAccesses<'a> {
+        let mut accesses = GuessedAccesses {
             insts: &code.insts,
             named: named_registers(&code.insts, code.target),
             inputs: RegSet::default(),
@@ -105,7 +105,8 @@ impl<'a> Accesses<'a> {
 
     /// Where a call may leave results. It ends no value's life.
     pub fn may_writes(&self, at: usize) -> impl Iterator<Item = Unit> {
-        let results = (self.insts[at].class() == Class::Call).then_some(VECTOR_ARGUMENTS);
+        let is_call = self.insts[at].class() == Class::Call;
+        let results = if is_call { Some(VECTOR_ARGUMENTS) } else { None };
         results.into_iter().flat_map(Reg::units).filter(|&unit| self.named.contains(unit))
     }
 

@@ -35,7 +35,7 @@ const BOTH: &[Traveller] = &[Traveller::Wave, Traveller::Lane];
 
 /// Instructions of one block under one `exec`.
 #[derive(Default)]
-struct Run {
+struct ExecRun {
     range: Range<usize>,
     /// The scope that it is in, or `None` under the mask of the entry.
     scope: Option<RunId>,
@@ -53,8 +53,8 @@ struct LoopExit {
 
 /// The ways through a function: those of the wave, and those of a single lane.
 #[derive(Default)]
-pub struct Paths {
-    runs: Vec<Run>,
+pub struct LanePaths {
+    runs: Vec<ExecRun>,
     /// Those that the entry reaches in reverse post-order, then the others.
     order: Vec<RunId>,
     reachable: usize,
@@ -65,14 +65,15 @@ pub struct Paths {
     pub end: Option<RunId>,
 }
 
-impl Paths {
-    pub fn new(insts: &[Inst], flow: &Flow, loops: &LoopForest) -> Paths {
-        let first_run = |block| Run {
+impl LanePaths {
+    pub fn new(insts: &[Inst], flow: &Flow, loops: &LoopForest) -> LanePaths {
+        let first_run = |block| ExecRun {
             range: flow.range(block),
             in_loop: loops.innermost(block),
-            ..Run::default()
+            ..ExecRun::default()
         };
-        let paths = Paths { runs: flow.blocks().map(first_run).collect(), ..Paths::default() };
+        let paths =
+            LanePaths { runs: flow.blocks().map(first_run).collect(), ..LanePaths::default() };
         let mut cutter = Cutter { paths, insts, flow, saved: [None; Unit::SCALARS] };
         flow.order.iter().for_each(|&block| cutter.cut_block(block));
         cutter.paths.reachable = cutter.paths.order.len();
@@ -144,7 +145,7 @@ impl Paths {
                 in_loop[id.index()].unite(&outer);
             }
         }
-        let kept = |run: &Run| {
+        let kept = |run: &ExecRun| {
             let mut kept = run.scope.map(|it| in_scope[it.index()].clone()).unwrap_or_default();
             if let Some(id) = run.in_loop {
                 kept.unite(&in_loop[id.index()]);
@@ -160,7 +161,7 @@ impl Paths {
         std::iter::successors(outer(&run), outer)
     }
 
-    fn add_run(&mut self, run: Run) -> RunId {
+    fn add_run(&mut self, run: ExecRun) -> RunId {
         let id = RunId::new(self.runs.len());
         self.runs.push(run);
         self.order.push(id);
@@ -178,7 +179,7 @@ impl Paths {
 /// What an instruction does to `exec`. One that does both is an `else`: the lanes that ran now
 /// wait, and those that waited run.
 #[derive(Clone, Copy)]
-struct Switch {
+struct ExecSwitch {
     /// How many scopes it closes.
     closes: usize,
     /// It switches lanes off.
@@ -186,7 +187,7 @@ struct Switch {
 }
 
 struct Cutter<'a> {
-    paths: Paths,
+    paths: LanePaths,
     insts: &'a [Inst],
     flow: &'a Flow,
     /// By SGPR: how many scopes were open when it took a mask to restore.
@@ -222,7 +223,7 @@ impl Cutter<'_> {
         let scope = self.paths.runs[run.index()].scope;
         let has_no_lanes = scope.is_some() && self.needs_empty_exec(block, next);
         self.paths.add_edge(run, next, if has_no_lanes { &[Traveller::Wave] } else { BOTH });
-        let Run { scope: known, in_loop, .. } = self.paths.runs[next.index()];
+        let ExecRun { scope: known, in_loop, .. } = self.paths.runs[next.index()];
         if self.flow.rank(block).is_none() || scope == known {
             return;
         }
@@ -249,13 +250,13 @@ impl Cutter<'_> {
     }
 
     /// Ends `run` before instruction `at`, and returns the run that follows it.
-    fn split(&mut self, run: RunId, at: usize, Switch { closes, opens }: Switch) -> RunId {
+    fn split(&mut self, run: RunId, at: usize, ExecSwitch { closes, opens }: ExecSwitch) -> RunId {
         let paths = &mut self.paths;
         let closed: Vec<_> = paths.scopes_around(run).take(closes).collect();
         let outer = paths.scopes_around(run).nth(closes);
         let in_loop = paths.runs[run.index()].in_loop;
         let end = std::mem::replace(&mut paths.runs[run.index()].range.end, at);
-        let new_run = |range, scope| Run { range, scope, in_loop, ..Run::default() };
+        let new_run = |range, scope| ExecRun { range, scope, in_loop, ..ExecRun::default() };
         let opened = opens.then(|| paths.add_run(new_run(at..at, outer)));
         let next = paths.add_run(new_run(at..end, opened.or(outer)));
 
@@ -285,7 +286,7 @@ impl Cutter<'_> {
     }
 
     /// For an instruction that writes `exec`.
-    fn switch(&mut self, inst: &Inst, run: RunId) -> Switch {
+    fn switch(&mut self, inst: &Inst, run: RunId) -> ExecSwitch {
         use Operation::{Move, SaveExec, WholeQuads};
         let depth = self.depth(run);
         let source = inst.operands.iter().filter(|it| it.is_read()).filter_map(mask_in).next_back();
@@ -293,7 +294,7 @@ impl Cutter<'_> {
             inst.operands.iter().any(|it| matches!(it.value, Value::Const([u32::MAX, _])));
         let opened_since = source.and_then(|mask| depth.checked_sub(self.saved[mask.index()]?));
         let matched = opened_since.unwrap_or(depth.min(1));
-        let restore = |closes| Switch { closes, opens: false };
+        let restore = |closes| ExecSwitch { closes, opens: false };
         let switch = match operation(inst) {
             // Code that runs in every lane for a moment, and helper lanes, wake nobody.
             Some(SaveExec(Logic::Or)) if is_all_lanes => restore(0),
@@ -301,8 +302,8 @@ impl Cutter<'_> {
             Some(Move) if is_all_lanes => restore(depth),
             Some(Move) if opened_since.is_some() => restore(matched),
             Some(Operation::Logic(Logic::Or) | SaveExec(Logic::Or)) => restore(matched),
-            Some(SaveExec(Logic::AndNotSecond)) => Switch { closes: matched, opens: true },
-            _ => Switch { closes: 0, opens: depth < MAX_DEPTH },
+            Some(SaveExec(Logic::AndNotSecond)) => ExecSwitch { closes: matched, opens: true },
+            _ => ExecSwitch { closes: 0, opens: depth < MAX_DEPTH },
         };
         // A loop collects the lanes that have left it in the source of its `s_andn2`.
         let leaves_loop = operation(inst) == Some(Operation::Logic(Logic::AndNotSecond));

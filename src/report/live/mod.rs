@@ -1,9 +1,9 @@
 //! Where each register is live, by the crate's liveness under a policy that guesses.
 //!
-//! [`Accesses`] says what each instruction reads and writes. SGPRs follow the wave through the
-//! control flow. VGPRs and AGPRs follow each lane through [`Paths`], and also count while a lane
-//! that `exec` has switched off will need them. A vector register counts only once something may
-//! have been put in it.
+//! [`GuessedAccesses`] says what each instruction reads and writes. SGPRs follow the wave through
+//! the control flow. VGPRs and AGPRs follow each lane through [`LanePaths`], and also count while a
+//! lane that `exec` has switched off will need them. A vector register counts only once something
+//! may have been put in it.
 
 mod accesses;
 mod lanes;
@@ -15,8 +15,8 @@ use super::files::{LiveCounts, RegFile};
 use super::function::ParsedFunction;
 use crate::ir::live::{Exposure, live_out};
 use crate::isa::{RegSet, Unit, UnitSet};
-pub use accesses::{Accesses, Unseen};
-pub use lanes::{Paths, RunId, Traveller};
+pub use accesses::{GuessedAccesses, Unseen};
+pub use lanes::{LanePaths, RunId, Traveller};
 
 /// The moment just before an instruction, when it reads, or just after it, when it has written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -45,17 +45,17 @@ impl Moment {
     }
 }
 
-pub struct Liveness<'a> {
-    pub accesses: Accesses<'a>,
+pub struct GuessedLiveness<'a> {
+    pub accesses: GuessedAccesses<'a>,
     /// By run: what the wave, or the lanes, that enter it will read.
     pub live_in: Vec<RegSet>,
     /// By unit, in the order of the text. A write counts just after it, even if nothing reads it.
     live_ranges: Vec<Vec<Range<Moment>>>,
 }
 
-impl<'a> Liveness<'a> {
-    pub fn new(code: &'a ParsedFunction) -> Liveness<'a> {
-        let (paths, accesses) = (&code.paths, Accesses::new(code));
+impl<'a> GuessedLiveness<'a> {
+    pub fn new(code: &'a ParsedFunction) -> GuessedLiveness<'a> {
+        let (paths, accesses) = (&code.paths, GuessedAccesses::new(code));
         let exposures: Vec<_> = paths.runs().map(|run| exposure(code, &accesses, run)).collect();
         let solve = |who| live_out(paths.order(), |run| paths.predecessors(run, who), &exposures);
         let mut live_after = solve(Traveller::Lane);
@@ -77,7 +77,7 @@ impl<'a> Liveness<'a> {
             let index = run.index();
             sweep.run(paths.range(run), &live_after[index], &kept[index], &accesses.filled[index]);
         }
-        Liveness { live_ranges: sweep.finish(), accesses, live_in }
+        GuessedLiveness { live_ranges: sweep.finish(), accesses, live_in }
     }
 
     pub fn live_ranges(&self, unit: Unit) -> &[Range<Moment>] {
@@ -119,7 +119,7 @@ impl<'a> Liveness<'a> {
 }
 
 /// Every write kills, as the lanes that skip it have ways of their own.
-fn exposure(code: &ParsedFunction, accesses: &Accesses, run: RunId) -> Exposure {
+fn exposure(code: &ParsedFunction, accesses: &GuessedAccesses, run: RunId) -> Exposure {
     let mut exposure = Exposure::default();
     if Some(run) == code.paths.end {
         exposure.reads.unite(&accesses.at_end);
@@ -136,7 +136,7 @@ fn exposure(code: &ParsedFunction, accesses: &Accesses, run: RunId) -> Exposure 
 
 /// Goes up the text, and turns what is live at the ends of runs into live ranges.
 struct Sweep<'a> {
-    accesses: &'a Accesses<'a>,
+    accesses: &'a GuessedAccesses<'a>,
     /// The units whose range has an end and no start yet.
     open: RegSet,
     /// By unit: that end.
@@ -145,7 +145,7 @@ struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
-    fn new(accesses: &'a Accesses) -> Sweep<'a> {
+    fn new(accesses: &'a GuessedAccesses) -> Sweep<'a> {
         Sweep {
             accesses,
             open: RegSet::default(),

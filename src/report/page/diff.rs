@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::data::FunctionData;
-use super::{Page, PageEntry, card, heading, listing};
+use super::{PageEntry, ReportPage, card, heading, listing};
 use crate::report::diff::metrics::{self, Delta, Metric, MetricRole, Verdict};
 use crate::report::diff::stat::{self, Total, Totals};
 use crate::report::diff::{Change, Difference};
@@ -28,7 +28,7 @@ pub fn diff(functions: &[Difference]) -> String {
     let columns: Vec<_> = metrics::RESOURCES_FIRST.iter().filter(is_in_use).collect();
 
     let headings = columns.iter().map(|metric| format!(">{}", metric.name));
-    let page = Page {
+    let page = ReportPage {
         title: "Differences",
         lead: html! { (totals) "." },
         headings: std::iter::once("Change".into()).chain(headings).collect(),

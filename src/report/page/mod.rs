@@ -33,7 +33,7 @@ const MODULES: [&str; 10] = [
     include_str!("script/main.js"),
 ];
 
-struct Page<'a> {
+struct ReportPage<'a> {
     title: &'static str,
     lead: Markup,
     /// Of the columns after [`identity`]. One that begins with `>` is of a column of numbers.
@@ -49,7 +49,7 @@ struct PageEntry<'a> {
     detail: Markup,
 }
 
-impl Page<'_> {
+impl ReportPage<'_> {
     fn render(&self) -> String {
         let page = html! {
             (DOCTYPE)

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::data::FunctionData;
-use super::{Page, PageEntry, card, heading, listing, without_folder};
+use super::{PageEntry, ReportPage, card, heading, listing, without_folder};
 use crate::listing::Location;
 use crate::report::counted;
 use crate::report::pressure::text::{NamedPeak, peaks_that_count, stack_text};
@@ -20,7 +20,7 @@ const MAX_LOOP_INDENT: u32 = 6;
 pub fn pressure(functions: &[Pressure]) -> String {
     let entry = |function| PageEntry { function, cells: cells(function), detail: detail(function) };
     let count = counted(functions.len(), "function");
-    let page = Page {
+    let page = ReportPage {
         title: "Register pressure",
         lead: html! { (count) ". Registers are given as peak / allocated." },
         headings: HEADINGS.map(String::from).into(),

@@ -38,8 +38,9 @@ impl Allocation {
     pub fn of(code: &ParsedFunction, used: [u32; 3], launch: Launch) -> Allocation {
         let (target, declared) = (code.target, &code.function.declared);
         let [used_sgprs, used_vgprs, used_agprs] = used;
-        let Scalars { sgprs, extra_sgprs } = Scalars::of(code, used_sgprs);
-        let Vectors { vgprs, agprs, total } = Vectors::of(code, used_vgprs, used_agprs);
+        let ScalarAllotments { sgprs, extra_sgprs } = ScalarAllotments::of(code, used_sgprs);
+        let VectorAllotments { vgprs, agprs, total } =
+            VectorAllotments::of(code, used_vgprs, used_agprs);
 
         let stated = declared.usage(target, sgprs.given);
         let lds_bytes = stated.lds_bytes.saturating_add(launch.lds_bytes.unwrap_or(0));
@@ -50,8 +51,9 @@ impl Allocation {
         let needed = usage(sgprs.needed, total.needed);
         // Where the groups limit the waves anyway, a compiler pads the descriptor up to that limit.
         let (waves, limit) = needed.occupancy(target);
+        let (waves_as_given, _) = given.occupancy(target);
         let padding_is_free =
-            matches!(limit, Limit::Lds | Limit::Workgroups) && given.occupancy(target).0 == waves;
+            matches!(limit, Limit::Lds | Limit::Workgroups) && waves_as_given == waves;
         let files = [sgprs, vgprs, agprs];
         let shown = |count: Allotment| if padding_is_free { count.needed } else { count.given };
         let mut warnings = warnings(code, files.map(|file| file.given), used);
@@ -68,16 +70,16 @@ fn unstated(code: &ParsedFunction, used: u32) -> u32 {
     if code.insts.iter().any(hides_registers) { u32::MAX } else { used }
 }
 
-struct Scalars {
+struct ScalarAllotments {
     sgprs: Allotment,
     /// `vcc` and the others that lie above the numbered ones.
     extra_sgprs: u32,
 }
 
-impl Scalars {
-    fn of(code: &ParsedFunction, used: u32) -> Scalars {
+impl ScalarAllotments {
+    fn of(code: &ParsedFunction, used: u32) -> ScalarAllotments {
         let declared = &code.function.declared;
-        let Extras { certain, likely } = Extras::of(code);
+        let ExtraSgprs { certain, likely } = ExtraSgprs::of(code);
         // A total does not say how many of it are extras, so no guess may make it seem too small.
         let extras_in = |total: u32| likely.min(total.saturating_sub(used)).max(certain);
         let numbered = |total: u32| total.saturating_sub(extras_in(total));
@@ -105,20 +107,20 @@ impl Scalars {
                 (stated.unwrap_or(used), declared.total_sgprs.map_or(likely, extras_in))
             }
         };
-        Scalars { sgprs: Allotment::new(given, needed), extra_sgprs }
+        ScalarAllotments { sgprs: Allotment::new(given, needed), extra_sgprs }
     }
 }
 
 /// How many extra SGPRs a wave is given.
-struct Extras {
+struct ExtraSgprs {
     /// Those that are declared, or that the code writes.
     certain: u32,
     /// With those that a compiler would reserve for callees and for xnack.
     likely: u32,
 }
 
-impl Extras {
-    fn of(code: &ParsedFunction) -> Extras {
+impl ExtraSgprs {
+    fn of(code: &ParsedFunction) -> ExtraSgprs {
         let (target, declared) = (code.target, &code.function.declared);
         let known = || code.insts.iter().filter(|inst| inst.class() != Class::Unknown);
         let writes = |units: UnitSet| known().any(|inst| units.intersects(inst.writes));
@@ -131,29 +133,29 @@ impl Extras {
             )
         };
         let calls = known().any(|inst| inst.class() == Class::Call);
-        Extras {
+        ExtraSgprs {
             certain: extras(false, false),
             likely: extras(calls, target.xnack && (target.os == Os::Hsa || code.function.kernel)),
         }
     }
 }
 
-struct Vectors {
+struct VectorAllotments {
     vgprs: Allotment,
     agprs: Allotment,
     /// What counts towards occupancy.
     total: Allotment,
 }
 
-impl Vectors {
-    fn of(code: &ParsedFunction, used_vgprs: u32, used_agprs: u32) -> Vectors {
+impl VectorAllotments {
+    fn of(code: &ParsedFunction, used_vgprs: u32, used_agprs: u32) -> VectorAllotments {
         let (target, declared) = (code.target, &code.function.declared);
         let Some(allocated) = declared.allocated_vgprs else {
             let vgprs = declared.vgprs.unwrap_or(used_vgprs);
             let agprs = declared.agprs.unwrap_or(used_agprs);
             let total = target.total_vgprs(vgprs, agprs);
             let [vgprs, agprs, total] = [vgprs, agprs, total].map(|it| Allotment::new(it, it));
-            return Vectors { vgprs, agprs, total };
+            return VectorAllotments { vgprs, agprs, total };
         };
         // Metadata that is too low does no harm while the blocks of the descriptor cover the code.
         let allocated = match declared.whole_blocks {
@@ -165,7 +167,7 @@ impl Vectors {
         let total = Allotment::new(allocated, target.total_vgprs(vgprs, agprs));
 
         // A descriptor does not say exactly how its total is shared.
-        let accum_offset = declared.accum_offset.filter(|_| target.has_unified_vgprs());
+        let accum_offset = if target.has_unified_vgprs() { declared.accum_offset } else { None };
         let (given_vgprs, given_agprs) = match accum_offset {
             Some(offset) if offset >= allocated => (allocated, 0),
             // The offset only says where `a0` lies: the registers from there on are VGPRs too.
@@ -174,7 +176,7 @@ impl Vectors {
             None if agprs > 0 => (vgprs.min(allocated), agprs.min(allocated)),
             None => (allocated, 0),
         };
-        Vectors {
+        VectorAllotments {
             vgprs: Allotment::new(given_vgprs, vgprs),
             agprs: Allotment::new(given_agprs, agprs),
             total,

@@ -6,7 +6,7 @@ use crate::isa::{Class, Unit};
 use crate::listing::{InlineStack, Location};
 use crate::report::files::LiveCounts;
 use crate::report::function::ParsedFunction;
-use crate::report::live::{Liveness, Moment};
+use crate::report::live::{GuessedLiveness, Moment};
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(transparent)]
@@ -63,7 +63,11 @@ pub struct Timeline {
 }
 
 impl Annotation {
-    pub(super) fn new(code: &ParsedFunction, live: &Liveness, curve: &[LiveCounts]) -> Annotation {
+    pub(super) fn new(
+        code: &ParsedFunction,
+        live: &GuessedLiveness,
+        curve: &[LiveCounts],
+    ) -> Annotation {
         let block = |block| AnnotatedBlock {
             start: code.flow.range(block).start,
             end: code.flow.range(block).end,
@@ -111,7 +115,7 @@ fn rows(code: &ParsedFunction, curve: &[LiveCounts]) -> Vec<AnnotatedRow> {
     rows
 }
 
-fn timelines(code: &ParsedFunction, live: &Liveness) -> Vec<Timeline> {
+fn timelines(code: &ParsedFunction, live: &GuessedLiveness) -> Vec<Timeline> {
     let mut timelines = vec![Timeline::default(); Unit::COUNT];
     for at in 0..code.insts.len() {
         live.accesses.reads(at).for_each(|unit| timelines[unit.index()].reads.push(at));

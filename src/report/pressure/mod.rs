@@ -19,7 +19,7 @@ use serde::Serialize;
 
 use super::files::{LiveCounts, RegFile};
 use super::function::ParsedFunction;
-use super::live::{Liveness, Moment};
+use super::live::{GuessedLiveness, Moment};
 use super::names;
 use crate::isa::{Class, Target};
 use crate::listing::Listing;
@@ -156,7 +156,7 @@ pub(super) struct Measured {
 impl Measured {
     pub fn of(code: &ParsedFunction, options: &Options, depth: Depth) -> Measured {
         let (function, target) = (code.function, code.target);
-        let live = Liveness::new(code);
+        let live = GuessedLiveness::new(code);
         let counts = live.counts(code.insts.len());
         let at_instruction = |at: usize| {
             let [before, after] =

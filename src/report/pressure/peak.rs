@@ -8,7 +8,7 @@ use crate::isa::Class;
 use crate::listing::{InlineStack, Location};
 use crate::report::files::{LiveCounts, RegFile};
 use crate::report::function::ParsedFunction;
-use crate::report::live::{Liveness, Moment};
+use crate::report::live::{GuessedLiveness, Moment};
 
 /// How a function uses one kind of register.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -38,7 +38,7 @@ pub struct RegisterUse {
 
 pub struct PeakFinder<'a> {
     pub code: &'a ParsedFunction<'a>,
-    pub live: &'a Liveness<'a>,
+    pub live: &'a GuessedLiveness<'a>,
     /// By [`Moment::index`].
     pub counts: &'a [LiveCounts],
     pub depth: Depth,

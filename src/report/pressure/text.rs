@@ -4,7 +4,7 @@ use super::{Pressure, RegisterUse, listing_text};
 use crate::isa::Limit;
 use crate::listing::Location;
 use crate::report::counted;
-use crate::report::table::{BAD, BOLD, DIM, NOTE, PLAIN, Pen, Table};
+use crate::report::table::{BAD, BOLD, DIM, NOTE, PLAIN, Pen, TextTable};
 
 /// How many lines of the source are listed at a peak, where the listing is not shown.
 const LARGEST_GROUPS: usize = 8;
@@ -43,7 +43,7 @@ pub fn summary(functions: &[Pressure], pen: Pen) -> String {
     let mut headings = vec![">SGPRs", ">VGPRs", ">AGPRs"];
     headings.extend(has_sums.then_some(">V+AGPRs"));
     headings.extend([">spills", ">waves", "limit", "target", "function", "file"]);
-    let mut table = Table::new(headings);
+    let mut table = TextTable::new(headings);
     for function in functions {
         let mark = |is_exact: bool| if is_exact { "" } else { "~" };
         let registers = |usage: &RegisterUse| {
@@ -174,8 +174,9 @@ fn loops(out: &mut String, pen: Pen, function: &Pressure) {
     let files: Vec<_> = function.files_in_use().map(|(file, _)| file).collect();
     let peaks: Vec<_> = files.iter().map(|file| format!(">{}s", file.noun())).collect();
     let peaks = peaks.iter().map(String::as_str);
-    let mut table =
-        Table::new(["loop at lines", ">depth"].into_iter().chain(peaks).chain([">size", "mix"]));
+    let mut table = TextTable::new(
+        ["loop at lines", ">depth"].into_iter().chain(peaks).chain([">size", "mix"]),
+    );
     for it in &function.loops {
         let mut cells = vec![format!("{}-{}", it.first_line, it.last_line), it.depth.to_string()];
         cells.extend(files.iter().map(|file| it.peaks()[file.index()].to_string()));
@@ -191,7 +192,7 @@ fn by_source(out: &mut String, pen: Pen, NamedPeak { noun, usage }: NamedPeak, m
         return;
     }
     pen.line(out, PLAIN, format_args!("\n  live at the {noun} peak, by the line that made it"));
-    let mut table = Table::new([">count", "source", "registers"]);
+    let mut table = TextTable::new([">count", "source", "registers"]);
     let (shown, rest) = usage.by_source.split_at(most.min(usage.by_source.len()));
     for group in shown {
         table.row([group.count.to_string(), group.origin(stack_text), group.registers.join(" ")]);
@@ -207,7 +208,7 @@ fn by_source(out: &mut String, pen: Pen, NamedPeak { noun, usage }: NamedPeak, m
 fn longest_lived(out: &mut String, pen: Pen, NamedPeak { noun, usage }: NamedPeak) {
     let Some(line) = usage.peak_line else { return };
     pen.line(out, PLAIN, format_args!("\n  longest-lived values at the {noun} peak, line {line}"));
-    let mut table = Table::new(["register", ">defined", ">last used", ">instructions"]);
+    let mut table = TextTable::new(["register", ">defined", ">last used", ">instructions"]);
     for value in &usage.longest_lived {
         let line_or = |line: Option<u32>, word: &str| line.map_or(word.into(), |it| it.to_string());
         table.row([

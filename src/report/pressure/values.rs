@@ -12,7 +12,7 @@ use crate::ir::live::{Exposure, live_out};
 use crate::isa::{Reg, RegSet, Unit};
 use crate::listing::{InlineStack, Location};
 use crate::report::function::{MAX_TUPLE, ParsedFunction};
-use crate::report::live::{Liveness, Moment, RunId, Traveller};
+use crate::report::live::{GuessedLiveness, Moment, RunId, Traveller};
 
 /// How many values are listed as the longest-lived.
 const LISTED_VALUES: usize = 8;
@@ -55,7 +55,7 @@ impl SourceGroup {
 
 /// Where the value in a register starts and ends, by instruction.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Life {
+struct ValueSpan {
     defined: Option<usize>,
     last_used: Option<usize>,
     length: usize,
@@ -65,23 +65,23 @@ struct Life {
 pub struct PeakValues<'a> {
     code: &'a ParsedFunction<'a>,
     /// In ascending order.
-    lives: Vec<(Unit, Life)>,
+    lives: Vec<(Unit, ValueSpan)>,
 }
 
 impl<'a> PeakValues<'a> {
     /// Of the `candidates`, those that are live at `moment`.
     pub fn new(
         code: &'a ParsedFunction,
-        live: &Liveness,
+        live: &GuessedLiveness,
         moment: Moment,
         candidates: impl Iterator<Item = Unit>,
     ) -> PeakValues<'a> {
         let registers = candidates.filter(|&unit| live.is_live(unit, moment)).collect();
-        let search = Search { code, live, moment, registers };
+        let search = PeakSearch { code, live, moment, registers };
         let (definitions, uses) = (search.definitions(), search.uses());
         let life = |unit: Unit| {
             let (defined, last_used) = (definitions[unit.index()].chosen(), uses[unit.index()]);
-            Life { defined, last_used, length: search.length(unit, defined, last_used) }
+            ValueSpan { defined, last_used, length: search.length(unit, defined, last_used) }
         };
         PeakValues { code, lives: search.registers.iter().map(|unit| (unit, life(unit))).collect() }
     }
@@ -137,30 +137,30 @@ impl<'a> PeakValues<'a> {
 
 /// The writes of one register that reach the peak.
 #[derive(Clone, Copy, Default)]
-struct Definitions {
+struct ReachingWrites {
     last_above: Option<usize>,
     last_below: Option<usize>,
     /// What the register holds at the entry reaches it too.
     is_input: bool,
 }
 
-impl Definitions {
+impl ReachingWrites {
     /// A write further down comes first only where the entry gives the register no value.
     fn chosen(self) -> Option<usize> {
         self.last_above.or(if self.is_input { None } else { self.last_below })
     }
 }
 
-struct Search<'a> {
+struct PeakSearch<'a> {
     code: &'a ParsedFunction<'a>,
-    live: &'a Liveness<'a>,
+    live: &'a GuessedLiveness<'a>,
     moment: Moment,
     registers: RegSet,
 }
 
-impl Search<'_> {
+impl PeakSearch<'_> {
     /// By unit. This is liveness, with the peak as the only reader.
-    fn definitions(&self) -> Vec<Definitions> {
+    fn definitions(&self) -> Vec<ReachingWrites> {
         let paths = &self.code.paths;
         let exposure = |run: RunId| {
             let mut reads = RegSet::default();
@@ -171,10 +171,10 @@ impl Search<'_> {
         let predecessors = |run| paths.predecessors(run, Traveller::Wave);
         let leading_to_peak = live_out(paths.order(), predecessors, &exposures);
 
-        let mut found = vec![Definitions::default(); Unit::COUNT];
+        let mut found = vec![ReachingWrites::default(); Unit::COUNT];
         for (run, mut sought) in paths.runs().zip(leading_to_peak) {
             self.walk_up(run, &mut sought, |unit, at| {
-                let Definitions { last_above, last_below, .. } = &mut found[unit.index()];
+                let ReachingWrites { last_above, last_below, .. } = &mut found[unit.index()];
                 let last = if Moment::after(at) <= self.moment { last_above } else { last_below };
                 *last = Some(at).max(*last);
             });
