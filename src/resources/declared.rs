@@ -258,10 +258,11 @@ impl<'t, V: Value<'t>> Sources<'t, V> {
         let total_vgprs = count(&[".vgpr_count", "workitem_vgpr_count"]);
         if let Some(WholeBlocks { vgprs, .. }) = self.whole_blocks {
             // The metadata is more exact, unless the descriptor is padded or the two disagree.
-            let agrees = |total: &u32| {
-                total.max(&1).div_ceil(target.vgpr_block()) == vgprs / target.vgpr_block()
-            };
-            declared.allocated_vgprs = Some(total_vgprs.filter(agrees).unwrap_or(vgprs));
+            let agrees =
+                |total: &u32| total.div_ceil(target.vgpr_block()) == vgprs / target.vgpr_block();
+            // A descriptor cannot ask for no VGPRs, so a compiler writes 1 for an empty kernel.
+            let exact = total_vgprs.map(|total| total.max(1));
+            declared.allocated_vgprs = Some(exact.filter(agrees).unwrap_or(vgprs));
         }
         let total_vgprs = total_vgprs.or(declared.allocated_vgprs);
         let below_agprs =

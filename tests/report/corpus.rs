@@ -101,7 +101,14 @@ fn figures(function: &Value, hides_addresses: bool) -> Value {
     pointers.retain(|pointer| !(hides_addresses && pointer == "/vgpr/peak"));
     let depths = function["loops"].as_array().unwrap().iter().map(|it| it["depth"].clone());
     let figure = |pointer: String| (pointer.clone(), function.pointer(&pointer).unwrap().clone());
-    pointers.into_iter().map(figure).chain([("loops".into(), depths.collect())]).collect()
+    let mut figures: Value =
+        pointers.into_iter().map(figure).chain([("loops".into(), depths.collect())]).collect();
+    // Only the descriptor has the padding, and that of a code object counts in blocks of up to 8.
+    if function["occupancy"]["padded"] == true {
+        let allocated = function["vgpr"]["allocated"].as_u64().unwrap();
+        figures["/vgpr/allocated"] = allocated.next_multiple_of(8).into();
+    }
+    figures
 }
 
 #[test]
@@ -141,9 +148,17 @@ fn each_listing_and_its_code_object_give_the_same_figures() {
     };
     let pairs: Vec<_> = corpus().par_iter().flat_map(compare).collect();
     assert!(pairs.len() > 1000, "{}", pairs.len());
+    let mut disagreements = Vec::new();
     for (path, listed, assembled) in pairs {
-        assert_eq!(Some(listed), assembled, "{}", path.display());
+        let (name, assembled) = (&listed["/name"], assembled.unwrap_or_default());
+        for (key, figure) in listed.as_object().unwrap() {
+            if *figure != assembled[key] {
+                let place = format!("{}: {name}: {key}", path.display());
+                disagreements.push(format!("{place}: {figure} against {}", assembled[key]));
+            }
+        }
     }
+    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
 }
 
 /// A line of `same-behaviour --roles`.
@@ -331,7 +346,7 @@ const PROCESSORS: [(&str, &str); 10] = [
 ];
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs ../shared and LLVM 22"]
 fn every_dialect_and_excerpt_is_read() {
     let files = ["dialects", "excerpts"]
         .map(|folder| files_in(&Path::new("../shared").join(folder)))
@@ -346,14 +361,8 @@ fn every_dialect_and_excerpt_is_read() {
         let report = run_with(&["pressure", path, "--format", "json"]).json();
         let functions = report["functions"].as_array().unwrap();
         let warning = functions.iter().find_map(|it| it["warnings"][0].as_str());
-        if name == "macros.s" {
-            assert!(warning.unwrap().contains("llvm-mc"));
-        } else {
-            assert!(
-                warning.is_none() && functions.iter().any(|it| it["sgpr"]["peak"] != 0),
-                "{path}: {warning:?}"
-            );
-        }
+        assert_eq!(warning, None, "{path}");
+        assert!(functions.iter().any(|it| it["sgpr"]["peak"] != 0), "{path}");
         for args in [
             &["pressure", path, "--annotate"][..],
             &["pressure", path, "--format", "html"],

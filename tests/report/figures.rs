@@ -55,6 +55,18 @@ fn vgprs_may_lie_above_the_accum_offset_but_not_above_the_allocation() {
 }
 
 #[test]
+fn sgprs_beyond_the_metadatas_count_are_allocated_only_if_they_cost_a_wave() {
+    let allocated = |vgprs| {
+        let listing = kernel("gfx900", vgprs, vgprs, 64, 0)
+            .replace("next_free_sgpr 6", "next_free_sgpr 98")
+            .replace("  - .name: k\n", "  - .name: k\n    .sgpr_count: 44\n");
+        measure(&listing)["sgpr"]["allocated"].clone()
+    };
+    // Six of the 44 are `vcc` and the other extras.
+    assert_eq!([allocated(62), allocated(8)], [38, 98]);
+}
+
+#[test]
 fn padding_is_never_advised_away() {
     let verdict = |listing: String| {
         let occupancy = &measure(&listing)["occupancy"];

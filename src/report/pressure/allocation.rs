@@ -54,11 +54,17 @@ impl Allocation {
         let (waves_as_given, _) = given.occupancy(target);
         let padding_is_free =
             matches!(limit, Limit::Lds | Limit::Workgroups) && waves_as_given == waves;
+        // It pads SGPRs wherever anything else is the limit, and its metadata has the true count.
+        let (waves_without_sgpr_padding, _) = usage(sgprs.needed, total.given).occupancy(target);
+        let sgpr_padding_is_free =
+            declared.total_sgprs.is_some() && waves_without_sgpr_padding == waves_as_given;
         let files = [sgprs, vgprs, agprs];
         let shown = |count: Allotment| if padding_is_free { count.needed } else { count.given };
+        let shown_sgprs = if sgpr_padding_is_free { sgprs.needed } else { shown(sgprs) };
+        let counts = [shown_sgprs, shown(vgprs), shown(agprs)];
         let mut warnings = warnings(code, files.map(|file| file.given), used);
         warnings.extend(why_not_launched(code, &given));
-        Allocation { counts: files.map(shown), vector_total: shown(total), given, needed, warnings }
+        Allocation { counts, vector_total: shown(total), given, needed, warnings }
     }
 }
 
