@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::output;
 use crate::Error;
@@ -39,13 +39,9 @@ impl Failure {
         let Some((number, line)) = quoted else {
             return Failure::new(format_args!("{name}: {error}"));
         };
-        let indent = line.len() - line.trim_start().len();
-        let start = boundary(line, error.column.map_or(indent, |column| column as usize));
-        let line = &line[..boundary(line, start + QUOTED_BYTES)];
-        let caret = AnnotationKind::Primary.span(start..start);
-        let snippet =
-            Snippet::source(line).path(name).line_start(number as usize).annotation(caret);
-        Failure::render(Level::ERROR.primary_title(&error.message).element(snippet))
+        let (column, kind) = (error.column, AnnotationKind::Primary);
+        let quoted = quote(name, vec![Mark { number, line, column, kind, label: None }]);
+        Failure::render(Level::ERROR.primary_title(&error.message).elements(quoted))
     }
 
     pub fn print(&self) {
@@ -61,6 +57,38 @@ impl Display for Failure {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.write_str(&self.0)
     }
+}
+
+/// A place in a line of a file, to be pointed at.
+pub struct Mark<'a> {
+    pub number: u32,
+    pub line: &'a str,
+    /// `None` for where its code starts.
+    pub column: Option<u32>,
+    pub kind: AnnotationKind,
+    pub label: Option<&'a str>,
+}
+
+/// Quotes the marked lines, which must differ. The first is the one that the header names.
+pub fn quote<'a>(name: &'a str, marks: Vec<Mark<'a>>) -> Vec<Snippet<'a, Annotation<'a>>> {
+    // Neighbours are shown as one excerpt, in their order.
+    let excerpts = marks.chunk_by(|one, other| one.number.abs_diff(other.number) == 1);
+    excerpts.map(|marks| excerpt(name, marks)).collect()
+}
+
+fn excerpt<'a>(name: &'a str, marks: &[Mark<'a>]) -> Snippet<'a, Annotation<'a>> {
+    let mut marks = Vec::from_iter(marks);
+    marks.sort_by_key(|mark| mark.number);
+    let (mut source, mut annotations) = (String::new(), Vec::new());
+    for mark in &marks {
+        let indent = mark.line.len() - mark.line.trim_start().len();
+        let column = boundary(mark.line, mark.column.map_or(indent, |column| column as usize));
+        let start = source.len() + column;
+        annotations.push(mark.kind.span(start..start).label(mark.label));
+        source += &mark.line[..boundary(mark.line, column + QUOTED_BYTES)];
+        source.push('\n');
+    }
+    Snippet::source(source).path(name).line_start(marks[0].number as usize).annotations(annotations)
 }
 
 /// The last place at or before `offset` where `line` can be cut.

@@ -2,6 +2,7 @@
 
 mod about;
 mod cc;
+mod check;
 mod diff;
 mod expand;
 mod failure;
@@ -30,7 +31,7 @@ use failure::Failure;
 #[derive(Parser)]
 #[command(name = "gcnpeep", version)]
 #[command(
-    after_help = "Exit status: 0 done, 1 a difference or a broken limit, 2 bad input or usage."
+    after_help = "Exit status: 0 done, 1 a difference, a finding or a broken limit, 2 bad input or usage."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -43,6 +44,8 @@ enum Command {
     Opt(opt::Args),
     /// Prove that one listing may replace another
     Verify(verify::VerifyArgs),
+    /// Find hazards, missing waits and unwritten registers in a listing
+    Check(check::CheckArgs),
     /// Measure register pressure and occupancy
     Pressure(pressure::PressureArgs),
     /// Compare two listings, function by function
@@ -65,7 +68,7 @@ enum Command {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Exit {
     Done = 0,
-    /// A difference, a missing proof or a broken limit.
+    /// A difference, a missing proof, a finding or a broken limit.
     Found = 1,
     /// Some input was bad, and the command has said which.
     Trouble = 2,
@@ -79,6 +82,7 @@ pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Opt(args) => opt::run(&args),
         Command::Verify(args) => verify::run(&args),
+        Command::Check(args) => check::run(&args),
         Command::Pressure(args) => pressure::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Graph(args) => graph::run(&args),

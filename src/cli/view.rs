@@ -61,14 +61,18 @@ impl ViewFlags {
         output::write(&self.output, report)
     }
 
-    /// A pattern that matches nothing is an error, or a check in CI would pass on a misspelt name.
     pub fn found_nothing(&self) -> Result<(), Failure> {
-        if let Some(pattern) = &self.function {
-            return Err(Failure::new(format_args!("no function matches `{pattern}`")));
-        }
-        output::note(output::warning("no code was found"));
-        Ok(())
+        found_nothing(self.function.as_ref())
     }
+}
+
+/// A pattern that matches nothing is an error, or a check in CI would pass on a misspelt name.
+pub fn found_nothing(pattern: Option<&Pattern>) -> Result<(), Failure> {
+    if let Some(pattern) = pattern {
+        return Err(Failure::new(format_args!("no function matches `{pattern}`")));
+    }
+    output::note(output::warning("no code was found"));
+    Ok(())
 }
 
 /// It has colour if standard output is a terminal that wants it.

@@ -7,7 +7,7 @@ use super::{Cure, Hazard, Rule};
 use crate::cfg::{InstId, Place};
 use crate::isa::Generation::{Gfx11, Gfx12, Gfx115, Gfx125, Gfx950};
 use crate::isa::{
-    Class, Details, HardwareField, HardwareRegister, Inst, Reg, RegSet, Traits, UnitSet, Value,
+    AluWait, Class, Details, HardwareField, HardwareRegister, Inst, Reg, RegSet, Traits, UnitSet,
 };
 
 /// No padding lies further than this from the instruction that it is for.
@@ -112,67 +112,65 @@ fn check_padding(code: HazardCode, id: InstId) -> Option<Hazard> {
     };
     let may_name = |registers: &[HardwareRegister]| {
         HardwareField::of(step.inst, code.context.target)
-            .is_none_or(|field| registers.contains(&field.register))
+            .map_or(code.context.is_strict(), |field| registers.contains(&field.register))
     };
 
-    let missing = if step.is(Traits::GDS) {
+    let finding = |rule: Rule, missing: usize, cure: Cure| {
+        let hazard = Hazard::new(rule, Some(id), UnitSet::EMPTY, cure);
+        (missing > 0).then_some(Hazard { shortfall: missing as u8, ..hazard })
+    };
+
+    if step.is(Traits::GDS) {
         // `insertForcedWaitAfter`: a wave must not end right after the wait for a GDS operation.
         let mut classes = below().take(4).map(|id| code.code.inst(id).class());
         let next = classes.find(|class| !matches!(class, Class::Wait | Class::Label));
-        usize::from(next == Some(Class::End))
-    } else if step.is(Traits::MESSAGE) && generation <= Gfx12 && frees_vgprs(step.inst) {
+        finding(Rule::GdsAtEnd, usize::from(next == Some(Class::End)), Cure::None)
+    } else if step.is(Traits::MESSAGE) && generation <= Gfx12 && step.inst.frees_vgprs() {
         // `requiresNopBeforeDeallocVGPRs`.
-        lacks_above(1, Traits::NOP, 1)
+        finding(Rule::DeallocVgprs, lacks_above(1, Traits::NOP, 1), Cure::WaitStates(1))
     } else if step.is(Traits::SET_PRIORITY)
         && generation <= Gfx115
+        && (generation == Gfx115 || code.context.is_strict())
         && lacks_above(1, Traits::EXPORT, 1) == 0
     {
         // `fixRequiredExportPriority`.
-        lacks_below(2, Traits::NOP, 3)
+        finding(Rule::ExportPriority, lacks_below(2, Traits::NOP, 3), Cure::None)
     } else if step.is(Traits::LONG_BRANCH) && step.inst.operands[0].reg().is_some() {
         // `insertIndirectBranch`: one wait follows `s_getpc_b64`, and one the two adds.
-        lacks_above(2, Traits::WAIT_ALU, 6)
+        finding(Rule::LongBranch, lacks_above(2, Traits::WAIT_ALU, 6), Cure::None)
     } else if step.inst.has_detail(Details::PREFETCH) && above().nth(REACH - 1).is_none() {
         // The entry sequence of a gfx1250 kernel.
-        lacks_above(1, Traits::V_NOP, 1)
+        finding(Rule::EntrySequence, lacks_above(1, Traits::V_NOP, 1), Cure::None)
     } else if step.inst.has_detail(Details::BARRIER_ARRIVE) {
         // `fixDsAtomicAsyncBarrierArriveB64`.
-        lacks_above(1, Traits::WAIT_ALU, 1) + lacks_below(1, Traits::WAIT_ALU, 1)
+        let missing = lacks_above(1, Traits::WAIT_ALU, 1) + lacks_below(1, Traits::WAIT_ALU, 1);
+        finding(Rule::BarrierArrive, missing, Cure::None)
     } else if step.is(Traits::GETREG)
         && may_name(&[HardwareRegister::Status, HardwareRegister::Exceptions])
     {
-        // `fixGetRegWaitIdle`: instructions that are still running may change these.
-        lacks_above(1, Traits::WAIT_ALU, 1)
+        // `fixGetRegWaitIdle`.
+        let missing = lacks_above(1, Traits::WAIT_ALU, 1);
+        finding(Rule::GetRegWhileBusy, missing, Cure::WaitAlu(AluWait::ALL))
     } else if step.is(Traits::SETREG) && may_name(&[HardwareRegister::Mode]) {
-        // `fixSetRegMode`.
-        lacks_above(2, Traits::V_NOP, 2)
+        // `fixSetRegMode`. No VALU has run before a kernel's first instruction.
+        let is_first = !code.context.is_strict() && above().next().is_none();
+        let missing = if is_first { 0 } else { lacks_above(2, Traits::V_NOP, 2) };
+        finding(Rule::SetMode, missing, Cure::Valus(2))
     } else {
-        0
-    };
-    let hazard = Hazard::new(Rule::Padding, Some(id), UnitSet::EMPTY, Cure::None);
-    (missing > 0).then_some(Hazard { shortfall: missing as u8, ..hazard })
-}
-
-/// Whether a message is `MSG_DEALLOC_VGPRS`, which has the number 3.
-fn frees_vgprs(inst: &Inst) -> bool {
-    inst.has_detail(Details::SEND)
-        && inst.operands.first().is_some_and(|operand| match operand.value {
-            Value::Text(index) => {
-                ["dealloc", "(3"].iter().any(|part| inst.text(index).to_lowercase().contains(part))
-            }
-            value => value.bits() == Some(3),
-        })
+        None
+    }
 }
 
 /// Under xnack, a run of adjacent memory instructions of one sort may be replayed whole, so none
 /// may change what any of them reads (`checkSoftClauseHazards`). Gives the length of the run.
-fn check_run(code: HazardCode, start: InstId, sort: Traits, found: &mut Vec<Hazard>) -> usize {
+fn check_run(code: HazardCode, mut start: InstId, sort: Traits, found: &mut Vec<Hazard>) -> usize {
     let replay = |first: InstId, then: InstId, units: UnitSet| Hazard {
         first: Some(first),
         ..Hazard::new(Rule::Replay, Some(then), units, Cure::WaitStates(1))
     };
     // Unknown code may begin or end with any memory instruction.
-    let is_unknown = |id: InstId| code.traits_of(id).contains(Traits::UNKNOWN);
+    let is_unknown =
+        |id: InstId| code.context.is_strict() && code.traits_of(id).contains(Traits::UNKNOWN);
     let touched = code.code.inst(start).reads | code.code.inst(start).writes;
     if let Some(previous) = without_labels(code, code.text_above(Place::Before(start))).next()
         && is_unknown(previous)
@@ -190,8 +188,16 @@ fn check_run(code: HazardCode, start: InstId, sort: Traits, found: &mut Vec<Haza
             break;
         }
         found.extend(onto_its_address(step.inst, id));
-        if let Some(units) = run.add(step.inst, step.is(Traits::STORE)) {
+        // LLVM lets anything follow a run that has written no register.
+        let is_judged = code.context.is_strict() || !run.writes.is_empty();
+        if let Some(units) = run.add(step.inst, step.is(Traits::STORE))
+            && is_judged
+        {
             found.push(replay(start, id, units));
+            if code.context.assumes_cures {
+                (start, run) = (id, Run::default());
+                run.add(step.inst, step.is(Traits::STORE));
+            }
         }
     }
     run.length

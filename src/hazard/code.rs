@@ -24,6 +24,11 @@ impl Step<'_> {
         Step { id: None, traits: Traits::LEAVES | Traits::ENDS_BLOCK, inst: &NOTHING }
     }
 
+    /// An instruction that is not in the code.
+    pub fn unplaced(inst: &Inst) -> Step<'_> {
+        Step { id: None, traits: inst.traits(), inst }
+    }
+
     /// Whether it has one of these traits.
     pub fn is(self, traits: Traits) -> bool {
         self.traits.intersects(traits)
@@ -44,8 +49,8 @@ pub(super) struct HazardCode<'a> {
 }
 
 /// Of code that has not been edited.
-pub(super) fn traits_by_id(code: &Code) -> Vec<Traits> {
-    code.input.iter().map(Inst::traits).collect()
+pub(super) fn traits_by_id(insts: &[Inst]) -> Vec<Traits> {
+    insts.iter().map(Inst::traits).collect()
 }
 
 impl<'a> HazardCode<'a> {

@@ -1,12 +1,13 @@
 //! What the rules need to know of a function as a whole.
 
+use super::{Basis, Hazard};
 use crate::isa::{
     Counter, Generation, HardwareField, HardwareRegister, Inst, Target, Traits, Wait,
 };
 
 /// What ran just before the first instruction.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Entry {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
     /// Nothing.
     Launch,
     Call,
@@ -14,11 +15,23 @@ pub(super) enum Entry {
     Fallthrough,
 }
 
+/// Compilers differ on some rules, and on what they suppose of code that they cannot see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleSet {
+    /// What current compilers keep, between instructions that are both in sight.
+    Agreed,
+    /// The most that any source asks for, and the worst of unseen code. Edits are held to this.
+    Strict,
+}
+
 /// It is fixed by the input, so that the same is asked of the code before and after an edit.
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Context {
     pub target: Target,
     pub entry: Entry,
+    pub rules: RuleSet,
+    /// Whether a finding's cure is taken to be in place from there on.
+    pub assumes_cures: bool,
     /// The most passes that an MFMA here takes.
     pub longest_mfma: u8,
     /// Which of [`Context::notable`] the function has.
@@ -47,6 +60,8 @@ impl Context {
         let mut context = Context {
             target,
             entry,
+            rules: RuleSet::Strict,
+            assumes_cures: false,
             longest_mfma: 0,
             present: Traits::empty(),
             is_waited_on: [false; Counter::ALL.len()],
@@ -54,6 +69,26 @@ impl Context {
         };
         context.take_in(insts, traits);
         context
+    }
+
+    pub fn for_audit(
+        insts: &[Inst],
+        traits: &[Traits],
+        target: Target,
+        entry: Entry,
+        rules: RuleSet,
+    ) -> Context {
+        Context { entry, rules, assumes_cures: true, ..Context::new(insts, traits, target, true) }
+    }
+
+    pub fn is_strict(&self) -> bool {
+        self.rules == RuleSet::Strict
+    }
+
+    /// Whether a finding counts under these rules.
+    pub fn admits(&self, hazard: &Hazard) -> bool {
+        self.is_strict()
+            || hazard.basis == Basis::Code && !hazard.is_disputed && hazard.rule.is_agreed()
     }
 
     /// The traits whose mere presence changes what a rule asks.
@@ -106,7 +141,8 @@ impl Context {
 
     /// Whether this is a piece of a function that, by its waits, runs in expert scheduling mode.
     pub fn starts_in_expert_mode(&self) -> bool {
-        self.entry == Entry::Fallthrough
+        self.is_strict()
+            && self.entry == Entry::Fallthrough
             && (self.waits_on(Counter::Valu) || self.waits_on(Counter::Source))
     }
 

@@ -123,8 +123,7 @@ impl Counters {
         generation: Generation,
     ) {
         self.issue(event, generation);
-        // Before gfx9 `flat_*` is also the way to global memory, and then needs no wait for LDS.
-        let is_disputed = event == Event::FlatInLds && generation < Generation::Gfx9;
+        let is_disputed = event.may_need_no_wait(generation);
         for (reg, ownership) in owned {
             self.add(Claim { reg, ownership, event, age: 0, is_disputed, owner: step.id });
         }
@@ -187,15 +186,16 @@ impl Counters {
 
     /// A caller does not wait for what its callee started, nor an epilog for the part before it.
     fn check_exit(&self, step: Step, generation: Generation, found: &mut Vec<Hazard>) {
-        let counters = self.pending.iter().map(|event| event.counter(generation));
-        for counter in counters.filter(|&counter| counter != Counter::Store) {
-            let cure = Cure::counting(counter, 0);
+        for event in self.pending.iter().filter(|&event| event != Event::Invalidate) {
+            let counter = event.counter(generation);
             let rule = match counter {
+                Counter::Store => continue,
                 Counter::Valu => Rule::ValuAtExit,
                 Counter::Source => Rule::SourceAtExit,
                 _ => Rule::MemoryAtExit,
             };
-            found.push(Hazard::new(rule, step.id, UnitSet::EMPTY, cure));
+            let hazard = Hazard::new(rule, step.id, UnitSet::EMPTY, Cure::counting(counter, 0));
+            found.push(Hazard { is_disputed: event.may_need_no_wait(generation), ..hazard });
         }
     }
 }

@@ -39,6 +39,28 @@ impl Cure {
         }
     }
 
+    /// Whether it only keeps two instructions further apart.
+    pub fn is_distance(self) -> bool {
+        matches!(self, Cure::WaitStates(_) | Cure::Valus(_))
+    }
+
+    pub fn is_of_sort(self, other: Cure) -> bool {
+        std::mem::discriminant(&self) == std::mem::discriminant(&other)
+    }
+
+    /// What is still needed once `given` stands within the window, if anything is.
+    pub(super) fn less(self, given: Cure) -> Option<Cure> {
+        let rest = |need: u8, has: u8| (need > has).then(|| need - has);
+        match (self, given) {
+            (Cure::WaitStates(need), Cure::WaitStates(has)) => {
+                rest(need, has).map(Cure::WaitStates)
+            }
+            (Cure::Valus(need), Cure::Valus(has)) => rest(need, has).map(Cure::Valus),
+            (Cure::WaitAlu(need), Cure::WaitAlu(has)) if has.meets(need) => None,
+            _ => Some(self),
+        }
+    }
+
     /// What a padding instruction provides.
     pub fn given_by(inst: &Inst, target: Target) -> Cure {
         let traits = inst.op.timing.traits;
@@ -59,6 +81,21 @@ impl Cure {
             Cure::WaitStates(count) => Inst::nop(target, count),
             Cure::WaitAlu(wait) => Inst::alu_wait(target, wait),
             Cure::Memory(_) | Cure::Valus(_) | Cure::None => None,
+        }
+    }
+
+    /// The instructions that provide it, of whatever sort.
+    pub fn insts(self, target: Target) -> Vec<Inst> {
+        match self {
+            Cure::WaitStates(count) => {
+                let given = (0..count).step_by(Inst::LONGEST_NOP.into());
+                let nop = |given: u8| Inst::nop(target, Inst::LONGEST_NOP.min(count - given));
+                given.filter_map(nop).collect()
+            }
+            Cure::WaitAlu(wait) => Vec::from_iter(Inst::alu_wait(target, wait)),
+            Cure::Memory(wait) => wait.insts(target),
+            Cure::Valus(count) => (0..count).filter_map(|_| Inst::vector_nop(target)).collect(),
+            Cure::None => Vec::new(),
         }
     }
 }

@@ -3,7 +3,7 @@
 //! This follows `updateEventWaitcntAfter` in LLVM's `SIInsertWaitcnts`.
 
 use super::code::Step;
-use crate::isa::{Counter, Details, Generation, Traits, Value};
+use crate::isa::{Counter, Details, ExportTarget, Generation, Traits};
 
 /// A sort of work that a counter counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -11,6 +11,8 @@ pub(super) enum Event {
     Load,
     Sample,
     Bvh,
+    /// It counts as a load, and owns no register.
+    Invalidate,
     /// `flat_*` counts twice, since its address may lie in memory or in LDS.
     FlatInMemory,
     FlatInLds,
@@ -37,10 +39,11 @@ pub(super) enum Event {
 }
 
 impl Event {
-    pub const ALL: [Event; 21] = [
+    pub const ALL: [Event; 22] = [
         Event::Load,
         Event::Sample,
         Event::Bvh,
+        Event::Invalidate,
         Event::FlatInMemory,
         Event::FlatInLds,
         Event::Store,
@@ -67,9 +70,12 @@ impl Event {
             Event::Sample if is_split => Counter::Sample,
             Event::Bvh if is_split => Counter::Bvh,
             Event::Store if generation >= Generation::Gfx101 => Counter::Store,
-            Event::Load | Event::Sample | Event::Bvh | Event::FlatInMemory | Event::Store => {
-                Counter::Load
-            }
+            Event::Load
+            | Event::Sample
+            | Event::Bvh
+            | Event::Invalidate
+            | Event::FlatInMemory
+            | Event::Store => Counter::Load,
             Event::Scalar if is_split => Counter::Scalar,
             Event::FlatInLds | Event::Lds | Event::Gds | Event::Scalar => Counter::Lds,
             Event::ExportPosition
@@ -82,6 +88,11 @@ impl Event {
             }
             Event::LdsSource | Event::FlatSource | Event::BufferSource => Counter::Source,
         }
+    }
+
+    /// Before gfx9 `flat_*` is also the way to global memory, and then needs no wait for LDS.
+    pub fn may_need_no_wait(self, generation: Generation) -> bool {
+        self == Event::FlatInLds && generation < Generation::Gfx9
     }
 
     pub fn is_valu(self) -> bool {
@@ -129,7 +140,11 @@ impl Event {
         } else if step.is(Traits::LDS_DIRECT) {
             Some(Event::LdsDirect)
         } else if step.is(Traits::EXPORT) {
-            Some(Event::export(step))
+            Some(match inst.export_target() {
+                ExportTarget::Position => Event::ExportPosition,
+                ExportTarget::Parameter => Event::ExportParameter,
+                ExportTarget::Other => Event::ExportOther,
+            })
         } else if step.is(Traits::VMEM) {
             Some(Event::vector_memory(step))
         } else {
@@ -140,11 +155,11 @@ impl Event {
     fn vector_memory(step: Step) -> Event {
         let inst = step.inst;
         let returns = inst.operands.iter().any(|operand| operand.is_written());
-        // Loads to LDS and invalidations name no result, and count as loads all the same.
-        let is_load = returns
-            || !inst.op.timing.traits.contains(Traits::STORE)
-            || inst.has_detail(Details::INVALIDATE);
-        if !is_load {
+        // A load to LDS names no result, and counts as a load all the same.
+        let is_load = returns || !inst.op.timing.traits.contains(Traits::STORE);
+        if inst.has_detail(Details::INVALIDATE) {
+            Event::Invalidate
+        } else if !is_load {
             Event::Store
         } else if inst.has_detail(Details::GENERIC_ADDRESS) {
             Event::FlatInMemory
@@ -154,20 +169,6 @@ impl Event {
             Event::Bvh
         } else {
             Event::Load
-        }
-    }
-
-    fn export(step: Step) -> Event {
-        let destination = match step.inst.operands.first().map(|operand| operand.value) {
-            Some(Value::Text(index)) => step.inst.text(index),
-            _ => "",
-        };
-        if destination.starts_with("pos") {
-            Event::ExportPosition
-        } else if destination.starts_with("param") {
-            Event::ExportParameter
-        } else {
-            Event::ExportOther
         }
     }
 

@@ -2,29 +2,37 @@
 //!
 //! A source in backquotes is a function of LLVM's `GCNHazardRecognizer`.
 
-use super::Rule;
+use super::RuleSet::{Agreed, Strict};
 use super::row::{ANY, Clock, Need, Pair, Pick, READ, Row, WRITTEN, row};
-use crate::isa::Generation::{Gfx11, Gfx12, Gfx90a, Gfx125, Gfx908, Gfx942, Gfx950};
+use super::{Rule, mfma};
+use crate::isa::Generation::{Gfx11, Gfx90a, Gfx125, Gfx908, Gfx942, Gfx950};
 use crate::isa::{Details, Inst, Operand, Traits};
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
-    row!(MatrixResult, Gfx908..=Gfx950, MFMA => VALU | MEMORY, 20 WaitStates, mfma_result),
-    row!(MatrixInput, Gfx908..=Gfx950, MFMA => VALU | MEMORY, 15 WaitStates, mfma_input),
+    row!(MatrixResult, Gfx908..=Gfx950, MFMA => VALU | MEMORY, 20 WaitStates, mfma_result)
+        .only(Strict),
+    row!(MatrixResult, Gfx908..=Gfx950, MFMA => VALU | MEMORY, 20 WaitStates, mfma::result)
+        .only(Agreed),
+    row!(MatrixInput, Gfx908..=Gfx950, MFMA => VALU | MEMORY, 15 WaitStates, mfma_input)
+        .only(Strict),
+    row!(MatrixInput, Gfx908..=Gfx950, MFMA => VALU | MEMORY, 15 WaitStates, mfma::addend)
+        .only(Agreed),
     // `checkMAIVALUHazards`.
     row!(DoubleMatrix, Gfx90a..=Gfx950, DOUBLE_MFMA => DOUBLE_FMA,
-        2 WaitStates, |_| Need::when(true, 2)),
+        2 WaitStates, |_| Need::always(2)),
     row!(Accumulator, Gfx908..=Gfx908, ACC_WRITE => VALU, 3 WaitStates, accumulator_write),
     row!(Accumulator, Gfx90a..=Gfx950, DOT => VALU | MEMORY, 3 WaitStates, dot_result),
     row!(VgprToMemory, Gfx908..=Gfx90a, VALU => VMEM | DS, 2 WaitStates, vgpr_to_memory),
-    row!(Wmma, Gfx11..=Gfx12, WMMA => WMMA, 1 Valus, wmma_to_wmma),
-    row!(Wmma, Gfx125..=Gfx125, WMMA => VALU, 17 Valus, beside_wmma),
+    row!(Wmma, Gfx11..=Gfx125, WMMA => WMMA, 1 Valus, wmma_to_wmma),
+    row!(Wmma, Gfx125..=Gfx125, WMMA => VALU, 17 Valus, beside_wmma).only(Strict),
+    row!(Wmma, Gfx125..=Gfx125, WMMA => VALU, 9 Valus, beside_wmma_exactly).only(Agreed),
 ];
 
 /// Every matrix instruction is written `D, A, B, C`, a sparse one with an index in place of C.
 const FACTORS: Pick = |place, _| place == 1 || place == 2;
-const ADDEND: Pick = |place, _| place == 3;
-const SOURCES: Pick = |place, _| place > 0;
+pub(super) const ADDEND: Pick = |place, _| place == 3;
+pub(super) const SOURCES: Pick = |place, _| place > 0;
 
 /// `checkMAIHazards908`, `checkMAIHazards90A` and `checkMAIVALUHazards`.
 fn mfma_result(pair: &Pair) -> Need {
@@ -55,7 +63,7 @@ fn mfma_result(pair: &Pair) -> Need {
         Gfx950 if passes > 2 => 4,
         _ => 3,
     };
-    Need::when(true, passes + latency)
+    Need::always(passes + latency)
 }
 
 /// Whether `then` adds to exactly the result of `first`, and to no part of it in any other way.
@@ -78,21 +86,37 @@ fn mfma_input(pair: &Pair) -> Need {
 
 /// `checkMAIHazards908`.
 fn accumulator_write(pair: &Pair) -> Need {
-    Need::when(pair.share(WRITTEN, ANY), 3)
+    if pair.is_strict() {
+        Need::when(pair.share(WRITTEN, ANY), 3)
+    } else if pair.then.is(Traits::MFMA) && !pair.share(WRITTEN, FACTORS) {
+        Need::when(pair.share(WRITTEN, ADDEND), 1)
+    } else {
+        Need::when(pair.share(WRITTEN, ANY), 3)
+    }
 }
 
 /// `checkMAIVALUHazards`: only the same dot product may accumulate at once.
 fn dot_result(pair: &Pair) -> Need {
+    if !pair.is_strict() && pair.then.is(Traits::MFMA) {
+        return Need::default();
+    }
     let both = pair.first.inst.zip(pair.then.inst);
     let is_chained = both.is_some_and(|(first, then)| std::ptr::eq(first.op, then.op));
     Need::when(pair.share(WRITTEN, if is_chained { FACTORS } else { ANY }), 3)
 }
 
 /// `checkMAILdStHazards` and `checkMAIVALUHazards`. Memory waits for a VALU by itself, unless
-/// `v_accvgpr_*` (gfx908) or a double MFMA (gfx90a) is that VALU or comes between. We do not ask
-/// where in the function those are.
+/// `v_accvgpr_*` (gfx908) or a double MFMA (gfx90a) is that VALU or comes between. The strict
+/// rules do not ask where in the function those are.
 fn vgpr_to_memory(pair: &Pair) -> Need {
-    let is_upset = if pair.generation() == Gfx908 {
+    let is_upset = if !pair.is_strict() {
+        if pair.generation() == Gfx908 {
+            pair.first.is(Traits::ACC_READ)
+                || pair.between.traits.intersects(Traits::ACC_READ | Traits::ACC_WRITE)
+        } else {
+            pair.between.traits.contains(Traits::DOUBLE_MFMA)
+        }
+    } else if pair.generation() == Gfx908 {
         pair.context.has(Traits::ACC_READ | Traits::ACC_WRITE) || !pair.first.is_seen()
     } else {
         pair.context.has(Traits::DOUBLE_MFMA)
@@ -122,4 +146,20 @@ fn beside_wmma(pair: &Pair) -> Need {
         return Need::when(!pair.then.is_seen() || feeds_factor(pair), valus + 1);
     }
     Need::when(pair.share(WRITTEN, ANY) || pair.share(SOURCES, WRITTEN), valus)
+}
+
+/// The same, with the exceptions that LLVM 22 makes.
+fn beside_wmma_exactly(pair: &Pair) -> Need {
+    let (Some(first), Some(then)) = (pair.first.inst, pair.then.inst) else {
+        return Need::default();
+    };
+    let Some(valus) = first.valus_beside_wmma() else { return Need::default() };
+    if pair.then.is(Traits::WMMA) {
+        return Need::when(then.valus_beside_wmma().is_some() && feeds_factor(pair), valus + 1);
+    }
+    // It overlooks the results of a dual issue, and takes a transcendental to wait by itself.
+    let inputs = if first.has_detail(Details::SPARSE) { SOURCES } else { FACTORS };
+    let overwrites = pair.share(WRITTEN, WRITTEN) || pair.share(inputs, WRITTEN);
+    let is_linked = pair.share(WRITTEN, READ) || overwrites && then.op.halves.is_none();
+    Need::when(is_linked && !pair.then.is(Traits::TRANS), valus)
 }

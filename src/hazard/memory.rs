@@ -72,7 +72,7 @@ impl RuleState for ScalarLoads {
     /// A caller may leave loads in flight for the callee's opening wait.
     fn at_entry(context: &Context) -> ScalarLoads {
         let mut state = ScalarLoads::default();
-        if context.entry == Entry::Call {
+        if context.entry == Entry::Call && context.is_strict() {
             state.callers_results = ScalarLoads::left_by_others(context);
         }
         state
@@ -97,7 +97,10 @@ impl RuleState for ScalarLoads {
             // A callee opens with a wait for everything.
             let is_call = inst.class() == Class::Call;
             let wait = if is_call { Wait::ALL } else { Wait::of(inst, context.generation()) };
-            if wait.drains(Counter::Scalar) {
+            // Messages return in order, and LLVM counts them while no scalar load is under way.
+            let may_count_messages =
+                !context.is_strict() && !self.is_loading && wait.count(Counter::Scalar).is_some();
+            if wait.drains(Counter::Scalar) || may_count_messages {
                 (self.results, self.callers_results) = (UnitSet::EMPTY, UnitSet::EMPTY);
                 self.is_loading = false;
             }

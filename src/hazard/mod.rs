@@ -8,6 +8,9 @@
 //! hide another. Hence a rule that counts a distance reports every pair of instructions, and what
 //! is only supposed of unseen code is kept apart, by its [`Basis`], from what the code shows.
 //!
+//! [`audit`] applies the rules to one version for its author. There, asking for too much would be a
+//! false alarm, so it can be held to [`RuleSet::Agreed`].
+//!
 //! There are three sorts of rule:
 //! - Those that count a distance are the rows of `windows` and `matrix`, which `walk` follows.
 //! - Those that carry a state are in `counters`, `memory`, `scalar`, `forwarding` and `unseen`,
@@ -15,6 +18,8 @@
 //! - Those about an instruction's very neighbours are in `adjacent`.
 
 mod adjacent;
+mod audit;
+mod cause;
 mod clause;
 mod code;
 mod context;
@@ -26,6 +31,7 @@ mod finding;
 mod forwarding;
 mod matrix;
 mod memory;
+mod mfma;
 mod monitor;
 mod row;
 mod rule;
@@ -40,13 +46,15 @@ mod windows;
 use std::ops::RangeInclusive;
 
 use crate::cfg::{Code, InstId};
-use crate::isa::{Inst, Target, Traits, UnitSet};
+use crate::isa::{Inst, Target, UnitSet};
 use code::{HazardCode, traits_by_id};
 use context::Context;
 use finding::{Allowed, merge_alike};
 use walk::{Budget, Walker};
 
+pub use audit::audit;
 pub use clause::{clauses_kept, covered};
+pub use context::{Entry, RuleSet};
 pub use cure::{Cure, Padding};
 pub use delay::{HintEdit, hint_edits, stalls_in};
 pub use finding::{Basis, Hazard};
@@ -57,7 +65,7 @@ pub use rule::Rule;
 /// the function, so that nothing ran before it.
 pub fn scan(insts: &[Inst], target: Target, kernel: bool) -> Vec<Hazard> {
     let code = Code::new(insts);
-    let traits = traits_by_id(&code);
+    let traits = traits_by_id(insts);
     let context = Context::new(insts, &traits, target, kernel);
     find_all(HazardCode::new(&code, &traits, &context))
 }
@@ -72,8 +80,8 @@ pub fn introduced(
     origin: impl Fn(usize) -> RangeInclusive<usize>,
 ) -> Vec<Hazard> {
     let later = Code::new(after);
-    let later_traits = traits_by_id(&later);
-    let earlier_traits: Vec<Traits> = before.iter().map(Inst::traits).collect();
+    let later_traits = traits_by_id(after);
+    let earlier_traits = traits_by_id(before);
     // One context for both, or an edit could change what is asked of code that it did not touch.
     let mut context = Context::new(before, &earlier_traits, target, kernel);
     context.take_in(after, &later_traits);

@@ -48,7 +48,7 @@ impl Monitor {
         if !code.pending().is_empty() {
             return Monitor::new(&Code::new(code.input), target, kernel);
         }
-        let traits = traits_by_id(code);
+        let traits = traits_by_id(code.input);
         let context = Context::new(code.input, &traits, target, kernel);
         let input = HazardCode::new(code, &traits, &context);
         let mut found = find_local(input);

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::code::{Step, vector_of};
-use super::context::Context;
+use super::context::{Context, RuleSet};
 use super::{Cure, Rule};
 use crate::isa::{
     AluWait, Class, Counter, Details, Format, Generation, Inst, Operand, Reg, Traits, UnitSet, Wait,
@@ -19,6 +19,14 @@ pub(super) struct Row {
     /// From this distance on, no pair needs more.
     pub window: u8,
     pub need: fn(&Pair) -> Need,
+    /// `None` if it belongs to both sets of rules.
+    pub only_in: Option<RuleSet>,
+}
+
+impl Row {
+    pub const fn only(self, rules: RuleSet) -> Row {
+        Row { only_in: Some(rules), ..self }
+    }
 }
 
 /// A [`Row`]: `rule, generations, first traits => then traits, window clock, need`.
@@ -35,6 +43,7 @@ macro_rules! row {
             clock: Clock::$clock,
             window: $window,
             need: $need,
+            only_in: None,
         }
     };
 }
@@ -49,6 +58,10 @@ pub(super) struct Need {
 }
 
 impl Need {
+    pub fn always(distance: u8) -> Need {
+        Need::when(true, distance)
+    }
+
     pub fn when(is_linked: bool, distance: u8) -> Need {
         Need { distance: if is_linked { distance } else { 0 }, units: UnitSet::EMPTY }
     }
@@ -63,6 +76,8 @@ impl Need {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Clock {
     WaitStates,
+    /// Wait states, until a VALU or a wait for memory.
+    IdleWaitStates,
     /// Not delay hints, which the sequencer folds into the next instruction.
     Instructions,
     Valus,
@@ -74,7 +89,7 @@ pub(super) enum Clock {
     UntilSalu,
     /// Any VALU, or a wait for memory to read its sources, closes the window.
     UntilValu,
-    /// Writes of scalar registers, until a wait for them all.
+    /// Writes of scalar registers, `scc` among them, until a wait for them all.
     ScalarWrites,
 }
 
@@ -89,8 +104,11 @@ impl Clock {
         let waits_for = |need| step.is(Traits::WAIT_ALU) && AluWait::of(inst).meets(need);
         let drains = |counter| step.is(Traits::WAIT) && Wait::of(inst, generation).drains(counter);
         let counts = match self {
-            Clock::WaitStates if step.is(Traits::NOP) => return inst.nop_wait_states(generation),
-            Clock::WaitStates => !step.is(Traits::LABEL),
+            Clock::IdleWaitStates if step.is(Traits::VALU | Traits::WAIT) => return Clock::CLOSES,
+            Clock::WaitStates | Clock::IdleWaitStates if step.is(Traits::NOP) => {
+                return inst.nop_wait_states(generation);
+            }
+            Clock::WaitStates | Clock::IdleWaitStates => !step.is(Traits::LABEL),
             Clock::Instructions => !matches!(inst.class(), Class::Label | Class::Delay),
             Clock::ValusInFlight if step.is(Traits::MEMORY) || waits_for(AluWait::VA_VDST) => {
                 return Clock::CLOSES;
@@ -107,14 +125,18 @@ impl Clock {
                 step.is(Traits::VALU | Traits::EXPORT) || waits_for(AluWait::VM_VSRC)
             }
             Clock::ScalarWrites if waits_for(Clock::SCALAR_WAIT) => return Clock::CLOSES,
-            Clock::ScalarWrites => step.is(Traits::SALU_RESULT | Traits::VALU_RESULT),
+            Clock::ScalarWrites => step.is(Traits::SALU | Traits::VALU) && !inst.writes.is_empty(),
         };
         counts.into()
     }
 
+    pub fn counts_jumps(self) -> bool {
+        matches!(self, Clock::WaitStates | Clock::IdleWaitStates)
+    }
+
     pub fn cure(self, shortfall: u8) -> Cure {
         match self {
-            Clock::WaitStates => Cure::WaitStates(shortfall),
+            Clock::WaitStates | Clock::IdleWaitStates => Cure::WaitStates(shortfall),
             Clock::Instructions => Cure::Valus(1),
             Clock::Valus => Cure::Valus(shortfall),
             Clock::ValusInFlight => Cure::WaitAlu(AluWait::VA_VDST),
@@ -200,12 +222,15 @@ pub(super) struct Pair<'a> {
     pub between: Between,
 }
 
-/// What has happened between the two since the last label or branch, and so on every path.
+/// What has happened between the two. Under the strict rules that is since the last label or
+/// branch, and so on every path. Otherwise it is on the shortest.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Between {
     /// What SALUs have written, if `first` is the entry or a call.
     pub replaced: UnitSet,
     pub transcendentals: u8,
+    /// Those of all the instructions.
+    pub traits: Traits,
     /// The way leads through no label or branch.
     pub is_straight: bool,
 }
@@ -213,6 +238,10 @@ pub(super) struct Between {
 impl Pair<'_> {
     pub fn generation(&self) -> Generation {
         self.context.generation()
+    }
+
+    pub fn is_strict(&self) -> bool {
+        self.context.is_strict()
     }
 
     /// The scalar units that `first` wrote. Like LLVM, we let a later write hide none of a known

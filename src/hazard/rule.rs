@@ -60,12 +60,91 @@ pub enum Rule {
     DistantVccz,
     Replay,
     LoadOntoAddress,
-    Padding,
+    GdsAtEnd,
+    DeallocVgprs,
+    ExportPriority,
+    LongBranch,
+    EntrySequence,
+    BarrierArrive,
+    GetRegWhileBusy,
+    SetMode,
     /// The search gave up, so no edit can be shown to be safe.
     Unchecked,
 }
 
 impl Rule {
+    /// Whether LLVM 22 and ACO both keep it. Some that they do keep are weaker under
+    /// [`super::RuleSet::Agreed`], as their rows say.
+    pub(super) fn is_agreed(self) -> bool {
+        !matches!(
+            self,
+            // These are newer than LLVM 22.
+            Rule::TableLookup
+                | Rule::ModeToVgprBank
+                | Rule::ValuSourceInFlight
+                // Compilers wait at different places between the write and `MaskRead`.
+                | Rule::MaskWrite
+                | Rule::MaskWriteBySalu
+                // LLVM knows when the address is aligned, and when the branch needs no waits.
+                | Rule::LoadOntoAddress
+                | Rule::LongBranch
+                // Only LLVM is this careful.
+                | Rule::DistantVccz
+                | Rule::GdsAtEnd
+                // A prefetch may come early for reasons of its own.
+                | Rule::EntrySequence
+        )
+    }
+
+    /// Whether it asks for padding at one instruction, whatever came before.
+    pub fn is_rote(self) -> bool {
+        matches!(self, Rule::DeallocVgprs | Rule::SetMode)
+    }
+
+    /// Whether it is about what a function leaves to the code that runs next.
+    pub(super) fn is_at_exit(self) -> bool {
+        matches!(self, Rule::MemoryAtExit | Rule::ValuAtExit | Rule::SourceAtExit)
+    }
+
+    /// Whether an instruction opens it, and its state does not say which.
+    pub(super) fn has_unrecorded_cause(self) -> bool {
+        self.is_at_exit()
+            || matches!(
+                self,
+                Rule::LoadInFlight
+                    | Rule::ExportInFlight
+                    | Rule::SgprPair
+                    | Rule::MaskRead
+                    | Rule::StaleVccz
+                    | Rule::DistantVccz
+                    | Rule::MemorySource
+                    | Rule::ExecRead
+                    | Rule::PartialForwarding
+                    | Rule::SourceInFlight
+                    | Rule::LdsAcrossBranch
+            )
+    }
+
+    /// What to do about a finding that has no [`super::Cure`].
+    pub fn advice(self) -> Option<&'static str> {
+        Some(match self {
+            Rule::ScalarLoadSource => "put `s_mov_b32 null, 0` before this",
+            Rule::CompareToPermute => "put `v_mov_b32 v0, v0` before this",
+            Rule::StaleVccz | Rule::DistantVccz => {
+                "put `s_mov_b64 vcc, vcc` before this, and after any wait for a scalar load"
+            }
+            Rule::LoadOntoAddress => "load into other registers",
+            Rule::GdsAtEnd => "put `s_nop 0` before `s_endpgm`",
+            Rule::ExportPriority => "put `s_nop 0` twice after this",
+            Rule::LongBranch => {
+                "put `s_waitcnt_depctr 0xfffe` after `s_getpc_b64` and after the adds"
+            }
+            Rule::EntrySequence => "put `v_nop` before this",
+            Rule::BarrierArrive => "put `s_wait_alu 0xffe3` before this and after it",
+            _ => return None,
+        })
+    }
+
     /// Whether the finding is about `first` alone, `then` being whatever comes next.
     pub(super) fn belongs_to_first(self) -> bool {
         matches!(
@@ -191,7 +270,14 @@ impl fmt::Display for Rule {
                 "a branch tests vccz, but its block does not write the whole of vcc"
             }
             Rule::Replay => "adjacent memory instructions could not be replayed after a page fault",
-            Rule::Padding => "padding that the hardware needs here is missing",
+            Rule::GdsAtEnd => "the wave ends right after the wait for a GDS operation",
+            Rule::DeallocVgprs => "the message that frees the VGPRs does not follow s_nop",
+            Rule::ExportPriority => "the priority is lowered after an export, and not for long enough",
+            Rule::LongBranch => "a long branch does not wait for its own writes",
+            Rule::EntrySequence => "the prefetch that opens a kernel does not follow v_nop",
+            Rule::BarrierArrive => "an asynchronous barrier arrival is not kept apart from memory",
+            Rule::GetRegWhileBusy => "a status register is read while instructions may still change it",
+            Rule::SetMode => "the mode is set while VALUs may still depend on it",
             Rule::Unchecked => "the hazards could not be checked within the budget",
         })
     }

@@ -9,7 +9,7 @@ use super::track::{RuleState, Suspects, merge_fields};
 use super::{Cure, Hazard, Rule};
 use crate::cfg::InstId;
 use crate::isa::{
-    AluWait, Class, Counter, Details, Format, Inst, Traits, Type, Unit, UnitSet, Wait,
+    AluWait, Class, Counter, Details, Format, Inst, Operand, Traits, Type, Unit, UnitSet, Wait,
 };
 
 /// The units that the rules of gfx11 and gfx12 apply to: not `m0`, `scc` or `exec`.
@@ -39,7 +39,10 @@ impl RuleState for LateReads {
             self.of_exec &= !step.is(Traits::VALU_RESULT) || step.is(Traits::READ_LANE);
             return;
         }
-        let overwritten = inst.writes & self.by_memory;
+        // LLVM overlooks the write of `exec` by `s_and_saveexec`.
+        let written =
+            if context.is_strict() { inst.writes } else { scalars(inst, Operand::is_written) };
+        let overwritten = written & self.by_memory;
         if !overwritten.is_empty() {
             let cure = Cure::WaitAlu(AluWait::VM_VSRC);
             found.push(Hazard::new(Rule::MemorySource, step.id, overwritten, cure));

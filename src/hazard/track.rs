@@ -12,7 +12,7 @@ use super::context::{Context, Entry};
 use super::walk::Budget;
 use super::{Basis, Hazard, Reserved, counters, forwarding, memory, scalar, unseen};
 use crate::cfg::{self, BlockId, InstId, Place, Position};
-use crate::isa::{Generation, Traits};
+use crate::isa::{Class, Generation, Traits};
 
 /// One id in this many has a checkpoint.
 const CHECKPOINT_SPACING: usize = 16;
@@ -64,7 +64,7 @@ pub(super) fn trackers(context: &Context) -> Vec<Box<dyn Tracker>> {
     let mut list = Vec::new();
     add::<memory::ScalarLoads>(context, &mut list);
     add::<counters::Counters>(context, &mut list);
-    if context.entry != Entry::Launch || context.has(Traits::UNKNOWN) {
+    if context.is_strict() && (context.entry != Entry::Launch || context.has(Traits::UNKNOWN)) {
         add::<unseen::UnseenAccesses>(context, &mut list);
     }
     match context.generation() {
@@ -92,7 +92,8 @@ fn add<S: RuleState>(context: &Context, list: &mut Vec<Box<dyn Tracker>>) {
         suspected |= Traits::CALL;
         suspects_entry |= context.entry == Entry::Call;
     }
-    if S::SUSPECTS != Suspects::Nothing && (suspects_entry || context.has(suspected)) {
+    let suspects = context.is_strict() && S::SUSPECTS != Suspects::Nothing;
+    if suspects && (suspects_entry || context.has(suspected)) {
         let mut at_entry = S::at_entry(context);
         if suspects_entry {
             at_entry.suspect(context);
@@ -100,6 +101,35 @@ fn add<S: RuleState>(context: &Context, list: &mut Vec<Box<dyn Tracker>>) {
         let basis = if context.has(Traits::UNKNOWN) { Basis::UnknownCode } else { Basis::Outside };
         list.push(Box::new(States::new(basis, suspected, at_entry)));
     }
+}
+
+/// Runs an instruction as if the cures for what it risks stood before it.
+fn step_with_cures<S: RuleState>(
+    state: &mut S,
+    context: &Context,
+    step: Step,
+    found: &mut Vec<Hazard>,
+) {
+    if !context.is_strict() {
+        match step.inst.class() {
+            // It may be any wait.
+            Class::Unknown => return *state = S::default(),
+            // Compilers leave it to the handler to wait.
+            Class::Trap => return,
+            _ => {}
+        }
+    }
+    let (before, mut risks) = (state.clone(), Vec::new());
+    state.step(context, step, &mut risks);
+    risks.retain(|hazard| context.admits(hazard));
+    if !risks.is_empty() {
+        *state = before;
+        for inst in risks.iter().flat_map(|hazard| hazard.cure.insts(context.target)) {
+            state.step(context, Step::unplaced(&inst), &mut Vec::new());
+        }
+        state.step(context, step, &mut Vec::new());
+    }
+    found.append(&mut risks);
 }
 
 /// One rule's states throughout a function.
@@ -205,7 +235,11 @@ impl<S: RuleState> States<S> {
     fn run(&self, state: &mut S, code: HazardCode, id: InstId, found: &mut Vec<Hazard>) {
         let traits = code.traits_of(id);
         if traits.intersects(state.heeds() | Traits::OPAQUE) {
-            state.step(code.context, code.step(id), found);
+            if code.context.assumes_cures {
+                step_with_cures(state, code.context, code.step(id), found);
+            } else {
+                state.step(code.context, code.step(id), found);
+            }
             if traits.intersects(self.suspected) {
                 state.suspect(code.context);
             }
@@ -213,7 +247,7 @@ impl<S: RuleState> States<S> {
     }
 
     fn end_block(state: &mut S, code: HazardCode, block: BlockId, found: &mut Vec<Hazard>) {
-        if block == code.code.flow.last() {
+        if block == code.code.flow.last() && code.context.is_strict() {
             state.step(code.context, Step::end_of_text(), found);
         }
     }

@@ -62,6 +62,8 @@ impl UnseenAccesses {
                 || step.is(Traits::MEMORY) && self.any_pending(&[Counter::Valu]);
         let owns_sources = self.any_pending(&[Counter::Export, Counter::Address, Counter::Source]);
         let basis = if self.origin.is_some() { Basis::UnknownCode } else { Basis::Outside };
+        let pending = Counter::ALL.into_iter().filter(|&counter| self.any_pending(&[counter]));
+        let cure = pending.fold(Wait::default(), |all, it| all.and(Wait::for_count(it, 0)));
         for operand in step.inst.operands.iter() {
             for unit in vector_of(operand).into_iter().flat_map(|reg| reg.units()) {
                 let hazard = |rule| Hazard {
@@ -69,7 +71,7 @@ impl UnseenAccesses {
                     first: self.origin,
                     vector: Some(unit),
                     shortfall: self.shortfall,
-                    ..Hazard::new(rule, step.id, UnitSet::EMPTY, Cure::None)
+                    ..Hazard::new(rule, step.id, UnitSet::EMPTY, Cure::Memory(cure))
                 };
                 if owns_results {
                     found.push(hazard(Rule::UnseenResult));

@@ -56,7 +56,11 @@ struct ActiveRow {
 
 /// The rows that can find something in a function whose instructions have the `present` traits.
 fn active_rows(context: &Context, present: Traits) -> impl Iterator<Item = ActiveRow> {
-    windows::ROWS.iter().chain(matrix::ROWS).filter_map(move |row| {
+    let applies = |row: &&Row| {
+        row.on.contains(&context.generation())
+            && row.only_in.is_none_or(|rules| rules == context.rules)
+    };
+    windows::ROWS.iter().chain(matrix::ROWS).filter(applies).filter_map(move |row| {
         // A direct load from LDS says itself how long it waits, and must then allow for the code
         // before it.
         let is_at_risk = if row.then == Traits::LDS_DIRECT {
@@ -66,12 +70,13 @@ fn active_rows(context: &Context, present: Traits) -> impl Iterator<Item = Activ
         };
         // These two are padded where they stand, so unseen code would have done so itself.
         let is_self_contained = matches!(row.rule, Rule::InstructionCache | Rule::TableLookup);
+        let is_opened_unseen = context.is_strict() && !is_self_contained;
         let unseen =
-            if is_self_contained { Traits::empty() } else { Traits::UNKNOWN | Traits::CALL };
+            if is_opened_unseen { Traits::UNKNOWN | Traits::CALL } else { Traits::empty() };
         let openers = row.first | unseen;
-        let opens_at_entry = !is_self_contained && context.entry != Entry::Launch;
+        let opens_at_entry = is_opened_unseen && context.entry != Entry::Launch;
         let is_opened = opens_at_entry || present.intersects(openers);
-        let is_active = row.on.contains(&context.generation()) && is_at_risk && is_opened;
+        let is_active = is_at_risk && is_opened;
         is_active.then_some(ActiveRow { row, openers, opens_at_entry })
     })
 }
@@ -91,10 +96,17 @@ struct Visit {
     distance: u8,
 }
 
-/// A block that is still to be walked, and the distance at which the walk comes to it.
+/// How far a walk has come.
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    distance: u8,
+    between: Between,
+}
+
+/// A block that is still to be walked, and how the walk comes to it.
 struct Fork {
     block: BlockId,
-    distance: u8,
+    progress: Progress,
 }
 
 /// Only scratch space, kept so that a walk allocates nothing.
@@ -189,10 +201,10 @@ impl Walker {
             self.firsts.push(Some(id));
         }
         self.walk += 1;
-        let mut fork = Fork { block: code.code.block_at(place), distance: 0 };
+        let mut fork = Fork { block: code.code.block_at(place), progress: Progress::default() };
         let mut next = code.code.above(place);
         loop {
-            let mut distance = fork.distance;
+            let mut distance = fork.progress.distance;
             while let Some(id) = next
                 && distance < row.window
                 && !budget.is_spent()
@@ -209,7 +221,8 @@ impl Walker {
                 if fork.block.index() == 0 && active.opens_at_entry {
                     self.firsts.push(None);
                 }
-                self.fork(code.predecessors(fork.block), distance, budget);
+                let progress = Progress { distance, ..Progress::default() };
+                self.fork(code.predecessors(fork.block), progress, budget);
             }
             let Some(earlier) = self.forks.pop() else { return };
             next = code.code.last(earlier.block);
@@ -218,7 +231,13 @@ impl Walker {
     }
 
     /// Queues the blocks to which this walk has not yet come by so short a way.
-    fn fork(&mut self, blocks: impl Iterator<Item = BlockId>, distance: u8, budget: &mut Budget) {
+    fn fork(
+        &mut self,
+        blocks: impl Iterator<Item = BlockId>,
+        progress: Progress,
+        budget: &mut Budget,
+    ) {
+        let distance = progress.distance;
         for block in blocks {
             budget.spend(1);
             if self.visits.len() <= block.index() {
@@ -227,56 +246,66 @@ impl Walker {
             let visit = &mut self.visits[block.index()];
             if visit.walk != self.walk || distance < visit.distance {
                 *visit = Visit { walk: self.walk, distance };
-                self.forks.push(Fork { block, distance });
+                self.forks.push(Fork { block, progress });
             }
         }
     }
 
     fn check(&mut self, window: Window, budget: &mut Budget, found: &mut Vec<Hazard>) {
         let code = window.code.code;
+        let is_opaque = |id| window.code.traits_of(id).intersects(Traits::OPAQUE);
+        if !window.code.context.is_strict() && window.first.is_none_or(is_opaque) {
+            return;
+        }
         self.walk += 1;
         // The jump that brought us here was a wait state.
         let jumped = match window.first {
             Some(id) => window.code.traits_of(id).contains(Traits::CALL),
             None => window.code.context.entry == Entry::Call,
         };
-        let distance = u8::from(jumped && window.row.clock == Clock::WaitStates);
-        let mut fork =
-            Fork { block: window.first.map_or(BlockId::new(0), |id| code.block(id)), distance };
-        let mut start = window.first.map_or(code.first(fork.block), |id| code.next(id));
-        let mut is_straight = window.first.is_some();
+        let distance = u8::from(jumped && window.row.clock.counts_jumps());
+        let between = Between { is_straight: window.first.is_some(), ..Between::default() };
+        let block = window.first.map_or(BlockId::new(0), |id| code.block(id));
+        let mut fork = Fork { block, progress: Progress { distance, between } };
+        let mut start = window.first.map_or(code.first(block), |id| code.next(id));
         loop {
-            if let Some(distance) = window.follow(start, &fork, is_straight, budget, found) {
-                self.fork(code.flow.successors(fork.block), distance, budget);
+            if let Some(mut progress) = window.follow(start, &fork, budget, found) {
+                progress.between.is_straight = false;
+                if window.code.context.is_strict() {
+                    // Only the shortest path is walked on, and the others may have had none of it.
+                    progress.between = Between::default();
+                }
+                self.fork(code.flow.successors(fork.block), progress, budget);
             }
             let Some(later) = self.forks.pop() else { return };
-            (start, is_straight) = (code.first(later.block), false);
+            start = code.first(later.block);
             fork = later;
         }
     }
 }
 
 impl Window<'_> {
-    /// Goes down a block from `start`. Gives the distance at its end, if the window is still open.
+    /// Goes down a block from `start`, to its end if the window stays open.
     fn follow(
         self,
         start: Option<InstId>,
         fork: &Fork,
-        is_straight: bool,
         budget: &mut Budget,
         found: &mut Vec<Hazard>,
-    ) -> Option<u8> {
+    ) -> Option<Progress> {
         let Window { code, row, first } = self;
+        let is_strict = code.context.is_strict();
         let is_from_outside = first.is_none_or(|id| code.traits_of(id).contains(Traits::CALL));
-        let mut between = Between { is_straight, ..Between::default() };
-        let mut distance = fork.distance;
+        let Progress { mut distance, mut between } = fork.progress;
         for id in std::iter::successors(start, |&id| code.code.next(id)) {
             if distance >= row.window || budget.is_spent() {
                 return None;
             }
             budget.spend(1);
             let step = code.step(id);
-            if step.is(row.then | Traits::OPAQUE) {
+            if step.is(Traits::OPAQUE) && !is_strict {
+                return None;
+            } else if step.is(row.then | Traits::OPAQUE) {
                 found.extend(self.judge(step, distance, between));
             }
             // Unknown code and calls open every window afresh. LLVM counts on through a call, as
@@ -284,6 +313,7 @@ impl Window<'_> {
             if step.is(Traits::UNKNOWN) || is_from_outside && step.is(Traits::CALL) {
                 return None;
             }
+            between.traits |= step.traits;
             if step.is(Traits::TRANS) {
                 between.transcendentals = between.transcendentals.saturating_add(1);
             } else if is_from_outside && step.is(Traits::SALU_RESULT) {
@@ -294,10 +324,10 @@ impl Window<'_> {
         if distance >= row.window {
             return None;
         }
-        if fork.block == code.code.flow.last() {
+        if is_strict && fork.block == code.code.flow.last() {
             found.extend(self.judge(Step::end_of_text(), distance, between));
         }
-        Some(distance)
+        Some(Progress { distance, between })
     }
 
     fn judge(self, then: Step, distance: u8, between: Between) -> Option<Hazard> {
@@ -314,7 +344,7 @@ impl Window<'_> {
             between,
         });
         // A jump is a wait state, and so is the wait that a callee opens with.
-        let jumps = row.clock == Clock::WaitStates && then.is(Traits::LEAVES) && then.id.is_some();
+        let jumps = row.clock.counts_jumps() && then.is(Traits::LEAVES) && then.id.is_some();
         let on_the_way = if jumps { 1 + u8::from(then.is(Traits::CALL)) } else { 0 };
         let shortfall = need.distance.saturating_sub(distance + on_the_way);
         if shortfall == 0 {

@@ -4,10 +4,11 @@
 //! whose rules are in `aco_insert_NOPs.cpp`.
 
 use super::Rule;
+use super::RuleSet::{Agreed, Strict};
 use super::code::scalars;
-use super::row::{ANY, Clock, Need, Pair, READ, Row, WRITTEN, row};
+use super::row::{ANY, Clock, Need, Pair, READ, Row, WRITTEN, WindowEnd, row};
 use crate::isa::Generation::{
-    Gfx6, Gfx7, Gfx8, Gfx9, Gfx11, Gfx101, Gfx103, Gfx125, Gfx908, Gfx942, Gfx950,
+    Gfx6, Gfx7, Gfx8, Gfx9, Gfx11, Gfx90a, Gfx101, Gfx103, Gfx125, Gfx908, Gfx942, Gfx950,
 };
 use crate::isa::{
     Class, Details, HardwareField, HardwareRegister, Inst, Operand, SCRATCH_PAIR, Traits, UnitSet,
@@ -15,7 +16,8 @@ use crate::isa::{
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
-    row!(SgprToMemory, Gfx6..=Gfx950, VALU_RESULT => VMEM, 5 WaitStates, sgpr_to_memory),
+    row!(SgprToMemory, Gfx6..=Gfx7, VALU_RESULT => VMEM, 5 WaitStates, sgpr_to_memory).only(Strict),
+    row!(SgprToMemory, Gfx8..=Gfx950, VALU_RESULT => VMEM, 5 WaitStates, sgpr_to_memory),
     row!(SgprToLaneSelect, Gfx6..=Gfx950, VALU_RESULT => READ_LANE | WRITE_LANE,
         4 WaitStates, sgpr_to_lane_select),
     row!(SgprToValu, Gfx942..=Gfx950, VALU_RESULT => VALU, 2 WaitStates, sgpr_to_valu),
@@ -29,7 +31,8 @@ pub(super) const ROWS: &[Row] = &[
     row!(VgprToValu, Gfx8..=Gfx950,
         VALU | VMEM | DS => DPP | MFMA | ACC_WRITE | READ_LANE | PERMLANE,
         2 WaitStates, vgpr_to_valu),
-    row!(VgprToValu, Gfx6..=Gfx6, INTERP => READ_LANE, 1 WaitStates, interpolation_to_lane_read),
+    row!(VgprToValu, Gfx6..=Gfx6, INTERP => READ_LANE, 1 WaitStates, interpolation_to_lane_read)
+        .only(Strict),
     row!(PartialResult, Gfx942..=Gfx950, TRANS | PARTIAL => VALU, 1 WaitStates, partial_result),
     row!(WideStore, Gfx7..=Gfx950, STORE => VALU, 2 WaitStates, wide_store),
     row!(M0, Gfx6..=Gfx950,
@@ -40,15 +43,15 @@ pub(super) const ROWS: &[Row] = &[
     // The instruction set manuals, at `s_icache_inv`.
     row!(InstructionCache, Gfx6..=Gfx125,
         CACHE_FLUSH => ENDS_BLOCK | SALU_RESULT | VALU | SMEM | MEMORY,
-        16 WaitStates, |_| Need::when(true, 16)),
+        16 WaitStates, |_| Need::always(16)),
     // `checkFPAtomicToDenormModeHazard`.
     row!(AtomicToDenormMode, Gfx101..=Gfx103, FLOAT_ATOMIC => DENORM_MODE,
-        3 WaitStates, |_| Need::when(true, 3)),
+        3 IdleWaitStates, |_| Need::always(3)),
     row!(ScatteredAddresses, Gfx101..=Gfx101, IMAGE | WRITE_LANE => BUFFER | IMAGE,
         1 WaitStates, scattered_addresses),
     // LLVM's `AMDGPULowerVGPREncoding`.
     row!(ModeToVgprBank, Gfx125..=Gfx125, SETREG => VGPR_BANK,
-        1 WaitStates, |_| Need::when(true, 1)),
+        1 WaitStates, |_| Need::always(1)),
 
     row!(TableLookup, Gfx125..=Gfx125, TABLE_LOOKUP => VALU | SALU | SMEM | MEMORY,
         1 Instructions, table_lookup),
@@ -57,7 +60,9 @@ pub(super) const ROWS: &[Row] = &[
         1 WorkingValus, compare_to_permute),
     row!(Transcendental, Gfx11..=Gfx11, TRANS => VALU, 6 ValusInFlight, transcendental_use),
     row!(Transcendental, Gfx125..=Gfx125, TRANS => VALU, 1 Valus, beside_transcendental),
-    row!(LdsDirect, Gfx11..=Gfx125, VALU => LDS_DIRECT, 15 Valus, lds_direct),
+    row!(LdsDirect, Gfx11..=Gfx125, VALU => LDS_DIRECT, 15 Valus, lds_direct).only(Strict),
+    // LLVM counts on memory instructions having waited for the VALUs before them.
+    row!(LdsDirect, Gfx11..=Gfx125, VALU => LDS_DIRECT, 15 ValusInFlight, lds_direct).only(Agreed),
     row!(LdsDirectAfterMemory, Gfx11..=Gfx125, VMEM | DS => LDS_DIRECT,
         1 UntilValu, lds_direct_after_memory),
     row!(ScratchBase, Gfx125..=Gfx125, SCRATCH_PAIR => READS_SCRATCH_BASE | GETREG,
@@ -128,6 +133,9 @@ fn vgpr_to_valu(pair: &Pair) -> Need {
     let distance = match pair.generation() {
         // The result of an MFMA has a row of its own.
         _ if !pair.first.may_be(Traits::VALU) || pair.first.is(Traits::MFMA) => 0,
+        // So have those of a dot product and, on gfx908, of `v_accvgpr_write`.
+        Gfx90a | Gfx942 | Gfx950 if !pair.is_strict() && pair.first.is(Traits::DOT) => 0,
+        Gfx908 if !pair.is_strict() && pair.first.is(Traits::ACC_WRITE) => 0,
         _ if pair.then.may_be(Traits::MFMA | Traits::PERMLANE) => 2,
         Gfx908 if pair.then.may_be(Traits::ACC_WRITE) => 2,
         Gfx942 | Gfx950 if pair.then.may_be(Traits::READ_LANE) => 1,
@@ -143,10 +151,14 @@ fn interpolation_to_lane_read(pair: &Pair) -> Need {
 
 /// `checkVALUHazards`: neither sort of result can be forwarded to the next instruction.
 fn partial_result(pair: &Pair) -> Need {
-    if pair.first.may_be(Traits::PARTIAL) {
-        return Need::when(pair.share(WRITTEN, ANY), 1);
+    if pair.first.may_be(Traits::PARTIAL)
+        && pair.share(WRITTEN, ANY)
+        && (pair.is_strict() || pair.first.may(Inst::selects_part_of_result))
+    {
+        return Need::always(1);
     }
-    Need::when(!pair.then.is(Traits::TRANS) && pair.share(WRITTEN, READ), 1)
+    let changes_pipe = pair.first.may_be(Traits::TRANS) && !pair.then.is(Traits::TRANS);
+    Need::when(changes_pipe && pair.share(WRITTEN, READ), 1)
 }
 
 /// `createsVALUHazard`: a store reads data beyond 64 bits in later cycles.
@@ -159,7 +171,11 @@ fn wide_store(pair: &Pair) -> Need {
             let mut regs = inst.operands.iter().filter_map(Operand::reg);
             regs.any(|reg| reg.is_scalar() && reg.count == 1)
         });
-    let distance = 1 + u8::from(pair.generation() >= Gfx942) - u8::from(has_offset_register);
+    let mut distance = 1 + u8::from(pair.generation() >= Gfx942);
+    if has_offset_register {
+        // LLVM takes that for enough on every generation.
+        distance = if pair.is_strict() { distance - 1 } else { 0 };
+    }
     let overwrites_data =
         pair.first.may_be(Traits::BUFFER | Traits::FLAT) && pair.share(wide_data, WRITTEN);
     Need::when(overwrites_data, distance)
@@ -167,13 +183,48 @@ fn wide_store(pair: &Pair) -> Need {
 
 /// `checkReadM0Hazards`. ACO adds gfx6 and gfx7.
 fn m0(pair: &Pair) -> Need {
-    let is_at_risk = pair.then.may_be(Traits::MESSAGE | Traits::GDS)
-        || pair.generation() >= Gfx9 && pair.then.reads().intersects(UnitSet::M0);
+    let is_at_risk = if pair.then.may_be(Traits::MESSAGE | Traits::GDS) {
+        pair.is_strict() || pair.generation() >= Gfx8
+    } else {
+        pair.generation() >= Gfx9
+            && pair.then.reads().intersects(UnitSet::M0)
+            && (pair.is_strict() || pair.then.may(reads_m0_early))
+    };
     Need::through(UnitSet::M0, is_at_risk.into())
+}
+
+/// The readers of `m0` that LLVM pads for: not one that has it as an operand, nor `ds_append`, nor
+/// a VALU under GPR indexing.
+fn reads_m0_early(inst: &Inst) -> bool {
+    let traits = inst.op.timing.traits;
+    if traits.contains(Traits::DS) {
+        inst.has_detail(Details::LANE_ADDRESS)
+    } else if traits.intersects(Traits::VMEM) {
+        let names_result = inst.operands.iter().any(Operand::is_written);
+        let loads_to_lds = !traits.contains(Traits::STORE) && !names_result;
+        loads_to_lds || !scalars(inst, Operand::is_read).intersects(UnitSet::M0)
+    } else {
+        traits.intersects(Traits::MOVREL | Traits::INTERP)
+            || inst.traits().contains(Traits::READS_LDS_DIRECT)
+    }
 }
 
 /// `checkGetRegHazards`, `checkSetRegHazards` and `checkRFEHazards`; ACO for VSKIP.
 fn set_register(pair: &Pair) -> Need {
+    let register = |end: WindowEnd| {
+        HardwareField::of(end.inst?, pair.context.target).map(|field| field.register)
+    };
+    if !pair.is_strict() {
+        // `s_rfe` names no field, and reads TRAPSTS.
+        let is_return = pair.then.is(Traits::GETREG) && register(pair.then).is_none();
+        if is_return && register(pair.first) == Some(HardwareRegister::Exceptions) {
+            return Need::when(pair.generation() >= Gfx8, 1);
+        }
+        let is_known = register(pair.first).is_some_and(|it| it != HardwareRegister::Other);
+        if !is_known || register(pair.first) != register(pair.then) {
+            return Need::default();
+        }
+    }
     let sets_vskip = |inst: &Inst| {
         HardwareField::of(inst, pair.context.target).is_none_or(|field| {
             field.register == HardwareRegister::Mode && field.mask() & HardwareField::VSKIP != 0
@@ -188,13 +239,17 @@ fn set_register(pair: &Pair) -> Need {
     } else {
         0
     };
-    Need::when(true, distance)
+    Need::always(distance)
 }
 
 /// `checkNSAtoVMEMHazard`; ACO for `v_writelane`.
 fn scattered_addresses(pair: &Pair) -> Need {
-    // The addresses take words of their own, after the eight bytes of the instruction.
-    let is_scattered = |inst: &Inst| inst.op.timing.traits.contains(Traits::IMAGE) && inst.size > 8;
+    if !pair.is_strict() {
+        let is_long = pair.first.may(|inst| inst.scattered_address_words() >= 2);
+        let is_odd = pair.then.may(|inst| inst.buffer_offset() & 6 != 0);
+        return Need::when(is_long && pair.then.is(Traits::BUFFER) && is_odd, 1);
+    }
+    let is_scattered = |inst: &Inst| inst.scattered_address_words() > 0;
     let before_buffer = pair.first.may(is_scattered) && pair.then.may_be(Traits::BUFFER);
     let after_lane_write = pair.first.may_be(Traits::WRITE_LANE) && pair.then.may(is_scattered);
     Need::when(before_buffer || after_lane_write, 1)
@@ -229,6 +284,13 @@ fn beside_transcendental(pair: &Pair) -> Need {
     if pair.then.is(Traits::TRANS) {
         return Need::default();
     }
+    if !pair.is_strict() {
+        // LLVM looks only at the one vector result of an instruction that is no dual issue.
+        let is_single = pair.then.may(|inst| inst.op.halves.is_none());
+        let units = pair.written() & pair.then.units(data_reads);
+        let is_linked = pair.share(WRITTEN, READ) || is_single && pair.share(READ, WRITTEN);
+        return Need { units, ..Need::when(is_linked || !units.is_empty(), 1) };
+    }
     let overwritten = pair.first.units(data_reads) & pair.then.writes();
     let units = pair.written() & pair.then.units(data_reads) | overwritten;
     let is_linked = !units.is_empty() || pair.share(WRITTEN, READ) || pair.share(READ, WRITTEN);
@@ -238,11 +300,11 @@ fn beside_transcendental(pair: &Pair) -> Need {
 /// `fixLdsDirectVALUHazard`: the load says in a field how many VALUs it lets run on.
 fn lds_direct(pair: &Pair) -> Need {
     const NO_WAIT: u8 = 15;
-    let field = pair.then.inst.and_then(|inst| inst.modifier_count("vdst"));
-    let tolerated = field.unwrap_or(NO_WAIT).min(NO_WAIT);
+    let tolerated = pair.then.inst.map_or(NO_WAIT, Inst::tolerated_valus);
     // A transcendental finishes out of turn, so that only a count of 0 can be trusted near one.
     if pair.first.may_be(Traits::TRANS) {
-        Need::when(tolerated > 0, NO_WAIT)
+        // ACO heeds only one that uses the register.
+        Need::when(tolerated > 0 && (pair.is_strict() || pair.share(ANY, WRITTEN)), NO_WAIT)
     } else {
         Need::when(pair.share(ANY, WRITTEN), tolerated)
     }
@@ -250,7 +312,7 @@ fn lds_direct(pair: &Pair) -> Need {
 
 /// `fixLdsDirectVMEMHazard`.
 fn lds_direct_after_memory(pair: &Pair) -> Need {
-    let runs_on = pair.then.may(|inst| inst.modifier_count("vsrc") != Some(0));
+    let runs_on = pair.then.may(|inst| !inst.waits_for_sources());
     Need::when(runs_on && pair.share(ANY, WRITTEN), 1)
 }
 

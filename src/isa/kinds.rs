@@ -1,6 +1,6 @@
 //! What reports ask of an opcode, beyond its class and its meaning.
 
-use super::{Format, Generation, Inst, Opcode, Target};
+use super::{Class, Details, Format, Generation, Inst, Opcode, Operand, Reg, Target};
 
 impl Opcode {
     /// For a branch on `exec`: whether it is taken when no lane is active.
@@ -29,6 +29,42 @@ impl Inst {
             _ => return None,
         };
         Some(format!("s_waitcnt {field}({})", self.immediate()?))
+    }
+
+    /// The registers that say where it loads, stores or calls: addresses, offsets and descriptors.
+    /// The coordinates of an image are left out, since they may be padded.
+    pub fn address_registers(&self) -> Vec<Reg> {
+        let read = |operand: &&Operand| operand.is_read() && !operand.is_written();
+        let sources = || self.operands.iter().filter(read).filter_map(Operand::reg);
+        let scalars = || sources().filter(|reg| reg.is_scalar());
+        let first_vector = || sources().find(|reg| !reg.is_scalar());
+        match self.op.format {
+            _ if self.class() == Class::Call => scalars().collect(),
+            // It cannot fault, and any address will do.
+            _ if self.has_detail(Details::PREFETCH) => Vec::new(),
+            Format::Smem => {
+                // A store has its data first, and then the same operands as a load.
+                let has_data = self.operands.len() > 2
+                    && self.operands[0].reg().is_some()
+                    && !self.operands[0].is_written();
+                scalars().skip(has_data.into()).collect()
+            }
+            Format::Buffer => {
+                // The index and the offset come right before the descriptor.
+                let is_scalar = |operand: &Operand| operand.reg().is_some_and(Reg::is_scalar);
+                let before = self.operands.iter().take_while(|it| !is_scalar(it)).last();
+                before.and_then(Operand::reg).into_iter().chain(scalars()).collect()
+            }
+            Format::Flat | Format::Ds => {
+                let has_address = !self.has_detail(Details::LANE_ADDRESS | Details::NO_ADDRESS);
+                // A scratch store with no vector address has `off` in its place.
+                let is_off = self.operands.first().is_some_and(|first| first.reg().is_none());
+                let address = if has_address && !is_off { first_vector() } else { None };
+                address.into_iter().chain(scalars()).collect()
+            }
+            Format::Image => scalars().collect(),
+            _ => Vec::new(),
+        }
     }
 }
 

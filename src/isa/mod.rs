@@ -42,5 +42,5 @@ pub use slot::{Slot, Takes};
 pub use table::{Quirks, Suffix, Table};
 pub use target::{Generation, Os, Target};
 
-pub use timing::{Details, SCRATCH_PAIR, Timing, Traits};
+pub use timing::{Details, ExportTarget, SCRATCH_PAIR, Timing, Traits};
 pub use waits::{AluWait, Counter, ImmediateField, Wait, WaitForm};

@@ -169,7 +169,8 @@ fn is_sure_constant(op: &Opcode, slot: &Slot, bits: u64, target: Target) -> bool
     match slot.ty {
         // `s_set_gpr_idx_mode` takes only four bits.
         Type::Field => {
-            op.format == Format::Sopp && low >> 16 == 0 && op.name != "s_set_gpr_idx_mode"
+            let is_plain = op.format == Format::Sopp || op.class == Class::Wait;
+            is_plain && low >> 16 == 0 && op.name != "s_set_gpr_idx_mode"
         }
         // Whether a literal of 32 bits is extended with its sign depends on the operation.
         Type::B64 | Type::I64 if slot.literal_bytes(bits, target) == Some(4) => {

@@ -1,6 +1,8 @@
 //! The properties of an instruction that decide how soon another may follow it.
 
-use super::{Class, Format, Generation, Inst, Marks, Source, Target, UnitSet, Value, WaitForm};
+use super::{
+    Class, Format, Generation, Inst, Marks, Operand, Reg, Source, Target, UnitSet, Value, WaitForm,
+};
 
 bitflags::bitflags! {
     /// The sorts of instruction that the hazard rules look for. An opcode has some of these, and
@@ -82,8 +84,6 @@ bitflags::bitflags! {
         const WRITES_VCC = 1 << 55;
         /// `v_perm_pk16_*`.
         const TABLE_LOOKUP = 1 << 56;
-        /// `s_barrier`.
-        const BARRIER = 1 << 57;
 
         const VMEM = Self::BUFFER.bits() | Self::IMAGE.bits() | Self::FLAT.bits();
         /// What takes its data from VGPRs, other than a VALU.
@@ -125,6 +125,12 @@ bitflags::bitflags! {
         const BARRIER_ARRIVE = 1 << 14;
         /// `s_sendmsg*`.
         const SEND = 1 << 15;
+        /// `*_addtid`, whose address is made from the number of the lane.
+        const LANE_ADDRESS = 1 << 16;
+        /// An MFMA whose factors are 32-bit floats.
+        const SINGLE_FACTORS = 1 << 17;
+        /// An LDS instruction whose VGPRs are all data.
+        const NO_ADDRESS = 1 << 18;
     }
 }
 
@@ -190,6 +196,8 @@ const DETAILS_BY_PART: &[(&[&str], Details)] = &[
     (&["global_prefetch"], Details::PREFETCH),
     (&["ds_atomic_async_barrier_arrive"], Details::BARRIER_ARRIVE),
     (&["s_sendmsg"], Details::SEND),
+    (&["addtid"], Details::LANE_ADDRESS),
+    (&["ds_gws_", "ds_swizzle", "_gs_reg"], Details::NO_ADDRESS),
 ];
 
 /// What the hazard rules need to know of an opcode, worked out once.
@@ -208,13 +216,14 @@ impl Timing {
                 traits |= *named;
             }
         }
-        traits.set(Traits::BARRIER, name == "s_barrier");
         let mut details = Details::empty();
         for (parts, named) in DETAILS_BY_PART {
             if parts.iter().any(|part| name.contains(part)) {
                 details |= *named;
             }
         }
+        let has_single_factors = name.ends_with("f32") && !name.ends_with("xf32");
+        details.set(Details::SINGLE_FACTORS, traits.contains(Traits::MFMA) && has_single_factors);
 
         if traits.intersects(Traits::VMEM | Traits::SMEM) && !name.contains("_load") {
             let is_atomic = details.contains(Details::ATOMIC);
@@ -346,10 +355,133 @@ impl Inst {
         }
         let passes = if name.contains("_16x16x") && !is_double { 8 } else { 16 };
         // gfx942 halved the time of those that take one block of narrow factors.
-        let slow_parts = ["_2b", "_4b", "x4_f32", "x2_f32", "f8f6f4"];
-        let is_slow = is_double || slow_parts.iter().any(|part| name.contains(part));
+        let slow_parts = ["_2b", "_4b", "x4_f32", "x2_f32"];
+        // Formats 0 and 1 have eight bits, and the others fewer.
+        let is_narrow = |format| self.modifier_number(format).is_some_and(|number| number >= 2);
+        let is_slow = is_double
+            || slow_parts.iter().any(|part| name.contains(part))
+            || name.contains("f8f6f4") && !(is_narrow("cbsz") && is_narrow("blgp"));
         if generation >= Generation::Gfx942 && !is_slow { passes / 2 } else { passes }
     }
+
+    /// Of a WMMA on gfx1250: how many VALUs run beside it. `None` if it takes the vector unit.
+    pub fn valus_beside_wmma(&self) -> Option<u8> {
+        let name = self.op.name;
+        if name.ends_with("_f32") || self.has_detail(Details::DOUBLE) {
+            return None;
+        }
+        let is_narrow = |format| {
+            let value = self.modifier_value(format).unwrap_or("8");
+            !value.ends_with(['8', '0', '1'])
+        };
+        let is_slow = name.contains("_iu")
+            || name.contains("f8f6f4") && !(is_narrow("matrix_a_fmt") && is_narrow("matrix_b_fmt"));
+        let dense = if is_slow { 8 } else { 4 };
+        Some(if self.has_detail(Details::SPARSE) { dense / 2 } else { dense })
+    }
+
+    /// Whether its modifiers select a part of its result, as LLVM's `getDstSelForwardingOperand`
+    /// reads them. [`Traits::PARTIAL`] takes in all that may.
+    pub fn selects_part_of_result(&self) -> bool {
+        let bits = |name| {
+            let list = self.modifier_value(name)?.trim_matches(['[', ']']).split(',');
+            Some(list.map(|bit| bit.trim() == "1"))
+        };
+        match self.op.format {
+            Format::Sdwa => {
+                self.modifier_value("dst_sel").is_some_and(|it| !it.eq_ignore_ascii_case("dword"))
+            }
+            // It is on unless it is given, but for mixed precision and for products of bytes.
+            Format::Vop3p => match bits("op_sel_hi").and_then(|mut bits| bits.next()) {
+                Some(is_set) => is_set,
+                None => !["_mix", "_dot4", "_dot8"].iter().any(|it| self.op.name.contains(it)),
+            },
+            _ => {
+                // The conversions to narrow floats select a byte, with two bits.
+                let selects_byte = self.op.timing.traits.contains(Traits::PARTIAL);
+                let sources = if selects_byte { 2 } else { self.operands.len() - 1 };
+                bits("op_sel").is_some_and(|bits| bits.skip(sources).any(|is_set| is_set))
+            }
+        }
+    }
+
+    /// Whether it is taken to touch scalar registers that it need not: `s_movrel*` any from its
+    /// operand upward, and `s_getreg_b32` those that STATUS shows.
+    pub fn reaches_unnamed_sgprs(&self) -> bool {
+        self.op.timing.traits.intersects(Traits::MOVREL | Traits::GETREG)
+    }
+
+    /// The same instruction, taken to touch none of those.
+    pub fn as_written(&self) -> Inst {
+        let mut inst = self.clone();
+        if self.reaches_unnamed_sgprs() {
+            (inst.reads, inst.writes) = (self.op.reads, self.op.writes);
+            for operand in &self.operands {
+                let units = operand.reg().map_or(UnitSet::EMPTY, Reg::set);
+                if operand.is_written() {
+                    inst.writes |= units;
+                } else {
+                    inst.reads |= units;
+                }
+            }
+        }
+        inst
+    }
+
+    /// Of an image instruction: how many words of addresses follow its eight bytes.
+    pub fn scattered_address_words(&self) -> u8 {
+        if self.op.format == Format::Image { self.size.saturating_sub(8) / 4 } else { 0 }
+    }
+
+    /// Of a buffer access: the constant that it adds to its address.
+    pub fn buffer_offset(&self) -> u32 {
+        self.modifier_number("offset").unwrap_or(0)
+    }
+
+    /// Whether it sends `MSG_DEALLOC_VGPRS`, which has the number 3.
+    pub fn frees_vgprs(&self) -> bool {
+        let is_that_message = |operand: &Operand| match operand.value {
+            Value::Text(index) => {
+                let text = self.text(index).to_lowercase();
+                text.contains("dealloc") || text.contains("(3")
+            }
+            value => value.bits() == Some(3),
+        };
+        self.has_detail(Details::SEND) && self.operands.first().is_some_and(is_that_message)
+    }
+
+    /// Of an export.
+    pub fn export_target(&self) -> ExportTarget {
+        let name = match self.operands.first().map(|operand| operand.value) {
+            Some(Value::Text(index)) => self.text(index),
+            _ => "",
+        };
+        if name.starts_with("pos") {
+            ExportTarget::Position
+        } else if name.starts_with("param") {
+            ExportTarget::Parameter
+        } else {
+            ExportTarget::Other
+        }
+    }
+
+    /// What follows the colon in a modifier such as `dst_sel:WORD_1`.
+    fn modifier_value(&self, name: &str) -> Option<&str> {
+        self.modifiers().split(' ').find_map(|word| word.strip_prefix(name)?.strip_prefix(':'))
+    }
+
+    /// The number in a modifier such as `wait_exp:3`.
+    pub(super) fn modifier_number(&self, name: &str) -> Option<u32> {
+        self.modifier_value(name)?.parse().ok()
+    }
+}
+
+/// Where an export goes. Each sort finishes in its own order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExportTarget {
+    Position,
+    Parameter,
+    Other,
 }
 
 impl Target {

@@ -133,6 +133,8 @@ impl AluWait {
     pub const VA_SDST: AluWait = AluWait::NONE.with(VA_SDST, 0);
     /// For memory instructions to read their sources.
     pub const VM_VSRC: AluWait = AluWait::NONE.with(VM_VSRC, 0);
+    /// For everything that it can wait for.
+    pub const ALL: AluWait = AluWait(0);
     /// For all VALUs.
     pub const VA_VDST: AluWait = AluWait::NONE.with(VA_VDST, 0);
 
@@ -259,20 +261,30 @@ pub enum WaitForm {
     Interpolation,
 }
 
+/// From gfx12 on, each counter of memory has a wait of its own.
+const SINGLE_WAITS: [(&str, Counter); 8] = [
+    ("s_wait_loadcnt", Counter::Load),
+    ("s_wait_storecnt", Counter::Store),
+    ("s_wait_samplecnt", Counter::Sample),
+    ("s_wait_bvhcnt", Counter::Bvh),
+    ("s_wait_dscnt", Counter::Lds),
+    ("s_wait_kmcnt", Counter::Scalar),
+    ("s_wait_expcnt", Counter::Export),
+    ("s_wait_xcnt", Counter::Address),
+];
+
 impl WaitForm {
     pub(super) fn of(name: &str, format: Format) -> WaitForm {
+        if let Some(&(_, counter)) = SINGLE_WAITS.iter().find(|wait| wait.0 == name) {
+            return WaitForm::Single(counter);
+        }
         match name {
             "s_waitcnt" => WaitForm::Waitcnt,
             "s_waitcnt_depctr" => WaitForm::Depctr,
-            "s_waitcnt_vmcnt" | "s_wait_loadcnt" => WaitForm::Single(Counter::Load),
-            "s_waitcnt_vscnt" | "s_wait_storecnt" => WaitForm::Single(Counter::Store),
-            "s_waitcnt_expcnt" | "s_wait_expcnt" => WaitForm::Single(Counter::Export),
+            "s_waitcnt_vmcnt" => WaitForm::Single(Counter::Load),
+            "s_waitcnt_vscnt" => WaitForm::Single(Counter::Store),
+            "s_waitcnt_expcnt" => WaitForm::Single(Counter::Export),
             "s_waitcnt_lgkmcnt" => WaitForm::Lgkm,
-            "s_wait_samplecnt" => WaitForm::Single(Counter::Sample),
-            "s_wait_bvhcnt" => WaitForm::Single(Counter::Bvh),
-            "s_wait_dscnt" => WaitForm::Single(Counter::Lds),
-            "s_wait_kmcnt" => WaitForm::Single(Counter::Scalar),
-            "s_wait_xcnt" => WaitForm::Single(Counter::Address),
             "s_wait_loadcnt_dscnt" => WaitForm::WithLds(Counter::Load),
             "s_wait_storecnt_dscnt" => WaitForm::WithLds(Counter::Store),
             "s_wait_idle" => WaitForm::Idle,
@@ -307,7 +319,7 @@ impl Wait {
         match (inst.op.timing.wait, bits.map(|bits| bits as u32)) {
             (WaitForm::Idle, _) => return Wait::ALL,
             (WaitForm::Interpolation, _) if generation >= Generation::Gfx11 => {
-                set(Counter::Export, inst.modifier_count("wait_exp").unwrap_or(0).into());
+                set(Counter::Export, inst.modifier_number("wait_exp").unwrap_or(0));
             }
             (WaitForm::Waitcnt, Some(bits)) => {
                 let [vmcnt, expcnt, lgkmcnt] = waitcnt_fields(generation);
@@ -349,6 +361,62 @@ impl Wait {
         self
     }
 
+    /// What is still needed after `given`, if anything is.
+    pub fn less(mut self, given: Wait) -> Option<Wait> {
+        for (counter, count) in given.counts() {
+            self.0[counter as usize].take_if(|need| count <= *need);
+        }
+        (self != Wait::default()).then_some(self)
+    }
+
+    /// The counters on which a caller may leave instructions that own registers.
+    pub fn at_callee_entry(generation: Generation) -> Wait {
+        use Counter::{Bvh, Export, Lds, Load, Sample, Scalar};
+        let counters: &[Counter] = match generation {
+            // A store reads its data late.
+            Generation::Gfx6 => &[Load, Lds, Scalar, Export],
+            Generation::Gfx12 => &[Load, Lds, Scalar, Export, Sample, Bvh],
+            _ => &[Load, Lds, Scalar],
+        };
+        counters.iter().fold(Wait::default(), |all, &counter| all.and(Wait::for_count(counter, 0)))
+    }
+
+    /// The instructions that wait for this.
+    pub fn insts(self, target: Target) -> Vec<Inst> {
+        let generation = target.generation;
+        let made = |name: &str, bits: u32| Inst::new(target, name, &[Value::constant(bits.into())]);
+        let fields = waitcnt_fields(generation);
+        let [vmcnt, expcnt, lgkmcnt] = fields;
+        let no_wait: u32 = fields.iter().map(ImmediateField::default_bits).sum();
+        let (mut insts, mut waitcnt, mut alu) = (Vec::new(), no_wait, AluWait::NONE);
+        for (counter, count) in self.counts() {
+            let bits = u32::from(count);
+            if let Some(wait) = AluWait::for_count(counter, count) {
+                alu = alu.and(wait);
+            } else if generation >= Generation::Gfx12 {
+                let name = SINGLE_WAITS.iter().find(|wait| wait.1 == counter);
+                insts.extend(name.and_then(|(name, _)| made(name, bits)));
+            } else if counter == Counter::Store {
+                let operands = [Value::Null, Value::constant(bits.into())];
+                insts.extend(Inst::new(target, "s_waitcnt_vscnt", &operands));
+            } else {
+                let field = match counter {
+                    Counter::Export => expcnt,
+                    Counter::Lds | Counter::Scalar => lgkmcnt,
+                    _ => vmcnt,
+                };
+                waitcnt = field.put(waitcnt, bits.min(field.get(waitcnt)));
+            }
+        }
+        if waitcnt != no_wait {
+            insts.extend(made("s_waitcnt", waitcnt));
+        }
+        if alu != AluWait::NONE {
+            insts.extend(Inst::alu_wait(target, alu));
+        }
+        insts
+    }
+
     /// The counters that it waits on, each with its count.
     pub fn counts(self) -> impl Iterator<Item = (Counter, u8)> {
         Counter::ALL.into_iter().filter_map(move |counter| Some((counter, self.count(counter)?)))
@@ -377,6 +445,10 @@ impl Inst {
         Inst::new(target, "s_nop", &[Value::constant(u64::from(wait_states) - 1)])
     }
 
+    pub fn vector_nop(target: Target) -> Option<Inst> {
+        Inst::new(target, "v_nop", &[])
+    }
+
     /// `None` before gfx10.
     pub fn alu_wait(target: Target, wait: AluWait) -> Option<Inst> {
         Inst::new(target, "s_waitcnt_depctr", &[Value::constant(wait.0.into())])
@@ -388,10 +460,16 @@ impl Inst {
         1 + (self.immediate().unwrap_or(0) & mask) as u8
     }
 
-    /// The number in a modifier such as `wait_exp:3`, given how its name ends.
-    pub fn modifier_count(&self, name: &str) -> Option<u8> {
-        let mut fields = self.modifiers().split(' ').filter_map(|word| word.split_once(':'));
-        fields.find(|(field, _)| field.ends_with(name))?.1.parse().ok()
+    /// Of a direct load from LDS: how many VALUs it lets run on.
+    pub fn tolerated_valus(&self) -> u8 {
+        let most = VA_VDST.highest();
+        let stated = self.modifier_number("wait_vdst").or(self.modifier_number("wait_va_vdst"));
+        stated.unwrap_or(most).min(most) as u8
+    }
+
+    /// Of a direct load from LDS: whether it waits until memory has read its sources.
+    pub fn waits_for_sources(&self) -> bool {
+        self.modifier_number("wait_vm_vsrc") == Some(0)
     }
 }
 

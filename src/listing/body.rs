@@ -26,12 +26,22 @@ pub struct EarlierVersion<'t> {
     pub statements: &'t ParsedStatements,
 }
 
+/// How the text between `;;#ASMSTART` and `;;#ASMEND` is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum InlineAssembly {
+    /// As one unknown instruction, which a rewrite leaves alone.
+    Opaque,
+    /// Like any other code. What does not parse is an unknown instruction.
+    Opened,
+}
+
 /// `input_lines` has the line of the input for each of the plain text, unless they are the same.
 pub fn parse(
     function: &Function,
     text: &str,
     input_lines: &[u32],
     earlier: Option<EarlierVersion>,
+    inline_assembly: InlineAssembly,
 ) -> Result<Body, Error> {
     let lines = count_lines(text.as_bytes()) as usize + 1;
     let mut parser = BodyParser {
@@ -44,6 +54,8 @@ pub fn parse(
         vgpr_msb: 0,
         has_stopped: false,
         first_data: None,
+        inline_assembly,
+        is_in_assembly: false,
     };
     parser.read_all()?;
     let BodyParser { mut body, statements, first_data, .. } = parser;
@@ -71,6 +83,9 @@ struct BodyParser<'t> {
     /// Code cannot run on past the last instruction.
     has_stopped: bool,
     first_data: Option<RawData>,
+    inline_assembly: InlineAssembly,
+    /// Between the markers of inline assembly that is opened.
+    is_in_assembly: bool,
 }
 
 /// Bytes in the text that are not padding.
@@ -111,6 +126,11 @@ impl<'t> BodyParser<'t> {
                 }
                 StatementKind::Label => self.label(&statement),
                 StatementKind::Directive => self.directive(&statement),
+                StatementKind::AsmStart | StatementKind::AsmEnd
+                    if self.inline_assembly == InlineAssembly::Opened =>
+                {
+                    self.is_in_assembly = statement.kind == StatementKind::AsmStart;
+                }
                 StatementKind::AsmStart => self.inline_asm(&statement)?,
                 StatementKind::AsmEnd | StatementKind::Unknown => {
                     self.push_inst(Inst::unknown(statement.text), statement.range(), statement.line)
@@ -223,6 +243,7 @@ impl<'t> BodyParser<'t> {
             Err(_) if function.is_derived || function.skip_reason == Some(SkipReason::Macros) => {
                 Ok(Inst::unknown(&code))
             }
+            Err(_) if self.is_in_assembly => Ok(Inst::unknown(&code)),
             Err(SyntaxError { offset, message }) => {
                 let column = statement.start - line_start(self.body.text, statement.start) + offset;
                 Err(Error { column: Some(column as u32), ..Error::at(statement.line, message) })

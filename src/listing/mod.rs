@@ -32,6 +32,7 @@ use crate::resources::symbols::Symbols;
 use crate::resources::{Declared, FunctionSymbol};
 use crate::{Error, Options};
 
+use body::InlineAssembly;
 use cut::FunctionText;
 use outline::Outline;
 use parts::Header;
@@ -230,7 +231,16 @@ impl<'a> Listing<'a> {
 
     /// Parses `text` as if it stood in the place of the function's span.
     pub fn parse_as(&self, function: &Function, text: &str) -> Result<Body, Error> {
-        body::parse(function, text, &self.input_lines, None).map_err(|error| self.in_input(error))
+        body::parse(function, text, &self.input_lines, None, InlineAssembly::Opaque)
+            .map_err(|error| self.in_input(error))
+    }
+
+    /// As [`Listing::body`], with the instructions of inline assembly among the others. It is for
+    /// reports, and cannot be emitted.
+    pub fn opened_body(&self, function: &Function) -> Result<Body, Error> {
+        let text = &self.text[function.span.clone()];
+        body::parse(function, text, &self.input_lines, None, InlineAssembly::Opened)
+            .map_err(|error| self.in_input(error))
     }
 
     /// As [`Listing::parse_as`], for another version of a function whose own `body` is at hand.
@@ -243,7 +253,7 @@ impl<'a> Listing<'a> {
     ) -> Result<Body, Error> {
         let original = &self.text[function.span.clone()];
         let earlier = body::EarlierVersion { text: original, statements: &body.statements };
-        body::parse(function, text, &self.input_lines, Some(earlier))
+        body::parse(function, text, &self.input_lines, Some(earlier), InlineAssembly::Opaque)
             .map_err(|error| self.in_input(error))
     }
 

@@ -36,11 +36,8 @@ impl<'a> ParsedFunction<'a> {
         options: &Options,
     ) -> Result<ParsedFunction<'a>, Error> {
         let target = function.target;
-        let body = listing.body(function)?;
+        let body = listing.opened_body(function)?;
         let mut insts = body.insts;
-        if insts.iter().any(|inst| inline_assembly(inst).is_some()) {
-            insts = with_inline_assembly_parsed(insts, target);
-        }
         for inst in insts.iter_mut().filter(|inst| inst.class() == Class::Unknown) {
             let words = inst.modifiers().split([' ', ',']);
             inst.operands =
@@ -98,31 +95,4 @@ fn read_of(word: &str, target: Target) -> Option<Operand> {
     }
     let value = Value::Reg(Reg::new(units.iter().next()?, units.len() as u8));
     Some(Operand { value, access: Access::Read, ty: Type::Registers, mods: Mods::empty() })
-}
-
-/// The statements of a block of inline assembly, which the parser gives as one unknown instruction.
-fn inline_assembly(inst: &Inst) -> Option<impl Iterator<Item = &str>> {
-    let is_block =
-        inst.class() == Class::Unknown && inst.modifiers().to_ascii_uppercase().contains("#ASM");
-    is_block.then(|| inst.modifiers().split(" ; ").skip(1))
-}
-
-/// The optimizer leaves inline assembly alone, but its registers count like any others.
-fn with_inline_assembly_parsed(insts: Vec<Inst>, target: Target) -> Vec<Inst> {
-    let mut parsed = Vec::with_capacity(insts.len());
-    for block in insts {
-        let Some(statements) = inline_assembly(&block).map(Vec::from_iter) else {
-            parsed.push(block);
-            continue;
-        };
-        for (line, statement) in (block.line + 1..).zip(statements) {
-            // Its labels are not known, so neither is where its branches go.
-            let stays = |inst: &Inst| {
-                !matches!(inst.class(), Class::Branch | Class::CondBranch | Class::Jump)
-            };
-            let inst = crate::asm::parse_inst(statement, target, 0).ok().filter(stays);
-            parsed.push(Inst { line, ..inst.unwrap_or_else(|| Inst::unknown(statement)) });
-        }
-    }
-    parsed
 }

@@ -1,6 +1,7 @@
-//! Register pressure and differences between listings. Each is computed once, as data, which text,
+//! Register pressure, differences between listings, and faults in one. Each is computed once, as data, which text,
 //! JSON and the page only render.
 
+pub mod check;
 pub mod diff;
 mod files;
 mod function;
@@ -14,7 +15,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-pub use names::selected;
+pub use names::{demangle, selected};
 pub use table::Pen;
 
 /// The version of the JSON that the commands write.

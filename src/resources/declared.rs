@@ -179,6 +179,9 @@ const USER_SGPRS: [(&str, u32); 8] = [
     (".amdhsa_user_sgpr_kernarg_preload_length", 1),
 ];
 
+/// The last dimension whose work-item id is preloaded, in both kinds of descriptor.
+const WORKITEM_IDS: [&str; 2] = [".amdhsa_system_vgpr_workitem_id", "enable_vgpr_workitem_id"];
+
 /// The switches for one system SGPR each, in both kinds of descriptor, with their defaults.
 const SYSTEM_SGPRS: [([&str; 2], u32); 5] = [
     ([".amdhsa_system_sgpr_workgroup_id_x", "enable_sgpr_workgroup_id_x"], 1),
@@ -248,7 +251,7 @@ impl<'t, V: Value<'t>> Sources<'t, V> {
                 .map(|value| value != 0),
             preloaded_arguments: count(&[".amdhsa_user_sgpr_kernarg_preload_length"]).unwrap_or(0),
             preloaded_sgprs: None,
-            preloaded_vgprs: match count(&[".amdhsa_system_vgpr_workitem_id"]) {
+            preloaded_vgprs: match count(&WORKITEM_IDS) {
                 _ if !self.is_kernel => 0,
                 Some(last) if !target.packs_workitem_ids() => last.min(2) + 1,
                 _ => 1,

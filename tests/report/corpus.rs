@@ -23,7 +23,7 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-fn corpus() -> Vec<PathBuf> {
+pub fn corpus() -> Vec<PathBuf> {
     let default = || std::env::home_dir().unwrap().join(".cache/corpus");
     let files = files_in(&std::env::var_os("GCNPEEP_CORPUS").map_or_else(default, PathBuf::from));
     assert!(files.len() > 100);

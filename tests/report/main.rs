@@ -1,5 +1,7 @@
 //! `gcnpeep pressure` and `gcnpeep diff`.
 
+mod check;
+mod check_referee;
 mod commands;
 mod corpus;
 mod differences;

@@ -356,7 +356,7 @@ fn padding_by_rote_stays() {
         1,
         "s_nop 0",
         "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)",
-        Rule::Padding,
+        Rule::DeallocVgprs,
     );
     clean("gfx1100", "s_sendmsg sendmsg(MSG_INTERRUPT)");
     needs(
@@ -365,7 +365,7 @@ fn padding_by_rote_stays() {
         2,
         "s_nop 0",
         "s_endpgm",
-        Rule::Padding,
+        Rule::ExportPriority,
     );
     needs(
         "gfx1030",
@@ -373,7 +373,7 @@ fn padding_by_rote_stays() {
         1,
         "s_nop 0",
         "s_endpgm",
-        Rule::Padding,
+        Rule::GdsAtEnd,
     );
     needs(
         "gfx1250",
@@ -381,11 +381,11 @@ fn padding_by_rote_stays() {
         1,
         "v_nop",
         "global_prefetch_b8 v0, s[64:65]",
-        Rule::Padding,
+        Rule::EntrySequence,
     );
     let far = "s_getpc_b64 s[0:1]; .La:; s_waitcnt_depctr 0xfffe; s_add_u32 s0, s0, (.Lb-.La)&4294967295; \
                s_addc_u32 s1, s1, (.Lb-.La)>>32; _; s_setpc_b64 s[0:1]; .Lb:";
-    ended_by("gfx1100/64", far, "s_waitcnt_depctr 0xfffe", Rule::Padding);
+    ended_by("gfx1100/64", far, "s_waitcnt_depctr 0xfffe", Rule::LongBranch);
 }
 
 #[test]

@@ -10,6 +10,8 @@ use crate::resources::{SGPRS_IN_A_BLOCK, WholeBlocks};
 pub struct Allocation {
     /// By file.
     pub counts: [u32; 3],
+    /// By file: as many as the code may name.
+    pub declared: [u32; 3],
     /// VGPRs and AGPRs, as they count towards occupancy.
     pub vector_total: u32,
     /// What hardware gives a wave, which decides the occupancy.
@@ -62,9 +64,10 @@ impl Allocation {
         let shown = |count: Allotment| if padding_is_free { count.needed } else { count.given };
         let shown_sgprs = if sgpr_padding_is_free { sgprs.needed } else { shown(sgprs) };
         let counts = [shown_sgprs, shown(vgprs), shown(agprs)];
-        let mut warnings = warnings(code, files.map(|file| file.given), used);
+        let declared = files.map(|file| file.given);
+        let mut warnings = warnings(code, declared, used);
         warnings.extend(why_not_launched(code, &given));
-        Allocation { counts, vector_total: shown(total), given, needed, warnings }
+        Allocation { counts, declared, vector_total: shown(total), given, needed, warnings }
     }
 }
 

@@ -1,6 +1,6 @@
 //! How many registers each function keeps live, and what that costs it.
 
-mod allocation;
+pub(super) mod allocation;
 mod annotation;
 mod estimates;
 mod listing_text;
