@@ -9,11 +9,14 @@
 //! Code also drops carries that cannot occur. Where the range of a whole column shows that, its
 //! `high` is a constant. Where only the ranges of one add's operands show it, or those of a part of
 //! the sum, that add gives an equation between `high`s, which is used to eliminate one of them.
+//!
+//! A borrow may travel as a word of all ones, through shifts and masks. Any function of a variable
+//! that has only two values is linear in it, so such words have the same form too.
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::Prim::{Add, Borrow, Carry, MulHigh, MulLow, Sub};
+use super::Prim::{self, Add, Borrow, Carry, MulHigh, MulLow, Sub};
 use super::linear::{Linear, MAGNITUDE, Multiple, Split, VariableId, WORD};
 use super::unfold::{dropping_carries, newest, one_sum, unshared};
 use super::{Facts, Node, Term, Terms};
@@ -249,6 +252,10 @@ impl<'a> Columns<'a> {
                 return;
             }
             let Node::Op(prim, args) = self.terms.node(term) else { continue };
+            if !prim.is_arithmetic() {
+                self.evaluate_on_two_values(term, prim, args);
+                continue;
+            }
             let sign = if matches!(prim, Sub | Borrow) { -1 } else { 1 };
             let mut total = match prim {
                 MulLow | MulHigh => self.variable(Variable::Product(args[0], args[1])),
@@ -277,6 +284,46 @@ impl<'a> Columns<'a> {
         }
     }
 
+    /// Works out a function of one word, if that word has only two values.
+    fn evaluate_on_two_values(&mut self, term: Term, prim: Prim, args: [Term; 3]) {
+        let terms = self.terms;
+        let mut unknown = args.into_iter().filter(|&arg| terms.bits(arg).is_none());
+        let (Some(argument), None, false) = (unknown.next(), unknown.next(), prim.is_opaque())
+        else {
+            return;
+        };
+        let function = |number: i128| {
+            let word = u32::try_from(number).ok()?;
+            Some(prim.evaluate(args.map(|arg| terms.bits(arg).unwrap_or(word))).into())
+        };
+        let argument = self.value(argument);
+        if let Some(value) = self.interpolate(&argument, function) {
+            self.values.insert(term, value);
+        }
+    }
+
+    /// `function(argument)`, if the argument depends only on one variable that has two values.
+    fn interpolate(
+        &mut self,
+        argument: &Linear,
+        function: impl Fn(i128) -> Option<i128>,
+    ) -> Option<Linear> {
+        let Multiple { variable, factor } = match argument.multiples[..] {
+            [] => return function(argument.constant).map(Linear::constant),
+            [multiple] => multiple,
+            _ => return None,
+        };
+        let Range { min, max } = self.ranges[variable as usize];
+        if max - min != 1 {
+            return None;
+        }
+        let at = |value: i128| function(factor.checked_mul(value)? + argument.constant);
+        let slope = at(max)? - at(min)?;
+        let mut value = Linear::constant(at(min)? - slope.checked_mul(min)?);
+        self.add(&mut value, &Linear::variable(variable), slope);
+        Some(value)
+    }
+
     /// The carry or borrow of an add or a subtraction, if it is always the same.
     fn known_carry(&self, term: Term) -> Option<u32> {
         let (carry, args) = match self.terms.node(term) {
@@ -300,7 +347,10 @@ impl<'a> Columns<'a> {
 
     /// `high(X + 2^32 Q)` is `high(X) + Q`.
     fn high_of(&mut self, Split { low, mut high }: Split) -> Linear {
-        let rest = self.variable(Variable::High(low));
+        let rest = match self.interpolate(&low, |number| Some(number >> 32)) {
+            Some(linear) => linear,
+            None => self.variable(Variable::High(low)),
+        };
         let rest = if self.eliminated.is_empty() { rest } else { self.substitute(rest) };
         self.add(&mut high, &rest, 1);
         high

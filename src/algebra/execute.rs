@@ -149,6 +149,9 @@ struct InLane<'a, Read> {
 
 impl<Read: FnMut(&mut Terms, Unit) -> Term> InLane<'_, Read> {
     fn by_formula(&mut self, issue: Issue) -> Option<Computed> {
+        if let Some(sources) = self.inst.packed_move_sources() {
+            return Some(Computed { value: sources.map(|word| self.pair(word)[0]), flag: None });
+        }
         let Meaning { operation: Operation::Lanes(operation), wide } = issue.op.meaning? else {
             return None;
         };

@@ -140,6 +140,7 @@ impl Facts {
                 range.both(aligned(a.may.trailing_zeros() + b.may.trailing_zeros()))
             }
             (MulHigh, _) => Facts::range((product().0 >> 32) as u32, (product().1 >> 32) as u32),
+            (Abs, _) => Facts::range(0, SIGN),
             (Min, _) => a.either(b).both(Facts::range(0, a.max.min(b.max))),
             (Max, _) => a.either(b).both(Facts::range(a.min.max(b.min), !0)),
             (Equal, _) => decided(

@@ -142,9 +142,7 @@ impl Alu<'_> {
             // `s_abs` has no second source, so `y` is zero.
             Op::Abs | Op::AbsDiff => {
                 let difference = self.terms.op2(Sub, x, y);
-                let is_negative = self.terms.op2(LessSigned, difference, Term::ZERO);
-                let negated = self.terms.op2(Sub, Term::ZERO, difference);
-                word(self.terms.select(is_negative, negated, difference))
+                word(self.terms.op1(Abs, difference))
             }
             Op::Not => self.not(a),
             Op::Logic(logic) | Op::SaveExec(logic) | Op::WriteExec(logic) => {
@@ -174,9 +172,10 @@ impl Alu<'_> {
                 self.logic(if value { Logic::Or } else { Logic::AndNotSecond }, a, bit)
             }
             Op::Count(value) => {
-                let bits = if value { a } else { self.not(a) };
-                let [low, high] = bits.map(|half| self.terms.op1(CountOnes, half));
-                word(self.terms.op2(Add, low, high))
+                let [low, high] = a.map(|half| self.terms.op1(CountOnes, half));
+                let ones = self.terms.op2(Add, low, high);
+                let all = self.terms.constant(if self.wide { 64 } else { 32 });
+                word(if value { ones } else { self.terms.op2(Sub, all, ones) })
             }
             Op::FindLowest(value) => {
                 let bits = if value { a } else { self.not(a) };

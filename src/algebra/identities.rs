@@ -15,6 +15,7 @@ impl Terms {
         match prim {
             Add | Sub if b == Term::ZERO => Some(a),
             Sub | Borrow if a == b && c == Term::ZERO => Some(Term::ZERO),
+            Sub if c == Term::ZERO => self.abs_by_sign(Xor, a, b),
             Add | Sub | Carry | Borrow => None,
             MulLow | MulHigh | MulHighSigned => self.multiply(prim, a, b),
             Select => self.choose(a, b, c),
@@ -27,6 +28,8 @@ impl Terms {
                 FunnelLeft | FunnelRight => self.funnel(prim, args),
                 Min | Max => self.extreme(prim, a, b),
                 Equal => self.equality(a, b),
+                Abs if self.facts(a).may >> 31 == 0 => Some(a),
+                CountOnes => self.count_of_zeros(a),
                 LessSigned if a == b => Some(Term::ZERO),
                 _ => None,
             }),
@@ -63,6 +66,14 @@ impl Terms {
         if let Some([opposite, Term::ONE, _]) = self.made_by(Xor, condition) {
             return Some(self.select(opposite, otherwise, then));
         }
+        // The greater of a number and its negative.
+        if self.made_by(LessSigned, condition) == Some([otherwise, then, Term::ZERO]) {
+            for (x, negative) in [(then, otherwise), (otherwise, then)] {
+                if self.made_by(Sub, negative) == Some([Term::ZERO, x, Term::ZERO]) {
+                    return Some(self.op1(Abs, x));
+                }
+            }
+        }
         let decided = |arm, side: usize| {
             self.made_by(Select, arm)
                 .filter(|inner| inner[0] == condition)
@@ -72,7 +83,10 @@ impl Terms {
             (Term::ONE, Term::ZERO) => Some(condition),
             (Term::ZERO, Term::ONE) => Some(self.negate(condition)),
             arms if arms != (then, otherwise) => Some(self.select(condition, arms.0, arms.1)),
-            _ => None,
+            _ => {
+                let same = self.same_condition(condition, [then, otherwise])?;
+                Some(self.select(same, then, otherwise))
+            }
         }
     }
 
@@ -122,6 +136,9 @@ impl Terms {
             return Some(Term::ZERO);
         }
         for (x, y) in [(a, b), (b, a)] {
+            if let Some(abs) = self.abs_by_sign(Add, x, y) {
+                return Some(abs);
+            }
             match self.made_by(Xor, x) {
                 Some([p, q, _]) if p == y => return Some(q),
                 Some([p, q, _]) if q == y => return Some(p),
@@ -130,6 +147,28 @@ impl Terms {
         }
         let ((x, inner), outer) = (self.with_constant(Xor, a)?, self.bits(b)?);
         Some(self.op_with(Xor, x, inner ^ outer))
+    }
+
+    /// With `s` for the sign of `x` in every bit, `(x + s) ^ s` and `(x ^ s) - s` are both `|x|`.
+    /// `first` is the inner primitive, and `half_way` may be its result.
+    fn abs_by_sign(&mut self, first: Prim, half_way: Term, sign: Term) -> Option<Term> {
+        let Some((x, 31)) = self.with_constant(Sar, sign) else { return None };
+        // `x` is the older of the two.
+        let is_abs = self.made_by(first, half_way) == Some([x, sign, Term::ZERO]);
+        is_abs.then(|| self.op1(Abs, x))
+    }
+
+    fn count_of_zeros(&mut self, inverted: Term) -> Option<Term> {
+        let Some((x, u32::MAX)) = self.with_constant(Xor, inverted) else { return None };
+        let (all, ones) = (self.constant(32), self.op1(CountOnes, x));
+        Some(self.op2(Sub, all, ones))
+    }
+
+    /// Whether it is the outcome of a compare, or the opposite.
+    fn is_comparison(&self, term: Term) -> bool {
+        let plain = self.with_constant(Xor, term).map_or(term, |(plain, _)| plain);
+        let is_compare = matches!(self.node(plain), Node::Op(Equal | LessSigned | Borrow, _));
+        is_compare && self.facts(term).is_condition()
     }
 
     fn shift(&mut self, prim: Prim, a: Term, amount: Term) -> Option<Term> {
@@ -145,6 +184,10 @@ impl Terms {
         }
         if n > 31 {
             return Some(self.op_with(prim, a, n & 31));
+        }
+        if prim == Shl && self.is_comparison(a) {
+            let bit = self.constant(1 << n);
+            return Some(self.select(a, bit, Term::ZERO));
         }
         match self.with_constant(prim, a) {
             Some((x, m)) if m + n < 32 || prim == Sar => {
@@ -204,6 +247,9 @@ impl Terms {
             _ if a == b => Some(Term::ONE),
             (Term::ZERO, _) if self.facts(a).is_condition() => Some(self.negate(a)),
             (Term::ONE, _) if self.facts(a).is_condition() => Some(a),
+            (Term::ZERO, Node::Op(Add, [x, Term::ONE, Term::ZERO])) => {
+                Some(self.op2(Carry, x, Term::ONE))
+            }
             (Term::ZERO, Node::Op(Xor, [x, y, _])) if self.made_by(Xor, x).is_none() => {
                 Some(self.op2(Equal, x, y))
             }

@@ -5,7 +5,7 @@
 use super::Prim::{And, Ballot, LaneBit, Or, Select, Xor};
 use super::sets::{Atom, AtomKind, LaneSet};
 use super::{Facts, Node, Pair, Term, Terms};
-use crate::isa::Target;
+use crate::isa::{Target, Unit};
 
 /// How many operations deep a mask is looked into at once, which bounds the recursion. The sets of
 /// earlier masks are remembered, so this is no limit on how deep branches nest.
@@ -23,6 +23,11 @@ impl Half {
         if target.lanes == 64 { &[Half::Low, Half::High] } else { &[Half::Low] }
     }
 
+    /// The half that a scalar register is for, if it holds a word of a mask.
+    pub fn of(unit: Unit, target: Target) -> Half {
+        if target.lanes == 64 && unit.0 % 2 == 1 { Half::High } else { Half::Low }
+    }
+
     /// How a [`Ballot`] names it.
     fn term(self) -> Term {
         match self {
@@ -35,13 +40,39 @@ impl Half {
 impl Terms {
     /// The lanes whose bits are set in a mask. The high word counts only in wave64.
     pub fn mask_lanes(&mut self, [low, high]: Pair, target: Target) -> LaneSet {
-        let low = self.word_lanes(low, Half::Low);
+        let low = self.use_as_mask(low, Half::Low);
         if target.lanes != 64 {
             return low;
         }
-        let high = self.word_lanes(high, Half::High);
+        let high = self.use_as_mask(high, Half::High);
         let upper = self.sets.atom(Atom::UPPER_HALF);
         self.choose_lanes(upper, high, low)
+    }
+
+    fn use_as_mask(&mut self, word: Term, half: Half) -> LaneSet {
+        let lanes = self.word_lanes(word, half);
+        if self.bits(word).is_none() {
+            self.entries[word.index()].is_mask = true;
+            self.mask_words.entry((lanes, half)).or_insert(word);
+        }
+        lanes
+    }
+
+    /// Whether the word has served as part of a lane mask, or is made from such words by logic.
+    pub fn is_mask(&self, word: Term) -> bool {
+        self.entries[word.index()].is_mask
+    }
+
+    /// One term for all the words of masks that have the same lanes. Any other word stays.
+    pub fn canonical_mask(&mut self, word: Term, half: Half) -> Term {
+        if !self.is_mask(word) {
+            return word;
+        }
+        match self.word_lanes(word, half) {
+            LaneSet::NONE => Term::ZERO,
+            LaneSet::ALL => Term::ONES,
+            lanes => *self.mask_words.entry((lanes, half)).or_insert(word),
+        }
     }
 
     /// A set that, within this half of the wave, has the lanes whose bits are set in `word`.
@@ -58,7 +89,7 @@ impl Terms {
         let unknown = self.unknown_bits(word, half);
         let with_set = self.union(unknown, set);
         let lanes = self.difference(with_set, clear);
-        self.word_lanes.insert((word, half), lanes);
+        self.word_lanes.insert((word, half), self.within(lanes, half));
     }
 
     fn word_lanes_within(&mut self, word: Term, half: Half, depth: u32) -> LaneSet {
@@ -78,6 +109,7 @@ impl Terms {
                 self.logic_of_lanes(prim, operands)
             }
             Node::Op(Select, [condition, then, otherwise]) => {
+                self.uniform_conditions.insert(condition);
                 let test = self.condition_lanes(condition, depth - 1);
                 let [then, otherwise] = [then, otherwise].map(|arm| lanes_of(self, arm));
                 self.choose_lanes(test, then, otherwise)
@@ -95,8 +127,14 @@ impl Terms {
                 None => self.unknown_bits(word, half),
             },
         };
+        let lanes = self.within(lanes, half);
         self.word_lanes.insert((word, half), lanes);
         lanes
+    }
+
+    /// The same for all sets that agree in this half of the wave.
+    fn within(&self, lanes: LaneSet, half: Half) -> LaneSet {
+        self.sets.given(lanes, Atom::UPPER_HALF, half == Half::High)
     }
 
     fn unknown_bits(&mut self, word: Term, half: Half) -> LaneSet {
@@ -259,7 +297,7 @@ impl Terms {
     }
 
     /// The set as the argument of a primitive.
-    pub(super) fn term_of(&mut self, set: LaneSet) -> Term {
+    pub fn term_of(&mut self, set: LaneSet) -> Term {
         self.leaf(Node::Lanes(set), Facts::ANY, set.number())
     }
 

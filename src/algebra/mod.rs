@@ -5,12 +5,14 @@
 //! by local identities (`identities`) and by what is known of its bits and range (`facts`), and a
 //! sum is identified with an earlier one that differs only in how its carries were grouped
 //! (`columns`, `regroup`). Lane masks stand for sets of lanes (`sets`, `masks`), by which a vector
-//! register holds different terms in different lanes (`vectors`, `paths`).
+//! register holds different terms in different lanes (`vectors`, `paths`). A branch
+//! shows something of those sets on each of its edges (`branches`).
 //!
 //! The passes and the verifier both stand on this module, so it is checked from outside: z3 proves
 //! the identities, the facts and the rules for lanes, and at run time each term carries its value
 //! on a few sample inputs, which no simplification may change.
 
+mod branches;
 mod columns;
 mod execute;
 mod facts;
@@ -28,8 +30,9 @@ mod trips;
 mod unfold;
 mod vectors;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use branches::Shown;
 pub use columns::{Columns, Item, Sum};
 pub use execute::{
     Results, Wave, execute, execute_for, execute_in_lane, execute_opaque, has_ordinary_results,
@@ -40,7 +43,7 @@ pub use masks::Half;
 pub use paths::Path;
 pub use prim::Prim;
 pub use sets::LaneSet;
-pub use trips::{MaskInvariant, REGIONS, Region, Regions};
+pub use trips::{MaskInvariant, OccupiedInvariant, REGIONS, Region, Regions};
 
 /// A 32-bit value. In vector code it is the value in any one lane. Arguments are always older,
 /// and so smaller, than the terms made from them.
@@ -81,6 +84,8 @@ struct Entry {
     node: Node,
     facts: Facts,
     samples: Samples,
+    /// It has served as a word of a lane mask, or is made from such words by logic.
+    is_mask: bool,
 }
 
 pub struct Terms {
@@ -91,6 +96,10 @@ pub struct Terms {
     sets: sets::LaneSets,
     /// The lanes of each word that has been used as a mask.
     word_lanes: FxHashMap<(Term, Half), LaneSet>,
+    /// The way back: the first word of a mask that had these lanes.
+    mask_words: FxHashMap<(LaneSet, Half), Term>,
+    /// Conditions that chose between masks, and so are the same in every lane.
+    uniform_conditions: FxHashSet<Term>,
     joined_words: FxHashMap<Term, paths::JoinedWord>,
     /// What some lanes find in a register, where they do not all see one layer.
     mixed_reads: FxHashMap<(Term, LaneSet), Term>,
@@ -108,6 +117,8 @@ impl Terms {
             sums: regroup::Sums::default(),
             sets: sets::LaneSets::default(),
             word_lanes: FxHashMap::default(),
+            mask_words: FxHashMap::default(),
+            uniform_conditions: FxHashSet::default(),
             joined_words: FxHashMap::default(),
             mixed_reads: FxHashMap::default(),
             faulty: false,
@@ -220,7 +231,9 @@ impl Terms {
     /// A new value that is one of `options`, or with none given, anything.
     pub fn choice(&mut self, options: &[Term]) -> Term {
         let facts = options.iter().map(|&term| self.facts(term)).reduce(Facts::either);
-        self.unknown(Node::Choice, facts.unwrap_or(Facts::ANY))
+        let choice = self.unknown(Node::Choice, facts.unwrap_or(Facts::ANY));
+        self.entries[choice.index()].is_mask = options.iter().any(|&term| self.is_mask(term));
+        choice
     }
 
     pub fn op1(&mut self, prim: Prim, a: Term) -> Term {
@@ -272,7 +285,13 @@ impl Terms {
     }
 
     fn push(&mut self, node: Node, facts: Facts, samples: Samples) -> Term {
-        self.entries.push(Entry { node, facts, samples });
+        let is_mask = match node {
+            Node::Op(Prim::Ballot, _) => true,
+            Node::Op(Prim::And | Prim::Or | Prim::Xor, [a, b, _])
+            | Node::Op(Prim::Select, [_, a, b]) => self.is_mask(a) || self.is_mask(b),
+            _ => false,
+        };
+        self.entries.push(Entry { node, facts, samples, is_mask });
         Term(self.entries.len() as u32 - 1)
     }
 }

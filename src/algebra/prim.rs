@@ -29,6 +29,8 @@ pub enum Prim {
     MulLow,
     MulHigh,
     MulHighSigned,
+    /// Of a signed number. The least one stays as it is.
+    Abs,
     Min,
     Max,
     Equal,
@@ -106,6 +108,7 @@ impl Prim {
             MulLow => a.wrapping_mul(b),
             MulHigh => ((x * y) >> 32) as u32,
             MulHighSigned => ((i64::from(a as i32) * i64::from(b as i32)) >> 32) as u32,
+            Abs => (a as i32).unsigned_abs(),
             Min => a.min(b),
             Max => a.max(b),
             Equal => (a == b).into(),

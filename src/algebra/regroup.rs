@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::columns::{self, Effort};
 use super::prim::mix;
-use super::{Term, Terms};
+use super::{Node, Prim, Term, Terms};
 
 /// Sums below this are not looked up by their samples, which say too little about them.
 const SMALL_SUM: u32 = 16;
@@ -20,11 +20,18 @@ const MAX_LOOKALIKES: usize = 24;
 /// The allowance, in steps of `columns`: so many at first, and so many more for each term.
 const FIRST_STEPS: usize = 2_000_000;
 const STEPS_PER_TERM: usize = 2_000;
+/// What is spent on a candidate where every sample is the same number, and so says little. The
+/// words that a Montgomery reduction clears are all zero, and none is provably another.
+const STEPS_WITHOUT_EVIDENCE: usize = 2_000;
 
 #[derive(Default)]
 pub struct Sums {
     /// By a hash of their samples.
     lookalikes: FxHashMap<u32, SmallVec<[Term; 2]>>,
+    /// By its two arms, the conditions on which a sum has been selected.
+    conditions: FxHashMap<[Term; 2], SmallVec<[Term; 2]>>,
+    /// The conditions that have turned out to be others.
+    same_conditions: FxHashMap<Term, Term>,
     /// How much of the allowance is spent.
     steps: usize,
     regrouped: usize,
@@ -37,7 +44,8 @@ impl Terms {
         if facts.max < SMALL_SUM {
             return sum;
         }
-        let key = self.entries[sum.index()].samples.into_iter().fold(0, mix);
+        let samples = self.entries[sum.index()].samples;
+        let key = samples.into_iter().fold(0, mix);
         let lookalikes = self.sums.lookalikes.entry(key).or_default();
         if lookalikes.len() >= MAX_LOOKALIKES {
             return sum;
@@ -45,9 +53,12 @@ impl Terms {
         let candidates: SmallVec<[Term; MAX_CANDIDATES]> =
             lookalikes.iter().rev().take(MAX_CANDIDATES).copied().collect();
         lookalikes.push(sum);
-        let Some(earlier) = candidates.into_iter().find(|&earlier| self.equal(earlier, sum)) else {
-            return sum;
+        let has_evidence = samples.iter().any(|&sample| sample != samples[0]);
+        let is_equal = |&earlier: &Term| match has_evidence {
+            true => self.equal(earlier, sum),
+            false => self.plainly_equal(earlier, sum),
         };
+        let Some(earlier) = candidates.into_iter().find(is_equal) else { return sum };
         self.sums.lookalikes.entry(key).or_default().pop();
         self.entries.pop();
         self.sums.regrouped += 1;
@@ -57,9 +68,48 @@ impl Terms {
         earlier
     }
 
+    /// Another condition that equals this one and has chosen between the same two words. A wide
+    /// difference ends in such a choice, and its borrow can be spelled in many ways.
+    pub(super) fn same_condition(&mut self, condition: Term, arms: [Term; 2]) -> Option<Term> {
+        if let Some(&same) = self.sums.same_conditions.get(&condition) {
+            return Some(same);
+        }
+        let is_sum = |&arm: &Term| matches!(self.node(arm), Node::Op(Prim::Add | Prim::Sub, _));
+        if !arms.iter().any(is_sum) {
+            return None;
+        }
+        let [then, otherwise] = arms;
+        for (key, is_opposite) in [(arms, false), ([otherwise, then], true)] {
+            let earlier = self.sums.conditions.get(&key).cloned().unwrap_or_default();
+            for other in earlier.into_iter().rev().take(MAX_CANDIDATES) {
+                // One that stands for another could lead back here.
+                if self.sums.same_conditions.contains_key(&other) {
+                    continue;
+                }
+                let other = if is_opposite { self.negate(other) } else { other };
+                if other != condition && self.equal(other, condition) {
+                    self.sums.same_conditions.insert(condition, other);
+                    return Some(other);
+                }
+            }
+        }
+        self.sums.conditions.entry(arms).or_default().push(condition);
+        None
+    }
+
+    /// The pairs that [`Terms::select`] has taken to be equal, in no order.
+    pub fn equated_conditions(&self) -> impl Iterator<Item = [Term; 2]> {
+        self.sums.same_conditions.iter().map(|(&condition, &same)| [condition, same])
+    }
+
     /// How often a new sum has turned out to be an earlier one.
     pub fn regrouped(&self) -> usize {
         self.sums.regrouped
+    }
+
+    fn plainly_equal(&mut self, a: Term, b: Term) -> bool {
+        self.entries[a.index()].samples == self.entries[b.index()].samples
+            && columns::equal(self, [a, b], Effort::Quick, &mut { STEPS_WITHOUT_EVIDENCE })
     }
 
     /// Whether the two are provably equal.

@@ -119,7 +119,7 @@ impl LaneSets {
     }
 
     /// The set where `atom`, which is not below its top, has this value.
-    fn given(&self, set: LaneSet, atom: Atom, value: bool) -> LaneSet {
+    pub fn given(&self, set: LaneSet, atom: Atom, value: bool) -> LaneSet {
         match self.decision(set) {
             Some(top) if top.atom == atom && value => top.then,
             Some(top) if top.atom == atom => top.otherwise,

@@ -1,6 +1,6 @@
 //! Masks at the head of a loop, which lanes leave on different trips.
 
-use super::{Half, LaneSet, Term, Terms};
+use super::{Half, LaneSet, Shown, Term, Terms};
 use crate::isa::Target;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,5 +89,61 @@ impl MaskInvariant {
             });
             terms.constrain_mask(word, half, clear, set);
         }
+    }
+}
+
+/// Which set has a lane on every trip.
+#[derive(Default)]
+pub struct OccupiedInvariant {
+    /// A trip may start with no active lane.
+    may_empty_exec: bool,
+    /// A back edge does not show that the set which had a lane on entry has one.
+    loses_entry_set: bool,
+    assumed: Occupied,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Occupied {
+    /// The lanes that are active at the head.
+    Active,
+    AsOnEntry(LaneSet),
+    #[default]
+    Unknown,
+}
+
+impl OccupiedInvariant {
+    /// What is shown on any trip. `entered` and `active` are the lanes on entry and on that trip.
+    pub fn assume(
+        &mut self,
+        terms: &mut Terms,
+        on_entry: Shown,
+        entered: LaneSet,
+        active: LaneSet,
+    ) -> Shown {
+        let has_active_lane = !self.may_empty_exec && terms.is_subset(on_entry.occupied, entered);
+        let occupied;
+        (self.assumed, occupied) = if has_active_lane && (active != entered || self.loses_entry_set)
+        {
+            (Occupied::Active, active)
+        } else if !self.loses_entry_set {
+            (Occupied::AsOnEntry(on_entry.occupied), on_entry.occupied)
+        } else {
+            (Occupied::Unknown, LaneSet::ALL)
+        };
+        Shown { occupied, ..Shown::NOTHING }
+    }
+
+    /// Weakens it to allow a back edge that has these active lanes. True if it had to change.
+    pub fn allow(&mut self, terms: &mut Terms, shown: Shown, active: LaneSet) -> bool {
+        match self.assumed {
+            Occupied::Active if !terms.is_subset(shown.occupied, active) => {
+                self.may_empty_exec = true;
+            }
+            Occupied::AsOnEntry(set) if !terms.is_subset(shown.occupied, set) => {
+                self.loses_entry_set = true;
+            }
+            _ => return false,
+        }
+        true
     }
 }

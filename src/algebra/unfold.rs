@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::Prim::{Add, Borrow, Carry, MulHigh, MulLow, Sub};
+use super::Prim::{Add, Borrow, Carry, MulHigh, MulLow, Sar, Select, Sub};
 use super::{Facts, Node, Term, Terms};
 
 /// How many terms one proof unfolds. Older ones count as plain words.
@@ -50,6 +50,23 @@ impl Queue {
     }
 }
 
+impl Terms {
+    /// Whether `columns` may look into it: a sum, a carry or a product, or what turns one word into
+    /// one of two values, as code does to save a carry or to spread a borrow.
+    pub fn is_part_of_sums(&self, term: Term) -> bool {
+        let Node::Op(prim, args) = self.node(term) else { return false };
+        if prim.is_arithmetic() {
+            return true;
+        }
+        let has_two_values = match prim {
+            Sar => self.bits(args[1]) == Some(31),
+            Select => true,
+            _ => !prim.is_opaque() && self.facts(term).is_condition(),
+        };
+        has_two_values && args.iter().filter(|&&arg| self.bits(arg).is_none()).count() == 1
+    }
+}
+
 /// A sum or a carry that could be unfolded.
 struct Visit<'a> {
     term: Term,
@@ -76,8 +93,9 @@ fn descend(
     {
         match terms.node(term) {
             Node::Op(MulLow | MulHigh, _) => found.push(term),
-            Node::Op(Add | Sub | Carry | Borrow, args)
-                if enter(Visit { term, args, users, waiting: &queue }) =>
+            Node::Op(_, args)
+                if terms.is_part_of_sums(term)
+                    && enter(Visit { term, args, users, waiting: &queue }) =>
             {
                 found.push(term);
                 for arg in args.into_iter().filter(|&arg| terms.bits(arg).is_none()) {

@@ -7,7 +7,8 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Class, Format, Inst, Marks, Opcode, Operand, Type, Value};
+use super::constant::INLINE_INTEGERS;
+use super::{Class, Format, Inst, Marks, Opcode, Operand, Reg, Type, Unit, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LaneUse {
@@ -157,6 +158,41 @@ impl Inst {
             LaneUse::Transfers => !["gds", "lds", "tfe"].iter().any(|it| self.has_modifier(it)),
             _ => self.computes_by_lane(),
         }
+    }
+
+    /// The VGPR, if it is a `v_readfirstlane_b32` of one.
+    pub fn first_lane_source(&self) -> Option<Unit> {
+        let is_plain = !self.marks.intersects(Marks::FROZEN | Marks::INDEXED);
+        if self.op.name != "v_readfirstlane_b32" || !is_plain {
+            return None;
+        }
+        Some(self.operands[1].reg().filter(|reg| !reg.is_scalar())?.first)
+    }
+
+    /// Where each word of a `v_pk_mov_b32` comes from: one register, or a constant.
+    pub fn packed_move_sources(&self) -> Option<[Value; 2]> {
+        if self.op.format != Format::Vop3p || self.op.name != "v_pk_mov_b32" {
+            return None;
+        }
+        let parts = match self.modifiers() {
+            "" | "op_sel:[0,0]" => [0, 0],
+            "op_sel:[0,1]" => [0, 1],
+            "op_sel:[1,0]" => [1, 0],
+            "op_sel:[1,1]" => [1, 1],
+            _ => return None,
+        };
+        let word = |operand: &Operand, part: usize| match operand.value {
+            _ if !operand.mods.is_empty() => None,
+            Value::Reg(reg) if reg.count == 2 => Some(Value::Reg(Reg::single(reg.unit(part)))),
+            // What a float or the upper half of a constant gives is in doubt.
+            Value::Text(index) if part == 0 => {
+                let number =
+                    self.text(index).parse().ok().filter(|it| INLINE_INTEGERS.contains(it));
+                Some(Value::Const([number? as u32, 0]))
+            }
+            _ => None,
+        };
+        Some([word(&self.operands[1], parts[0])?, word(&self.operands[2], parts[1])?])
     }
 
     /// Whether each word of its result is a word of memory, which may hold anything.

@@ -36,12 +36,14 @@ pub enum InlineAssembly {
 }
 
 /// `input_lines` has the line of the input for each of the plain text, unless they are the same.
+/// `kept_labels` start blocks even if nothing branches to them.
 pub fn parse(
     function: &Function,
     text: &str,
     input_lines: &[u32],
     earlier: Option<EarlierVersion>,
     inline_assembly: InlineAssembly,
+    kept_labels: &[usize],
 ) -> Result<Body, Error> {
     let lines = count_lines(text.as_bytes()) as usize + 1;
     let mut parser = BodyParser {
@@ -64,7 +66,7 @@ pub fn parse(
     {
         body.refuse(data.line, DATA_MAY_BRANCH);
     }
-    let mut body = body.link(input_lines, statements);
+    let mut body = body.link(input_lines, statements, kept_labels);
     if let Err(reason) = mark_indexed(&mut body.insts, function.target) {
         body.unsupported.get_or_insert_with(|| reason.into());
     }

@@ -93,8 +93,14 @@ impl<'t> UnlinkedBody<'t> {
         &self.text[place.start as usize..place.end as usize]
     }
 
-    /// `input_lines` turns lines of the plain text into those of the input.
-    pub fn link(mut self, input_lines: &[u32], statements: ParsedStatements) -> Body {
+    /// `input_lines` turns lines of the plain text into those of the input. The labels in `kept`,
+    /// which are indices, stay whether or not code goes to them.
+    pub fn link(
+        mut self,
+        input_lines: &[u32],
+        statements: ParsedStatements,
+        kept: &[usize],
+    ) -> Body {
         let labels: Labels =
             self.labels.iter().enumerate().map(|(index, label)| (label.key, index)).collect();
         if labels.len() < self.labels.len() {
@@ -108,8 +114,11 @@ impl<'t> UnlinkedBody<'t> {
         // A label's id is its place among the landings.
         let mut landings: Vec<usize> =
             edges.iter().map(|edge| edge.landing).chain(second_entry).collect();
+        landings.extend(kept.iter().filter_map(|&index| Some(self.labels.get(index)?.at)));
         landings.sort_unstable();
         landings.dedup();
+        let is_landing = |&index: &usize| landings.binary_search(&self.labels[index].at).is_ok();
+        let kept_labels = (0..self.labels.len()).filter(is_landing).collect();
         let id = |landing| LabelId(landings.partition_point(|&other| other < landing) as u32);
         for edge in &edges {
             self.insts[edge.branch].label = Some(id(edge.landing));
@@ -131,6 +140,7 @@ impl<'t> UnlinkedBody<'t> {
             is_unexpanded: self.skip_reason == Some(SkipReason::Macros),
             second_entry: second_entry.map(id),
             all_labels: self.labels.iter().map(|label| label.key.name.to_owned()).collect(),
+            kept_labels,
             insts: self.insts,
             places: self.places,
             statements,

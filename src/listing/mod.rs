@@ -108,6 +108,8 @@ pub struct Body {
     pub second_entry: Option<LabelId>,
     /// Every label in the span, in order, whether or not code refers to it.
     pub all_labels: Vec<String>,
+    /// The indices of those that are among `insts`.
+    pub kept_labels: Vec<usize>,
     /// Where each instruction lies in the function's text.
     places: Vec<Range<u32>>,
     statements: parsed::ParsedStatements,
@@ -231,7 +233,14 @@ impl<'a> Listing<'a> {
 
     /// Parses `text` as if it stood in the place of the function's span.
     pub fn parse_as(&self, function: &Function, text: &str) -> Result<Body, Error> {
-        body::parse(function, text, &self.input_lines, None, InlineAssembly::Opaque)
+        body::parse(function, text, &self.input_lines, None, InlineAssembly::Opaque, &[])
+            .map_err(|error| self.in_input(error))
+    }
+
+    /// As [`Listing::body`], with more [`Body::kept_labels`], which another version of it has.
+    pub fn body_with_labels(&self, function: &Function, kept: &[usize]) -> Result<Body, Error> {
+        let text = &self.text[function.span.clone()];
+        body::parse(function, text, &self.input_lines, None, InlineAssembly::Opaque, kept)
             .map_err(|error| self.in_input(error))
     }
 
@@ -239,12 +248,13 @@ impl<'a> Listing<'a> {
     /// reports, and cannot be emitted.
     pub fn opened_body(&self, function: &Function) -> Result<Body, Error> {
         let text = &self.text[function.span.clone()];
-        body::parse(function, text, &self.input_lines, None, InlineAssembly::Opened)
+        body::parse(function, text, &self.input_lines, None, InlineAssembly::Opened, &[])
             .map_err(|error| self.in_input(error))
     }
 
     /// As [`Listing::parse_as`], for another version of a function whose own `body` is at hand.
     /// A statement that both have is not parsed again, and its instructions share their `data`.
+    /// A label that has lost its last branch stays, so that both have the same blocks.
     pub fn parse_edited(
         &self,
         function: &Function,
@@ -253,7 +263,8 @@ impl<'a> Listing<'a> {
     ) -> Result<Body, Error> {
         let original = &self.text[function.span.clone()];
         let earlier = body::EarlierVersion { text: original, statements: &body.statements };
-        body::parse(function, text, &self.input_lines, Some(earlier), InlineAssembly::Opaque)
+        let kept = &body.kept_labels;
+        body::parse(function, text, &self.input_lines, Some(earlier), InlineAssembly::Opaque, kept)
             .map_err(|error| self.in_input(error))
     }
 

@@ -24,6 +24,8 @@ pub enum Holder {
     Lane(Lane),
     /// By its index.
     Operand(usize),
+    /// No register: the versions may go different ways from a branch.
+    Path,
 }
 
 impl Machine<'_> {

@@ -8,7 +8,7 @@ use super::machine::Machine;
 use super::slots::Slot;
 use super::state::State;
 use super::{BEFORE, SIDES, Side};
-use crate::algebra::{LaneSet, Term, Terms};
+use crate::algebra::{Term, Terms};
 use crate::isa::Unit;
 
 /// What a slot holds on each path.
@@ -28,13 +28,14 @@ impl Machine<'_> {
         changed.sort_unstable();
         changed.dedup();
         self.state = incoming[0].clone();
-        self.state.empty_lanes = LaneSet::NONE;
+        let shown = incoming.iter().map(|state| state.shown);
+        self.state.shown = shown.fold(self.state.shown, |a, b| self.terms.shown_on_both(a, b));
 
         let options = |side: Side, slot: Slot| -> Options {
             incoming.iter().map(|state| state.get(side, slot)).collect()
         };
         let paths = self.follows_vectors().then(|| {
-            let empty: Vec<_> = incoming.iter().map(|state| state.empty_lanes).collect();
+            let empty: Vec<_> = incoming.iter().map(|state| state.shown.empty).collect();
             self.terms.paths(&empty)
         });
         let mut choices: FxHashMap<Options, Term> = FxHashMap::default();
@@ -54,8 +55,9 @@ impl Machine<'_> {
             for &slot in changed.iter().filter(|slot| !slot.is_vector()) {
                 let options = options(side, slot);
                 let choice = choose(&mut self.terms, &options);
-                self.state.set(side, slot, choice);
                 self.join_return_words(choice, &options);
+                let choice = slot.unit().map_or(choice, |unit| self.canonical(unit, choice));
+                self.state.set(side, slot, choice);
             }
         }
 

@@ -4,6 +4,8 @@
 use std::cell::LazyCell;
 use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashMap;
+
 use super::pairing::{Pairing, Step, identical};
 use super::{AFTER, BEFORE, Refusal};
 use crate::contract::Contract;
@@ -25,6 +27,7 @@ pub fn check(contract: &Contract, pairing: &Pairing) -> Result<(), Refusal> {
     let origins = |at: usize| *origins[at].start() as usize..=*origins[at].end() as usize;
     let verdict = registers_are_its_own(contract, pairing)
         .and_then(|()| changes_are_legal(pairing, &origins))
+        .and_then(|()| branches_reach(pairing))
         .and_then(|()| clauses_stay(pairing))
         .and_then(|()| no_new_hazard(contract, pairing, &origins));
     let [before, after] = pairing.versions;
@@ -89,6 +92,27 @@ fn changes_are_legal(pairing: &Pairing, origins: Origins) -> Result<(), Fault> {
         if !candidates.any(|old| identical(old, inst) || inst.is_legal_in_place_of(old, target)) {
             let message = "the instruction has operands that are not legal".to_owned();
             return Err(Fault::Wrong { at, message });
+        }
+    }
+    Ok(())
+}
+
+/// The size of unknown code and of alignment is left out, so the assembler has the last word.
+fn branches_reach(pairing: &Pairing) -> Result<(), Fault> {
+    if pairing.earlier_flow.is_none() {
+        return Ok(());
+    }
+    let (mut offsets, mut labels, mut next) = (Vec::new(), FxHashMap::default(), 0_i64);
+    for inst in pairing.versions[AFTER].insts() {
+        if inst.class() == Class::Label {
+            labels.insert(inst.label, next);
+        }
+        next += i64::from(inst.size);
+        offsets.push(next);
+    }
+    for (at, branch) in changes(pairing).filter(|(_, inst)| inst.is_plain_branch(pairing.target)) {
+        if i16::try_from((labels[&branch.label] - offsets[at]) / 4).is_err() {
+            return Err(Fault::Wrong { at, message: "the branch cannot reach so far".to_owned() });
         }
     }
     Ok(())

@@ -18,7 +18,9 @@ use super::machine::Machine;
 use super::slots::Slot;
 use super::state::State;
 use super::{BEFORE, SIDES, Side};
-use crate::algebra::{Half, LaneSet, MaskInvariant, REGIONS, Region, Regions, Term, Terms};
+use crate::algebra::{
+    Half, LaneSet, MaskInvariant, OccupiedInvariant, REGIONS, Region, Regions, Shown, Term, Terms,
+};
 use crate::isa::{Target, Unit};
 
 const EXEC: [Unit; 2] = [Unit::EXEC_LO, Unit::EXEC_HI];
@@ -75,6 +77,7 @@ pub struct Head {
     varying: BTreeMap<Cell, Varying>,
     /// Lanes become active that were not on entry.
     widens_exec: bool,
+    occupied: OccupiedInvariant,
     entry: Option<Entry>,
 }
 
@@ -85,7 +88,7 @@ impl Head {
         let follows_vectors = machine.follows_vectors();
         let Machine { terms, state, return_words, .. } = machine;
         // A second way into the loop need not have passed the same branch.
-        state.empty_lanes = LaneSet::NONE;
+        let shown = std::mem::replace(&mut state.shown, Shown::NOTHING);
         let entered = follows_vectors.then(|| active_lanes(terms, state, target));
         let on_entry = entered.map(|lanes| Regions::new(terms, lanes, lanes));
         let entry = self.entry.insert(Entry { state: state.clone(), lanes: entered });
@@ -108,7 +111,18 @@ impl Head {
         if let (Some(entered), Some(on_entry)) = (entered, on_entry) {
             let regions = self.assume_masks(machine, entered, on_entry);
             self.assume_vectors(machine, entered, regions);
+            let active = regions.lanes(Region::Active);
+            machine.state.shown = self.occupied.assume(&mut machine.terms, shown, entered, active);
         }
+    }
+
+    /// Forgets the last run, which this one need not follow into the loop.
+    pub fn reset(&mut self) {
+        self.entry = None;
+    }
+
+    pub fn is_entered(&self) -> bool {
+        self.entry.is_some()
     }
 
     /// Says which lanes the varying masks have, and gives the regions on any trip.
@@ -175,6 +189,7 @@ impl Head {
             if !self.widens_exec && !terms.is_subset(active, entered) {
                 (self.widens_exec, is_broken) = (true, true);
             }
+            is_broken |= self.occupied.allow(terms, state.shown, active);
             regions = Some(Regions::new(terms, entered, active));
         }
 

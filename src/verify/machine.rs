@@ -14,7 +14,8 @@ use super::trials::{Trials, is_sum};
 use super::witness::Observations;
 use super::{AFTER, BEFORE, SIDES, Side};
 use crate::algebra::{
-    Facts, LaneSet, Results, Term, Terms, Wave, execute_for, execute_in_lane, execute_opaque,
+    Facts, Half, LaneSet, Node, Results, Term, Terms, Wave, execute_for, execute_in_lane,
+    execute_opaque,
 };
 use crate::contract::Contract;
 use crate::isa::{Class, Format, Inst, LaneMove, Marks, Operand, Unit, UnitSet};
@@ -23,6 +24,8 @@ use crate::isa::{Class, Format, Inst, LaneMove, Marks, Operand, Unit, UnitSet};
 const LINK: [Unit; 2] = [Unit(30), Unit(31)];
 /// How far ahead the next write of SCC is looked for.
 const SCC_LOOKAHEAD: usize = 8;
+/// How many operations may lie between scalar values and a vector value that is known to be uniform.
+const UNIFORM_DEPTH: u32 = 3;
 
 /// One way to try the proof.
 #[derive(Clone, Copy)]
@@ -51,6 +54,8 @@ pub struct Machine<'a> {
     pub observations: Observations,
     /// The first two values that had to be equal and were not.
     pub mismatch: Option<Mismatch>,
+    /// One version was stopped by the limit on how far it may run alone.
+    pub ran_too_far_ahead: bool,
 }
 
 impl<'a> Machine<'a> {
@@ -83,6 +88,13 @@ impl<'a> Machine<'a> {
         } else if LINK.iter().all(|&unit| slots.scalars.contains(unit)) {
             return_words.extend(LINK.map(|unit| state.unit(BEFORE, unit)).into_iter().zip(0..));
         }
+        if strategy.vectors.is_some() {
+            let exec = [Unit::EXEC_LO, Unit::EXEC_HI].map(|unit| state.unit(BEFORE, unit));
+            let active = terms.mask_lanes(exec, contract.target);
+            if contract.kernel {
+                state.shown.occupied = active;
+            }
+        }
         let end = vectors.last().map_or(0, |unit| unit.index() + 1);
         Machine {
             contract,
@@ -96,6 +108,7 @@ impl<'a> Machine<'a> {
             trials: Trials::default(),
             observations,
             mismatch: None,
+            ran_too_far_ahead: false,
         }
     }
 
@@ -113,7 +126,8 @@ impl<'a> Machine<'a> {
                 continue;
             }
             match (step, self.role(inst)) {
-                (_, Role::Filler) => {}
+                // `branches` takes over at the end of the block.
+                (_, Role::Filler | Role::Branch) => {}
                 (Step::Same(places) | Step::Alike(places), Role::Anchor) => self.anchor(places),
                 (Step::Same(places), role) => self.run_same(places, role),
                 _ => done = self.run_changed(steps),
@@ -127,7 +141,7 @@ impl<'a> Machine<'a> {
         true
     }
 
-    fn role(&self, inst: &Inst) -> Role {
+    pub fn role(&self, inst: &Inst) -> Role {
         match self.pairing.role(inst) {
             Role::Vector if !self.follows_vectors() => Role::Anchor,
             role => role,
@@ -177,7 +191,7 @@ impl<'a> Machine<'a> {
             return true;
         }
         // A lane move reads a lane that need not be active.
-        if !inst.reads.contains(Unit::EXEC_LO) {
+        if !inst.computes_by_lane() {
             return false;
         }
         for side in SIDES {
@@ -210,10 +224,17 @@ impl<'a> Machine<'a> {
         count
     }
 
-    fn run_alone(&mut self, side: Side, at: u32, is_changed: bool) {
+    pub fn run_alone(&mut self, side: Side, at: u32, is_changed: bool) {
         let inst = self.pairing.inst(side, at);
-        if matches!(inst.class(), Class::Padding | Class::Delay) {
+        if !matches!(inst.class(), Class::Scalar | Class::Vector) {
             return;
+        }
+        if let Some(source) = inst.first_lane_source() {
+            let word = self.first_lane(side, source);
+            let result = inst.operands[0].reg();
+            return result
+                .into_iter()
+                .for_each(|to| self.state.set(side, Slot::of(to.first), word));
         }
         if let Some(lane_move) = LaneMove::of(inst, self.contract.target) {
             return self.move_lane(side, lane_move);
@@ -228,18 +249,26 @@ impl<'a> Machine<'a> {
     }
 
     /// The results of arithmetic: for a vector register, what its active lanes get.
-    fn compute(&mut self, side: Side, inst: &Inst, wants_scc: bool, is_changed: bool) -> Results {
+    pub fn compute(
+        &mut self,
+        side: Side,
+        inst: &Inst,
+        wants_scc: bool,
+        is_changed: bool,
+    ) -> Results {
         let target = self.contract.target;
         let mode = self.state.get(side, Slot::MODE);
         let is_vector = inst.class() == Class::Vector;
-        let exec = if is_vector { self.active_lanes(side) } else { LaneSet::ALL };
+        // This also tells the algebra that what is made from `exec` is a mask.
+        let reads_exec = self.follows_vectors() && inst.reads.contains(Unit::EXEC_LO);
+        let exec = if reads_exec { self.active_lanes(side) } else { LaneSet::ALL };
         let Machine { terms, state, active, trials, .. } = self;
         let mut read = |terms: &mut Terms, unit: Unit| match unit.is_scalar() {
             true => state.unit(side, unit),
             false => active[side].read(terms, state, unit),
         };
         let regrouped = terms.regrouped();
-        let results = if is_vector {
+        let mut results = if is_vector {
             execute_in_lane(terms, inst, target, Wave { exec, mode }, &mut read)
         } else {
             let read = |unit| state.unit(side, unit);
@@ -249,7 +278,20 @@ impl<'a> Machine<'a> {
         if is_changed || terms.regrouped() != regrouped {
             trials.record(terms, inst, target, exec, &results, read);
         }
+        for (unit, term) in &mut results {
+            *term = self.canonical(*unit, *term);
+        }
         results
+    }
+
+    /// A term for the same value, which is the same however a mask, or a test of one, was made.
+    pub fn canonical(&mut self, unit: Unit, term: Term) -> Term {
+        let target = self.contract.target;
+        match unit {
+            _ if !self.follows_vectors() || !unit.is_scalar() => term,
+            Unit::SCC => self.terms.given_lanes(term, self.state.shown, target),
+            _ => self.terms.canonical_mask(term, Half::of(unit, target)),
+        }
     }
 
     /// Whether the SCC that an instruction leaves may be read. If not, its slot may keep any term.
@@ -286,6 +328,38 @@ impl<'a> Machine<'a> {
                 let [word, _] = self.terms.pair(from, |unit| self.state.unit(side, unit));
                 self.state.set(side, slot.expect("a lane that is written has a slot"), word);
             }
+        }
+    }
+
+    /// What `v_readfirstlane_b32` finds in a register.
+    fn first_lane(&mut self, side: Side, unit: Unit) -> Term {
+        let active = self.active_lanes(side);
+        // With no lane active, it reads lane 0.
+        let contents = if self.terms.is_subset(self.state.shown.occupied, active) {
+            let value = self.active[side].read(&mut self.terms, &self.state, unit);
+            if self.is_uniform(value, UNIFORM_DEPTH) {
+                return value;
+            }
+            value
+        } else {
+            self.all_lanes(side, unit)
+        };
+        let active = self.terms.term_of(active);
+        let read_first_lane = self.terms.apply(self.read_lane, active);
+        self.terms.apply(read_first_lane, contents)
+    }
+
+    /// Whether a value is the same in every lane, as all that a scalar register holds is.
+    fn is_uniform(&self, value: Term, depth: u32) -> bool {
+        let holds_it = |unit| self.state.both(Slot::of(unit)).contains(&value);
+        match self.terms.node(value) {
+            Node::Const(_) => true,
+            _ if self.pairing.slots.scalars.iter().any(holds_it) => true,
+            // An unknown function may count lanes, as `v_mbcnt_lo_u32_b32` does.
+            Node::Op(prim, args) if depth > 0 && !prim.is_opaque() => {
+                args.into_iter().all(|arg| self.is_uniform(arg, depth - 1))
+            }
+            _ => false,
         }
     }
 

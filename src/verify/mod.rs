@@ -2,11 +2,12 @@
 //!
 //! The verifier takes no hint from the passes and shares none of their analyses.
 //!
-//! 1. `pairing` lays the two versions side by side. Labels, branches, effects and whatever crosses
-//!    lanes are *anchors*, which both must have in the same order. The arithmetic between is free.
-//! 2. `run` executes both on terms, block by block (`machine`, `anchors`), through the places where
-//!    paths meet (`joins`), until what it assumes at each loop holds (`loops`). Every input of an
-//!    anchor, and all that is live at an edge, must be equal in both.
+//! 1. `pairing` lays the two versions side by side. Labels, effects and whatever crosses lanes are
+//!    *anchors*, which both must have in the same order. The arithmetic between is free.
+//! 2. `run` executes both on terms, block by block (`machine`, `anchors`), along the ways that both
+//!    take (`branches`) and through the places where those meet (`joins`), until what it assumes at
+//!    each loop holds (`loops`). Every input of an anchor, and all that is live at an edge, must be
+//!    equal in both.
 //! 3. `trials` runs each changed sum on numbers, in case the algebra is wrong.
 //! 4. `limits` checks what values cannot show: legality, registers of others, clauses and hazards.
 //!
@@ -14,6 +15,7 @@
 
 mod active;
 mod anchors;
+mod branches;
 mod joins;
 mod limits;
 mod loops;
@@ -73,10 +75,16 @@ pub fn verify(before: &str, after: &str, options: &Options) -> Result<Vec<Refusa
     let is_emptied = new.functions.is_empty() && old.functions.len() == 1;
     let counterparts = if is_emptied { &old.functions } else { &new.functions };
     let judge = |(function, counterpart): (&Function, &Function)| {
-        let body = old.body(function)?;
-        let rewritten =
-            if is_emptied { old.parse_as(counterpart, "") } else { new.body(counterpart) };
+        // Both get the labels that either branches to.
+        let mut body = old.body(function)?;
+        let rewritten = match is_emptied {
+            true => old.parse_as(counterpart, ""),
+            false => new.body_with_labels(counterpart, &body.kept_labels),
+        };
         let rewritten = rewritten.map_err(Error::in_second_input)?;
+        if rewritten.kept_labels != body.kept_labels {
+            body = old.body_with_labels(function, &rewritten.kept_labels)?;
+        }
         let contract = Contract::new(function, &body, options)?;
         let versions = [
             Version { function, body: &body },
@@ -121,6 +129,7 @@ fn judge_function(contract: &Contract, [before, after]: [Version; 2]) -> Result<
 pub(crate) fn prove(contract: &Contract, before: Version, after: Version) -> Result<(), Refusal> {
     let versions = [before, after];
     if before.body.all_labels != after.body.all_labels
+        || before.body.kept_labels != after.body.kept_labels
         || before.body.second_entry != after.body.second_entry
     {
         let lines = versions.map(|version| version.function.line);

@@ -1,22 +1,29 @@
 //! Lays two versions of a function side by side.
 //!
-//! An *anchor* is an instruction that both must have, in the same order: a label, a branch, an
-//! effect, or anything that is not a plain function of its operands. If its inputs are equal so
+//! An *anchor* is an instruction that both must have, in the same order: a label, an effect, a
+//! jump, or anything that is not a plain function of its operands. If its inputs are equal so
 //! are its results, whatever it does. Between two anchors each version may compute as it likes.
 //! Instructions there are paired too where they look alike, but that only saves work.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::slots::Slots;
 use super::{AFTER, BEFORE, Refusal, SIDES, Side, Version};
 use crate::algebra::{has_ordinary_results, is_pure};
 use crate::asm::print_inst;
-use crate::cfg::Flow;
-use crate::isa::{Class, Format, Inst, LaneMove, Marks, Operand, Target, Type, Value};
+use crate::cfg::{BlockId, Flow};
+use crate::isa::{
+    BranchCondition, Class, Format, Inst, LabelId, LaneMove, Marks, Opcode, Operand, Target, Type,
+    UnitSet, Value,
+};
 
 /// How far ahead an instruction's counterpart is looked for.
 const LOOKAHEAD: usize = 6;
+/// The same for a branch.
+const BRANCH_LOOKAHEAD: usize = 64;
 
 /// How an instruction takes part in the proof, from the freest to the most bound.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,8 +33,10 @@ pub enum Role {
     Scalar,
     /// A move between an SGPR and a lane that has a slot of its own.
     Spill,
-    /// It computes lane by lane, or reads one known lane.
+    /// It computes lane by lane, or reads one known lane or the first active one.
     Vector,
+    /// To a label, always or on a register. The other version need not have it: see `branches`.
+    Branch,
     Anchor,
 }
 
@@ -68,8 +77,12 @@ pub struct Pairing<'a> {
     pub slots: Slots,
     /// Every instruction of both versions, each version's in its own order.
     pub steps: Vec<Step>,
-    /// Over `steps`.
+    /// Over `steps`. A block ends at a branch of either version, and the edges are the later one's.
     pub flow: Flow,
+    /// The same blocks with the edges of the earlier version, if it has other branches.
+    pub earlier_flow: Option<Flow>,
+    /// By label, the block that it starts.
+    label_blocks: FxHashMap<LabelId, BlockId>,
     /// Spills apart, both have the same vector instructions on the same vector registers.
     pub keeps_vector_code: bool,
 }
@@ -80,8 +93,46 @@ impl<'a> Pairing<'a> {
         let mut aligner = Aligner { target, versions, slots: &slots, keeps_vector_code: true };
         let steps = aligner.align()?;
         let keeps_vector_code = aligner.keeps_vector_code;
-        let insts: Vec<&Inst> = steps.iter().map(|&step| inst_of(versions, step)).collect();
-        Ok(Pairing { target, versions, slots, flow: Flow::new(&insts), steps, keeps_vector_code })
+        let is_changed_branch = |&step: &Step| {
+            !matches!(step, Step::Same(_)) && inst_of(versions, step).is_plain_branch(target)
+        };
+        let has_other_branches = steps.iter().any(is_changed_branch);
+        let earlier_flow = has_other_branches.then(|| flow_of(BEFORE, &steps, versions, target));
+        let flow = flow_of(AFTER, &steps, versions, target);
+        let label_of = |block: BlockId| {
+            let first = inst_of(versions, *steps[flow.range(block)].first()?);
+            if first.class() == Class::Label { Some((first.label?, block)) } else { None }
+        };
+        let label_blocks = flow.blocks().filter_map(label_of).collect();
+        Ok(Pairing {
+            target,
+            versions,
+            slots,
+            steps,
+            flow,
+            earlier_flow,
+            label_blocks,
+            keeps_vector_code,
+        })
+    }
+
+    /// The block that a plain branch goes to when it is taken.
+    pub fn aim(&self, branch: &Inst) -> BlockId {
+        self.label_blocks[&branch.label.expect("a plain branch has a label")]
+    }
+
+    pub fn is_head(&self, block: BlockId) -> bool {
+        self.flow.predecessors(block).any(|from| self.flow.is_back_edge(from, block))
+    }
+
+    /// Whether a branch has changed, or a scalar instruction that reads or writes `exec`.
+    pub fn changes_control(&self) -> bool {
+        let touches_exec = |inst: &Inst| {
+            inst.class() == Class::Scalar && (inst.reads | inst.writes).intersects(UnitSet::EXEC)
+        };
+        let is_change =
+            |&step: &Step| matches!(step, Step::Only { .. }) && touches_exec(self.inst_of(step));
+        self.earlier_flow.is_some() || self.steps.iter().any(is_change)
     }
 
     pub fn inst(&self, side: Side, at: u32) -> &'a Inst {
@@ -108,7 +159,7 @@ impl<'a> Pairing<'a> {
         let is_sure = |&[old, _]: &[u32; 2]| {
             let inst = self.inst(BEFORE, old);
             match self.role(inst) {
-                Role::Anchor => true,
+                Role::Anchor | Role::Branch => true,
                 // Moves and integer arithmetic come and go, so their pairs may be a coincidence.
                 Role::Vector => self.keeps_vector_code || inst.op.meaning.is_none(),
                 _ => false,
@@ -135,6 +186,18 @@ fn inst_of<'a>(versions: [Version<'a>; 2], step: Step) -> &'a Inst {
     &versions[side].insts()[at as usize]
 }
 
+/// The control flow graph of one version, over the steps of both.
+fn flow_of(side: Side, steps: &[Step], versions: [Version; 2], target: Target) -> Flow {
+    // It has no label to go to, so it only ends a block.
+    let never_taken = Inst::bare(Opcode::branch(target, Some(BranchCondition::on_scc(true))));
+    let inst = |&step: &Step| match (step.place(side), inst_of(versions, step)) {
+        (Some(at), _) => &versions[side].insts()[at as usize],
+        (None, other) if other.is_plain_branch(target) => &never_taken,
+        (None, other) => other,
+    };
+    Flow::new(&steps.iter().map(inst).collect::<Vec<_>>())
+}
+
 fn role(inst: &Inst, target: Target, slots: &Slots) -> Role {
     match inst.class() {
         Class::Padding | Class::Delay if !inst.marks.contains(Marks::FROZEN) => Role::Filler,
@@ -144,9 +207,10 @@ fn role(inst: &Inst, target: Target, slots: &Slots) -> Role {
             Some(_) => Role::Vector,
             // What such a register holds is spread over several slots.
             None if slots.names_spill_register(inst) => Role::Anchor,
-            None if inst.computes_by_lane() => Role::Vector,
+            None if inst.computes_by_lane() || inst.first_lane_source().is_some() => Role::Vector,
             None => Role::Anchor,
         },
+        Class::Branch | Class::CondBranch if inst.is_plain_branch(target) => Role::Branch,
         _ => Role::Anchor,
     }
 }
@@ -184,8 +248,14 @@ impl Aligner<'_> {
         let rest = SIDES.map(|side| &self.versions[side].insts()[next[side]..]);
         // The end of the text is an anchor too.
         let roles = rest.map(|rest| rest.first().map_or(Role::Anchor, |inst| self.role(inst)));
-        let alone = if roles[BEFORE] != roles[AFTER] {
+        let has_lone_test =
+            |&side: &Side| roles[side] == Role::Branch && self.is_lone_test(side, rest);
+        let alone = if let Some(side) = SIDES.into_iter().find(has_lone_test) {
+            Some(side)
+        } else if roles[BEFORE] != roles[AFTER] {
             Some(if roles[BEFORE] < roles[AFTER] { BEFORE } else { AFTER })
+        } else if roles[BEFORE] == Role::Branch {
+            None
         } else if roles[BEFORE] == Role::Anchor {
             match rest {
                 [[old, ..], [new, ..]] if are_alike(old, new) => None,
@@ -202,6 +272,28 @@ impl Aligner<'_> {
         };
         self.keeps_vector_code &= roles[side] != Role::Vector;
         Ok(Step::Only { side: side as u8, at: next[side] as u32 })
+    }
+
+    /// Whether a version's next instruction is a conditional branch that the other seems to lack.
+    fn is_lone_test(&self, side: Side, rest: [&[Inst]; 2]) -> bool {
+        let tests = |side: Side| {
+            let near = rest[side].iter().take(BRANCH_LOOKAHEAD);
+            let free = near.take_while(|inst| self.role(inst) != Role::Anchor);
+            free.filter(|inst| inst.class() == Class::CondBranch)
+        };
+        let (ours, other) = (&rest[side][0], AFTER - side);
+        if ours.class() != Class::CondBranch {
+            return false;
+        }
+        match tests(other).next() {
+            Some(theirs) => {
+                theirs.label != ours.label && tests(side).count() > tests(other).count()
+            }
+            None => {
+                let mut near = rest[other].iter().take(BRANCH_LOOKAHEAD);
+                rest[other].len() < BRANCH_LOOKAHEAD || near.any(|it| self.role(it) == Role::Anchor)
+            }
+        }
     }
 
     /// Of two instructions in one role, the version whose instruction seems to have no counterpart.

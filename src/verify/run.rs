@@ -4,17 +4,17 @@
 use rustc_hash::FxHashMap;
 
 use super::anchors::{Holder, Mismatch};
+use super::branches::Edge;
 use super::loops::Head;
 use super::machine::{Machine, Strategy};
 use super::pairing::{Pairing, identical};
 use super::slots::named_vectors;
 use super::state::State;
-use super::witness::{self, Branch};
+use super::witness;
 use super::{AFTER, BEFORE, Refusal, SIDES};
-use crate::algebra::LaneSet;
 use crate::cfg::BlockId;
 use crate::contract::Contract;
-use crate::isa::{Class, Inst, Value};
+use crate::isa::Class;
 
 /// A limit that grows with the number of steps.
 struct Budget {
@@ -38,21 +38,26 @@ const WORK: Budget = Budget { at_first: 4_000_000, per_step: 128 };
 
 pub fn check(contract: &Contract, pairing: &Pairing) -> Result<(), Refusal> {
     unreachable_code_stays(pairing)?;
-    if pairing.keeps_vector_code {
+    // Without vector registers a proof is quicker, but knows nothing of masks.
+    let proves_quickly = || {
         let quick = Strategy { vectors: None, first: BEFORE };
-        // If this fails, a vector instruction got other operands, which may not matter.
-        if settle(contract, pairing, quick).is_ok_and(|run| run.verdict().is_ok()) {
-            return Ok(());
-        }
+        pairing.keeps_vector_code
+            && settle(contract, pairing, quick).is_ok_and(|mut run| run.verdict().is_ok())
+    };
+    let needs_masks = pairing.changes_control();
+    if !needs_masks && proves_quickly() {
+        return Ok(());
     }
     let vectors = named_vectors(pairing.versions);
     let attempt = |first| {
-        let run = settle(contract, pairing, Strategy { vectors: Some(&vectors), first })?;
+        let mut run = settle(contract, pairing, Strategy { vectors: Some(&vectors), first })?;
         run.verdict().map_err(|refusal| run.explain(refusal))
     };
     match attempt(BEFORE) {
-        Err(refusal) if !refusal.differs => attempt(AFTER).map_err(|_| refusal),
-        verdict => verdict,
+        Err(refusal) if refusal.differs => Err(refusal),
+        Err(_) if needs_masks && proves_quickly() => Ok(()),
+        Err(refusal) => attempt(AFTER).map_err(|_| refusal),
+        Ok(()) => Ok(()),
     }
 }
 
@@ -69,7 +74,8 @@ fn settle<'a>(
         let mut run = Run { machine, failing_block: None, is_broken: false };
         run.function(&mut heads)?;
         if !run.is_broken {
-            heads.values_mut().for_each(|head| run.is_broken |= head.split());
+            let entered = heads.values_mut().filter(|head| head.is_entered());
+            entered.for_each(|head| run.is_broken |= head.split());
         }
         if !run.is_broken {
             return Ok(run);
@@ -96,9 +102,14 @@ impl Run<'_> {
         let max_terms = TERMS.of(pairing).min(MAX_TERMS);
         let mut incoming: Vec<Vec<State>> = vec![Vec::new(); flow.len()];
         incoming[0].push(machine.state.clone());
+        heads.values_mut().for_each(Head::reset);
         for &block in &flow.order {
+            // The versions never come here together, if at all.
+            if incoming[block.index()].is_empty() {
+                continue;
+            }
             machine.join(std::mem::take(&mut incoming[block.index()]));
-            if flow.predecessors(block).any(|from| flow.is_back_edge(from, block)) {
+            if pairing.is_head(block) {
                 heads.entry(block).or_default().enter(machine);
             }
             let steps = &pairing.steps[flow.range(block)];
@@ -108,24 +119,28 @@ impl Run<'_> {
             if block == flow.last() {
                 machine.end();
             }
-            if machine.mismatch.is_some() {
-                self.failing_block.get_or_insert(block);
-            }
-            let branch = steps.last().and_then(|&last| branch(machine, pairing.inst_of(last)));
-            machine.observations.branches.extend(branch.map(|branch| (block, branch)));
-            for next in flow.successors(block) {
-                if flow.is_back_edge(block, next) {
-                    let head = heads.get_mut(&next).expect("a head comes before its back edges");
+            for Edge { to, state } in machine.leave(block) {
+                if !flow.is_back_edge(block, to) {
+                    incoming[to.index()].push(state);
+                } else if let Some(head) = heads.get_mut(&to).filter(|head| head.is_entered()) {
+                    machine.state = state;
                     self.is_broken |= head.come_back(machine);
                 } else {
-                    incoming[next.index()].push(state_on_edge(machine, [block, next], branch));
+                    // Nothing was assumed there that this edge could bear out.
+                    machine.note_parting(block);
                 }
+            }
+            if machine.mismatch.is_some() {
+                self.failing_block.get_or_insert(block);
             }
         }
         Ok(())
     }
 
-    fn verdict(&self) -> Result<(), Refusal> {
+    fn verdict(&mut self) -> Result<(), Refusal> {
+        for conditions in self.machine.terms.equated_conditions() {
+            self.machine.trials.record_equality(conditions);
+        }
         let Machine { pairing, terms, trials, mismatch, .. } = &self.machine;
         if terms.is_faulty() {
             let message = "an identity of the algebra failed on a sample";
@@ -133,7 +148,11 @@ impl Run<'_> {
         }
         if let Some(mismatch) = mismatch {
             let (lines, what) = self.describe(mismatch);
-            return Err(Refusal::doubt(lines, format!("{what} may hold another value")));
+            let fault = match mismatch.holder {
+                Holder::Path => "may lead elsewhere",
+                _ => "may hold another value",
+            };
+            return Err(Refusal::doubt(lines, format!("{what} {fault}")));
         }
         trials.run(terms).map_err(|line| {
             let message = "the algebra and a run on numbers disagree on a sum";
@@ -152,6 +171,9 @@ impl Run<'_> {
             Some([old, new]) => {
                 Refusal::difference(lines, format!("{what} can be {new:#x} where it was {old:#x}"))
             }
+            None if machine.ran_too_far_ahead && matches!(mismatch.holder, Holder::Path) => {
+                Refusal::out_of_budget(lines, "branches")
+            }
             None if machine.terms.gave_up() => Refusal::out_of_budget(lines, "sums and masks"),
             None => refusal,
         }
@@ -165,43 +187,16 @@ impl Run<'_> {
             Holder::Unit(unit) => target.unit_name(unit).to_string(),
             Holder::Lane(lane) => format!("lane {} of {}", lane.index, target.unit_name(lane.vgpr)),
             Holder::Operand(index) => format!("operand {}", index + 1),
+            Holder::Path => "the branch".to_owned(),
         };
         let is_at_end = mismatch.at[BEFORE] as usize == versions[BEFORE].insts().len();
         (lines, if is_at_end { format!("at the end, {what}") } else { what })
     }
 }
 
-/// What the instruction that ends a block tests, if it is a branch on a register.
-fn branch(machine: &mut Machine, last: &Inst) -> Option<Branch> {
-    if last.class() != Class::CondBranch {
-        return None;
-    }
-    let condition = last.branch_condition(machine.contract.target)?;
-    let read = |unit| machine.state.unit(BEFORE, unit);
-    Some(Branch { words: machine.terms.pair(Value::Reg(condition.tested), read), condition })
-}
-
-/// The state with which a block starts on this edge, which may show that no lane is active.
-fn state_on_edge(machine: &mut Machine, [from, to]: [BlockId; 2], branch: Option<Branch>) -> State {
-    let mut state = machine.state.clone();
-    let target = machine.contract.target;
-    if let Some(Branch { words, condition }) = branch
-        && condition.tested == target.exec()
-        && machine.follows_vectors()
-    {
-        // With one successor, the branch goes to the next line or out of the function.
-        let has_two_ways = machine.pairing.flow.successors(from).count() == 2;
-        let is_taken = to.index() != from.index() + 1;
-        let is_empty = has_two_ways && is_taken == condition.taken_if_zero;
-        state.empty_lanes =
-            if is_empty { machine.terms.mask_lanes(words, target) } else { LaneSet::NONE };
-    }
-    state
-}
-
-/// Code that no path reaches is never run here, so nothing is known of a change to it.
+/// Code that no branch of the input reaches may be there for a way in that we do not see.
 fn unreachable_code_stays(pairing: &Pairing) -> Result<(), Refusal> {
-    let flow = &pairing.flow;
+    let flow = pairing.earlier_flow.as_ref().unwrap_or(&pairing.flow);
     for block in flow.blocks().filter(|&block| flow.rank(block).is_none()) {
         let [mut old, mut new] = SIDES.map(|side| {
             let places =

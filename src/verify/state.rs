@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::Side;
 use super::slots::Slot;
-use crate::algebra::{LaneSet, Term};
+use crate::algebra::{Shown, Term};
 use crate::isa::{Unit, UnitSet};
 
 const FAN_OUT: usize = 16;
@@ -22,8 +22,7 @@ pub struct State {
     pages: Vec<Rc<Page>>,
     /// The scalar units whose two terms are not the same.
     differing: UnitSet,
-    /// A set that has no lanes, as a branch on the way here has shown.
-    pub empty_lanes: LaneSet,
+    pub shown: Shown,
 }
 
 impl State {
@@ -32,7 +31,7 @@ impl State {
         let row = Rc::new([[Term::ZERO; 2]; FAN_OUT]);
         let page = Rc::new(std::array::from_fn(|_| Rc::clone(&row)));
         let pages = vec![page; slots.div_ceil(FAN_OUT * FAN_OUT)];
-        State { pages, differing: UnitSet::EMPTY, empty_lanes: LaneSet::NONE }
+        State { pages, differing: UnitSet::EMPTY, shown: Shown::NOTHING }
     }
 
     pub fn both(&self, slot: Slot) -> Both {

@@ -173,7 +173,7 @@ impl Trials {
             for &term in &order {
                 values[term.index()] = match terms.node(term) {
                     Node::Const(bits) => bits,
-                    Node::Op(prim, args) if prim.is_arithmetic() => {
+                    Node::Op(prim, args) if terms.is_part_of_sums(term) => {
                         prim.evaluate(args.map(|arg| values[arg.index()]))
                     }
                     _ => heavy_value(terms, term, trial),
@@ -197,7 +197,7 @@ impl Trials {
             }
             needed.push(term);
             match terms.node(term) {
-                Node::Op(prim, args) if prim.is_arithmetic() => work.extend(args),
+                Node::Op(_, args) if terms.is_part_of_sums(term) => work.extend(args),
                 _ => {}
             }
         }

@@ -10,21 +10,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::BEFORE;
 use super::anchors::Mismatch;
 use super::machine::Machine;
-use crate::algebra::{Node, Pair, Prim, Term, Terms};
+use super::pairing::Step;
+use crate::algebra::{Node, Prim, Term, Terms};
 use crate::cfg::{BlockId, Flow};
-use crate::isa::{BranchCondition, Class};
+use crate::isa::Class;
 
 /// How many terms are evaluated in all, within the limits below on the number of tries.
 const EVALUATIONS: usize = 1 << 21;
 const MIN_TRIES: usize = 8;
 const MAX_TRIES: usize = 512;
-
-#[derive(Clone, Copy)]
-pub struct Branch {
-    pub condition: BranchCondition,
-    /// What the tested register holds.
-    pub words: Pair,
-}
 
 /// What a run notes down in case a witness is wanted.
 #[derive(Default)]
@@ -32,8 +26,8 @@ pub struct Observations {
     pub free_at_entry: Vec<Term>,
     /// The results of anchors, each with the anchor's place in the earlier version.
     pub results: Vec<(Term, u32)>,
-    /// By the block that they end.
-    pub branches: Vec<(BlockId, Branch)>,
+    /// For each block that ends in the same test in both versions, whether the branch is taken.
+    pub branches: Vec<(BlockId, Term)>,
 }
 
 /// The two values of a mismatch in `block`, on inputs that lead there and make them differ.
@@ -43,10 +37,12 @@ pub fn find(machine: &Machine, mismatch: &Mismatch, block: BlockId) -> Option<[u
     let loaded = observations.results.iter().filter(|&&(_, at)| is_load(at)).map(|&(term, _)| term);
     let free: FxHashSet<Term> = loaded.chain(observations.free_at_entry.iter().copied()).collect();
     let branches: FxHashMap<_, _> = observations.branches.iter().copied().collect();
-    // Which way a branch goes that tests no register is not known.
+    // Which way any other branch goes is not known.
     let is_conditional = |block: BlockId| {
-        let last = pairing.steps[pairing.flow.range(block)].last();
-        last.is_some_and(|&step| pairing.inst_of(step).class() == Class::CondBranch)
+        pairing.steps[pairing.flow.range(block)].last().is_some_and(|&step| {
+            let class = pairing.inst_of(step).class();
+            class == Class::CondBranch || class == Class::Branch && !matches!(step, Step::Same(_))
+        })
     };
 
     let tries = (EVALUATIONS / terms.size()).clamp(MIN_TRIES, MAX_TRIES);
@@ -55,7 +51,7 @@ pub fn find(machine: &Machine, mismatch: &Mismatch, block: BlockId) -> Option<[u
         let [old, new] = [values.of(mismatch.values[0])?, values.of(mismatch.values[1])?];
         let is_seen = terms.has_first_lane(mismatch.lanes, |term| values.of(term))?;
         let is_taken = |from: BlockId| match branches.get(&from) {
-            Some(branch) => values.is_taken(branch),
+            Some(&is_taken) => Some(values.of(is_taken)? != 0),
             None if is_conditional(from) => None,
             None => Some(true),
         };
@@ -119,10 +115,5 @@ impl Values {
             _ if prim.is_opaque() => None,
             _ => Some(prim.evaluate([self.of(a)?, self.of(b)?, self.of(c)?])),
         }
-    }
-
-    fn is_taken(&self, branch: &Branch) -> Option<bool> {
-        let [low, high] = branch.words;
-        Some((self.of(low)? | self.of(high)? == 0) == branch.condition.taken_if_zero)
     }
 }

@@ -4,6 +4,7 @@
 //! Cargo's directory for test files, and names them.
 
 mod blind_spots;
+mod branches;
 mod interpreter;
 mod mutants;
 mod programs;

@@ -109,3 +109,58 @@ fn floats_commute_but_keep_their_mode_and_their_operation() {
     let moved = format!("v_add_f32 v4, v1, v2 =>|_|=> v_add_f32 v4, v1, v2|{}", stored("v4", "v4"));
     hinges(WAVE32, true, &moved, "s_round_mode 1", "s_waitcnt 0");
 }
+
+#[test]
+fn the_first_lane_has_a_copied_scalar_only_if_some_lane_is_active() {
+    let read = "v_readfirstlane_b32 s4, v3 => s_mov_b32 s4, s5|s_mov_b32 m0, s4|s_sendmsg 1";
+    let code = format!("{NARROW}|_|v_mov_b32 v3, s5 =>|{read}|.La:|s_endpgm");
+    hinges(WAVE32, true, &code, "", "s_cbranch_execz .La");
+    let code = format!("s_nop 0|_|{read}|s_endpgm");
+    hinges(WAVE32, true, &code, "v_mbcnt_lo_u32_b32 v3, -1, s5", "v_mov_b32 v3, s5");
+}
+
+#[test]
+fn moves_that_are_paired() {
+    let paired = |cpu, wrong: &str, right: &str| {
+        let code = "v_mov_b32 v4, v2 =>|v_mov_b32 v5, v3 =>|_|\
+                    global_store_dwordx2 v0, v[4:5], s[0:1]|s_endpgm";
+        hinges(cpu, true, code, &format!("=> {wrong}"), &format!("=> {right}"));
+    };
+    let packed = |parts| format!("v_pk_mov_b32 v[4:5], v[2:3], v[2:3] op_sel:[{parts}]");
+    paired("gfx942", &packed("1,0"), &packed("0,1"));
+    paired("gfx942", "v_mov_b64 v[4:5], v[0:1]", "v_mov_b64 v[4:5], v[2:3]");
+    let dual = |x, y| format!("v_dual_mov_b32 v4, {x} :: v_dual_mov_b32 v5, {y}");
+    paired("gfx1100/32", &dual("v3", "v2"), &dual("v2", "v3"));
+}
+
+#[test]
+fn a_borrow_may_be_spread_by_a_shift() {
+    let code = "v_mov_b32 v3, 0 =>|s_mov_b32 s4, -7 =>|s_mov_b32 s5, -1 =>|\
+                v_lshl_add_u64 v[4:5], v[2:3], 0, s[4:5] => v_subrev_co_u32 v4, vcc, 7, v2|_|\
+                v_mov_b32 v6, v5 =>|v_mov_b32 v2, v1 =>|v_lshl_add_u64 v[6:7], v[2:3], 0, v[6:7] =>|\
+                v_and_b32 v7, 1, v7 => s_nop 1|v_cmp_eq_u32 vcc, 1, v7 => v_subbrev_co_u32 v6, vcc, 0, v1, vcc|\
+                s_nop 1|v_cndmask_b32 v4, v4, v6, vcc|global_store_dword v0, v4, s[0:1]|s_endpgm";
+    hinges("gfx942", true, code, "v_lshrrev_b32 v7, 30, v5 =>", "v_ashrrev_i32 v7, 31, v5 =>");
+}
+
+#[test]
+fn vector_counts_fall_only_as_far_as_the_code_allows() {
+    let listing = |[total, offset]: [u32; 2], extra: &str| {
+        format!(
+            ".amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\nk:\nv_mov_b32 v5, 0\n{extra}\n\
+             v_accvgpr_write_b32 a2, v5\ns_endpgm\n.rodata\n.amdhsa_kernel k\n\
+             .amdhsa_next_free_sgpr 8\n.amdhsa_next_free_vgpr {total}\n\
+             .amdhsa_accum_offset {offset}\n.end_amdhsa_kernel\n"
+        )
+    };
+    let is_accepted = |counts, extra| {
+        let (before, after) = (listing([24, 16], extra), listing(counts, extra));
+        gcnpeep::verify(&before, &after, &Default::default()).unwrap().is_empty()
+    };
+    assert!(is_accepted([11, 8], "") && is_accepted([19, 16], ""));
+    for counts in [[10, 8], [11, 4], [18, 16], [25, 16], [24, 20]] {
+        assert!(!is_accepted(counts, ""), "{counts:?}");
+    }
+    let unseen = ";;#ASMSTART\n;;#ASMEND";
+    assert!(is_accepted([24, 16], unseen) && !is_accepted([19, 16], unseen));
+}

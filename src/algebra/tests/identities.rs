@@ -4,7 +4,7 @@ use super::z3::{self, smt};
 use crate::algebra::Prim::{self, *};
 use crate::algebra::{Facts, Node, Term, Terms};
 
-const PRIMS: [Prim; 26] = [
+const PRIMS: [Prim; 27] = [
     And,
     Or,
     Xor,
@@ -22,6 +22,7 @@ const PRIMS: [Prim; 26] = [
     MulLow,
     MulHigh,
     MulHighSigned,
+    Abs,
     Min,
     Max,
     Equal,
@@ -73,6 +74,13 @@ const IDENTITIES: &str = "
     Equal c 0 = Xor c 1                             | Equal c 1 = c
     Equal Xor x y 0 = Equal x y                     | Equal Or x 1 0 = 0
     LessSigned x x = 0                              | LessSigned Shr x 1 0 = 0
+    Xor Add x Sar x 1f 0 Sar x 1f = Abs x           | Sub Xor x Sar x 1f Sar x 1f 0 = Abs x
+    Select LessSigned x Sub 0 x 0 Sub 0 x 0 x = Abs x
+    Select LessSigned Sub 0 x 0 x x Sub 0 x 0 = Abs x
+    Abs Shr x 1 = Shr x 1                           | CountOnes Xor x ffffffff = Sub 20 CountOnes x 0
+    Equal Add x 1 0 0 = Carry x 1 0                 | Shl Equal x y 2 = Select Equal x y 4 0
+    Add z Sar Sub 0 Borrow x y 0 0 1f 0 = Sub z Borrow x y 0 0
+    Select Carry x y 0 Add x y 0 z = Select Borrow Add x y 0 x 0 Add x y 0 z
     Add Add x y 0 z 0 = Add x Add y z 0 0           | Add Sub x y 0 z 0 = Sub Add x z 0 y 0
     Add Add z Carry x y 0 0 Carry Add x y 0 z 0 0 = Add Add z Carry x z 0 0 Carry Add x z 0 y 0 0";
 
@@ -81,12 +89,14 @@ const NEAR_MISSES: &str = "
     Carry x c 0 = 0                                 | Shl x And y f = Shl x y
     Sar Shl x 8 8 = And x ffffff                    | MulHighSigned x 10 = Shr x 1c
     Shl Shl x 10 10 = x                             | Equal And x 2 1 = And x 2
+    Xor Add x Sar x 1e 0 Sar x 1e = Abs x           | Equal Add x 2 0 0 = Carry x 2 0
+    Add z Sar Sub 0 Add Borrow x y 0 c 0 0 1f 0 = Sub z Add Borrow x y 0 c 0 0
     Add z Carry x y 0 0 = Add z Carry x z 0 0       | Shr And x 7fff0000 10 = Shr x 10";
 
 fn arity(prim: Prim) -> usize {
     match prim {
         FunnelRight | FunnelLeft | Add | Carry | Sub | Borrow | Select => 3,
-        CountOnes | TrailingZeros | LeadingZeros | Reverse => 1,
+        Abs | CountOnes | TrailingZeros | LeadingZeros | Reverse => 1,
         _ => 2,
     }
 }

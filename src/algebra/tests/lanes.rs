@@ -1,7 +1,8 @@
 //! The rules for masks, vector registers and joins, on a wave with two lanes in each half.
 //!
 //! A program runs twice: on terms, and lane by lane in SMT-LIB as the manuals describe it. z3 then
-//! proves that every register, and every set of lanes that the algebra finds, is the same in both.
+//! proves that every register, and every set of lanes that the algebra finds, is the same in both,
+//! and that all is true which the algebra concludes from the branches.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -11,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::z3::{self, smt};
 use crate::algebra::sets::AtomKind;
-use crate::algebra::{Facts, Half, LaneSet, Node, Prim, Term, Terms};
+use crate::algebra::{Facts, Half, LaneSet, Node, Prim, Shown, Term, Terms};
 use crate::asm::parse_inst;
 use crate::isa::{Inst, Target, Unit};
 
@@ -19,13 +20,14 @@ const LANES_PER_HALF: usize = 2;
 const ZERO: &str = "#x00000000";
 
 /// `M` stands for a mask, `E` for one that may be `exec`, and `V` for a VGPR.
-const STATEMENTS: [&str; 18] = [
+const STATEMENTS: [&str; 19] = [
     "s_and_b E, E, M",
     "s_or_b E, E, M",
     "s_xor_b M, E, M",
     "s_andn2_b E, E, M",
     "s_mov_b E, E",
     "s_cselect_b M, -1, 0",
+    "s_cselect_b M, E, 0",
     "s_and_saveexec_b M, M",
     "s_and_saveexec_b M, M",
     "v_mov_b32 V, V",
@@ -55,6 +57,11 @@ struct Model {
     unknowns: FxHashMap<Term, Vec<String>>,
     script: String,
     names: usize,
+    shown: Shown,
+    /// Whether the code that is being run is reached.
+    is_reached: String,
+    /// What was concluded on the way.
+    lemmas: Vec<String>,
 }
 
 impl Model {
@@ -67,6 +74,9 @@ impl Model {
             unknowns: FxHashMap::default(),
             script: String::new(),
             names: 0,
+            shown: Shown::NOTHING,
+            is_reached: "true".to_owned(),
+            lemmas: Vec::new(),
         };
         for unit in [0, 1, 2, 3, 4, 5, 125, 126, 127, 128, 129, 130].map(Unit) {
             let term = model.terms.input(Facts::of_unit(unit));
@@ -208,7 +218,19 @@ impl Model {
             let active: String = self.lanes().map(|lane| self.bit(Unit::EXEC_LO, lane)).collect();
             (skips, empty) = (format!("(not (or {active}))"), self.mask_lanes(Unit::EXEC_LO));
         }
+        let (outer, mut on_skip) = (self.is_reached.clone(), self.shown);
+        if tests_exec {
+            let words = [Unit::EXEC_LO, Unit::EXEC_HI].map(|unit| self.units[&unit].term);
+            let test = self.terms.test(self.target.exec(), words, self.shown, self.target);
+            on_skip = self.terms.shown_after(self.shown, test, false);
+            let on_entry = self.terms.shown_after(self.shown, test, true);
+            self.conclude(on_skip, format!("(and {outer} {skips})"));
+            self.shown = on_entry;
+        }
+        self.conclude(self.shown, format!("(and {outer} (not {skips}))"));
         body(self);
+        self.conclude(self.shown, self.is_reached.clone());
+        let on_both = self.terms.shown_on_both(on_skip, self.shown);
         let mut ways = [(before, empty), (self.units.clone(), LaneSet::NONE)];
         let mut takes_first = skips;
         if !skip_comes_first {
@@ -246,6 +268,25 @@ impl Model {
             self.units.insert(unit, Contents { term, values });
         }
         self.unknowns.extend(choices);
+        self.conclude(on_both, outer);
+    }
+
+    /// Goes on from a place with this much shown, and notes what that is said to decide.
+    fn conclude(&mut self, shown: Shown, is_reached: String) {
+        let mut claims =
+            vec![self.has_any(shown.occupied), format!("(not {})", self.has_any(shown.empty))];
+        for first in [0, 2, 4, 126].map(Unit) {
+            let set = self.mask_lanes(first);
+            if let Some(condition) = self.terms.has_any_lane(set, shown) {
+                claims.push(format!("(= t{}_0 (flag {}))", condition.index(), self.has_any(set)));
+            }
+        }
+        self.lemmas.push(format!("(=> {is_reached} (and {}))", claims.join(" ")));
+        (self.shown, self.is_reached) = (shown, is_reached);
+    }
+
+    fn has_any(&self, set: LaneSet) -> String {
+        format!("(or {})", self.lanes().map(|lane| self.has(set, lane) + " ").collect::<String>())
     }
 
     fn mask_lanes(&mut self, first: Unit) -> LaneSet {
@@ -285,7 +326,7 @@ impl Model {
 
     /// All that the algebra says of the registers.
     fn claims(&mut self) -> Vec<String> {
-        let mut claims = Vec::new();
+        let mut claims = self.lemmas.clone();
         let exec = self.mask_lanes(Unit::EXEC_LO);
         for first in [0, 2, 4, 126].map(Unit) {
             let set = self.mask_lanes(first);
@@ -293,7 +334,9 @@ impl Model {
             let own_bit = self.terms.lane_bit(words, exec, self.target).index();
             for lane in self.lanes() {
                 let (bit, is_active) = (self.bit(first, lane), self.bit(Unit::EXEC_LO, lane));
-                let word = format!("t{}_0", words[lane / LANES_PER_HALF].index());
+                let half = lane / LANES_PER_HALF;
+                let word = self.terms.canonical_mask(words[half], Half::all(self.target)[half]);
+                let word = format!("t{}_0", word.index());
                 claims.push(format!("(= {bit} {} {})", self.has(set, lane), bit_of(&word, lane)));
                 claims.push(format!("(=> {is_active} (= t{own_bit}_{lane} (flag {bit})))"));
             }
@@ -398,4 +441,26 @@ fn z3_refutes_a_copy_that_is_taken_to_reach_inactive_lanes() {
         model.denial(&claims)
     });
     assert_eq!(z3::proves(scripts.into_iter()), [true, false]);
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn z3_proves_that_vector_code_with_no_active_lane_does_nothing() {
+    let writers = ["v_xor_b32 v0, v1, v2", "v_add_co_ci_u32 v0, s[0:1], v1, v2, s[2:3]"];
+    let script = |writer: &str, is_idle: bool| {
+        let mut model = Model::new(64);
+        let (exec, before) = (model.mask_lanes(Unit::EXEC_LO), model.units[&Unit::V0].clone());
+        model.step(writer);
+        let after = &model.units[&Unit::V0];
+        let same = before.values.iter().zip(&after.values).map(|(a, b)| format!("(= {a} {b})"));
+        let mut effects: String = same.collect();
+        if writer.contains("s[0:1]") {
+            effects.extend(model.lanes().map(|lane| format!("(not {})", model.bit(Unit(0), lane))));
+        }
+        let premise =
+            if is_idle { format!("(not {})", model.has_any(exec)) } else { "true".into() };
+        model.denial(&[format!("(=> {premise} (and {effects}))")])
+    };
+    let scripts = [script(writers[0], true), script(writers[1], true), script(writers[0], false)];
+    assert_eq!(z3::proves(scripts.into_iter()), [true, true, false]);
 }

@@ -41,6 +41,7 @@ pub fn smt(prim: Prim, [a, b, c]: [String; 3]) -> String {
         MulLow => "(bvmul a b)",
         MulHigh => "(high (bvmul (wide a) (wide b)))",
         MulHighSigned => "(high (bvmul (signed a) (signed b)))",
+        Abs => "(ite (bvslt a #x00000000) (bvneg a) a)",
         Min => "(ite (bvult a b) a b)",
         Max => "(ite (bvult a b) b a)",
         Equal => "(flag (= a b))",
