@@ -37,6 +37,15 @@ pub struct Outcome {
     pub rewrites: Vec<Rewrite>,
 }
 
+impl Outcome {
+    /// Notes that the function stays as it was after all.
+    pub(crate) fn keep_input(&mut self, status: Status, reason: &str) {
+        (self.status, self.reason) = (status, Some(reason.to_owned()));
+        (self.after, self.removed_in_loops) = (self.before, 0);
+        self.rewrites.clear();
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]

@@ -11,8 +11,6 @@ use crate::isa::{
     Class, Inst, Lane, LaneMove, Marks, Operation, Reg, Target, Unit, UnitSet, Value,
 };
 
-/// Where a caller puts the address to come back to.
-const LINK: Reg = Reg::new(Unit(30), 2);
 /// A callee gives its results in `v0` to `v31`.
 const RESULT_VGPRS: Reg = Reg::new(Unit::V0, 32);
 /// The SGPRs below this one are a callee's arguments and its link.
@@ -30,7 +28,7 @@ impl Inst {
     /// Whether it is a call that does not link through `s[30:31]`, and so follows no convention
     /// that is known.
     pub fn is_private_call(&self) -> bool {
-        self.class() == Class::Call && self.operands[0].reg() != Some(LINK)
+        self.class() == Class::Call && self.operands[0].reg() != Some(Reg::LINK)
     }
 
     /// The pair through which it jumps out of the function.
@@ -65,7 +63,7 @@ impl Returns {
             for inst in &insts[flow.range(block)] {
                 match inst.jumps_out_through() {
                     Some(pair) if holders.is_in(pair) => {}
-                    Some(LINK) => link_is_tail_call = true,
+                    Some(Reg::LINK) => link_is_tail_call = true,
                     Some(_) => other_is_tail_call = true,
                     None => holders.follow(inst, target),
                 }
@@ -84,7 +82,7 @@ impl Returns {
     pub fn includes(self, inst: &Inst) -> bool {
         match (self, inst.jumps_out_through()) {
             (Returns::None, _) | (_, None) => false,
-            (Returns::ThroughLink, Some(pair)) => pair == LINK,
+            (Returns::ThroughLink, Some(pair)) => pair == Reg::LINK,
             (Returns::All, Some(_)) => true,
         }
     }
@@ -100,7 +98,7 @@ struct Holders {
 impl Holders {
     fn at_entry() -> Holders {
         let only = |unit| Places { sgprs: UnitSet::of(unit), lanes: SmallVec::new() };
-        Holders { low: only(LINK.unit(0)), high: only(LINK.unit(1)) }
+        Holders { low: only(Reg::LINK.unit(0)), high: only(Reg::LINK.unit(1)) }
     }
 
     fn is_in(&self, pair: Reg) -> bool {

@@ -27,19 +27,8 @@ pub struct Input {
 }
 
 impl Input {
-    /// Reads a text file, or standard input for `-`.
-    pub fn read(path: &Path, options: &Options) -> Result<Input, Failure> {
-        Input::decode(path, read_bytes(path)?, options)
-    }
-
     pub fn decode(path: &Path, bytes: Vec<u8>, options: &Options) -> Result<Input, Failure> {
         let name = name_of(path);
-        if crate::object::is_binary(&bytes) {
-            return Err(Failure::new(format_args!(
-                "{name} is a binary, whose code cannot be moved or assembled again: give the compiler's assembly, or \
-                 build with `gcnpeep cc`. `opt --diff`, `pressure`, `diff` and `graph` read code objects"
-            )));
-        }
         if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
             return Err(Failure::new(format_args!(
                 "{name} is in UTF-16, which no assembler reads: save it as UTF-8"

@@ -1,20 +1,15 @@
 //! Loads the listings in a file: one for a text, and one for each code object in a binary.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use indexmap::IndexSet;
-use memmap2::Mmap;
-use rustc_hash::FxHashMap;
-
+use super::binary::{Binary, FileContents, about};
 use super::expand::{MacroFlags, NotExpanded};
 use super::flags::TargetFlags;
-use super::input::{self, Input, is_dash};
-use super::{Failure, llvm, output};
+use super::input::Input;
+use super::{Failure, output};
 use crate::Options;
-use crate::object::{self, Fault, Lifted, Member};
+use crate::object::{self, Fault, Lifted};
 
 /// The flags of the commands that only read.
 #[derive(clap::Args)]
@@ -84,6 +79,19 @@ pub struct Gaps {
 }
 
 impl Gaps {
+    /// Notes a code object that cannot be read.
+    pub fn add_fault(&mut self, name: &str, fault: Fault) {
+        match fault {
+            Fault::Damaged(why) | Fault::NoTool(why) => self.failures.push(about(name, why)),
+            Fault::Unsupported(why) => self.skipped.push(format!("{name} is skipped: {why}")),
+        }
+    }
+
+    /// With nothing left to report, a skip is no mere warning.
+    pub fn make_skips_fail(&mut self) {
+        self.failures.extend(self.skipped.drain(..).map(Failure::new));
+    }
+
     pub fn add(&mut self, other: Gaps) {
         self.failures.extend(other.failures);
         self.skipped.extend(other.skipped);
@@ -116,7 +124,7 @@ impl<T> Loaded<T> {
     }
 
     /// The results, unless any listing failed.
-    fn whole(mut self) -> Result<Vec<T>, Failure> {
+    pub fn whole(mut self) -> Result<Vec<T>, Failure> {
         let last_failure = self.gaps.failures.pop();
         self.gaps.print();
         last_failure.map_or(Ok(self.results), Err)
@@ -143,118 +151,33 @@ fn each<T: Send>(
     objdump: Option<&Path>,
     work: impl Fn(Input) -> Result<T, Failure> + Sync,
 ) -> Loaded<T> {
-    let binary = Binary { name: input::name_of(path), options, objdump };
-    let loaded = match map_binary(path) {
-        Some(bytes) => binary.each(&bytes, work),
-        None => input::read_bytes(path).and_then(|bytes| {
-            if object::is_binary(&bytes) {
-                return binary.each(&bytes, work);
-            }
-            let input = Input::decode(path, bytes, options)?;
+    let loaded = FileContents::read(path, options).and_then(|contents| match contents {
+        FileContents::Binary(binary) => each_of_binary(&binary, options, objdump, work),
+        FileContents::Text(input) => {
             input.warn_of_omissions();
             Ok(Loaded::of(work(input)))
-        }),
-    };
+        }
+    });
     loaded.unwrap_or_else(|failure| Loaded::of(Err(failure)))
 }
 
-/// A library may be far larger than the limit on what is read into memory. `None` for a text, a
-/// stream, or anything else that has to be read in the ordinary way.
-fn map_binary(path: &Path) -> Option<Mmap> {
-    if is_dash(path) || !path.is_file() {
-        return None;
+fn each_of_binary<T: Send>(
+    binary: &Binary,
+    options: &Options,
+    objdump: Option<&Path>,
+    work: impl Fn(Input) -> Result<T, Failure> + Sync,
+) -> Result<Loaded<T>, Failure> {
+    let Loaded { results: places, gaps } = binary.places(options)?;
+    let mut loaded = Loaded { results: Vec::new(), gaps };
+    if places.is_empty() {
+        return Ok(loaded);
     }
-    let (file, mut start) = (File::open(path).ok()?, [0; object::MAGIC_BYTES]);
-    (&file).read_exact(&mut start).ok()?;
-    if !object::is_binary(&start) {
-        return None;
-    }
-    // SAFETY: the map is private and only read. As with a linker's inputs, it is for the user not
-    // to rewrite the file in place while it is being read.
-    unsafe { Mmap::map(&file) }.ok()
-}
-
-struct Binary<'a> {
-    name: String,
-    options: &'a Options,
-    objdump: Option<&'a Path>,
-}
-
-impl Binary<'_> {
-    fn each<T: Send>(
-        &self,
-        bytes: &[u8],
-        work: impl Fn(Input) -> Result<T, Failure> + Sync,
-    ) -> Result<Loaded<T>, Failure> {
-        let (mut loaded, mut places) = (Loaded::default(), Vec::new());
-        for (name, member) in self.chosen(object::members(bytes))? {
-            match member.place {
-                Ok(place) => places.push((name, place)),
-                Err(Fault::Damaged(why)) => loaded.push(Err(about(&name, why))),
-                Err(Fault::Unsupported(why)) => {
-                    loaded.gaps.skipped.push(format!("{name} is skipped: {why}"));
-                }
-            }
-        }
-        if places.is_empty() {
-            // With nothing left to report, a skip is no mere warning.
-            loaded.gaps.failures.extend(loaded.gaps.skipped.drain(..).map(Failure::new));
-            return Ok(loaded);
-        }
-
-        let objdump = self.objdump.or_else(|| llvm::OBJDUMP.as_deref());
-        let objdump = objdump.ok_or_else(|| {
-            let cure = "put one on the PATH, or name it with --objdump";
-            about(&self.name, format_args!("a code object needs llvm-objdump: {cure}"))
-        })?;
-        let results = object::visit(bytes, &places, |name, image| {
-            let Lifted { text, options } =
-                object::lift(image, self.options, objdump).map_err(|error| about(name, error))?;
-            work(Input { name: name.clone(), text, options })
-        });
-        results.into_iter().for_each(|result| loaded.push(result));
-        Ok(loaded)
-    }
-
-    /// The members that `--mcpu` does not rule out, each with its name.
-    fn chosen(&self, members: Vec<Member>) -> Result<Vec<(String, Member)>, Failure> {
-        if members.is_empty() {
-            return Err(about(&self.name, "this binary holds no AMD GPU code object"));
-        }
-        let is_wanted = |member: &Member| match (&self.options.mcpu, &member.target_id) {
-            (Some(mcpu), Some(target_id)) => object::is_for(mcpu, target_id),
-            _ => true,
-        };
-        if !members.iter().any(is_wanted) {
-            let targets: IndexSet<_> =
-                members.iter().filter_map(|member| member.target_id.as_deref()).collect();
-            let targets = Vec::from_iter(targets).join(", ");
-            return Err(about(&self.name, format!("--mcpu names none of its targets: {targets}")));
-        }
-        let named = self.names(&members).into_iter().zip(members);
-        Ok(named.filter(|(_, member)| is_wanted(member)).collect())
-    }
-
-    /// `lib.so:gfx90a`, then `lib.so:gfx90a#2`. A lone code object goes by the name of its file.
-    fn names(&self, members: &[Member]) -> Vec<String> {
-        let file = &self.name;
-        let mut seen: FxHashMap<&str, u32> = FxHashMap::default();
-        let mut names = Vec::new();
-        for member in members {
-            names.push(match &member.target_id {
-                Some(target_id) if members.len() > 1 => {
-                    let count = seen.entry(target_id).or_default();
-                    *count += 1;
-                    let number = if *count == 1 { String::new() } else { format!("#{count}") };
-                    format!("{file}:{target_id}{number}")
-                }
-                _ => file.clone(),
-            });
-        }
-        names
-    }
-}
-
-fn about(name: &str, message: impl std::fmt::Display) -> Failure {
-    Failure::new(format_args!("{name}: {message}"))
+    let objdump = binary.objdump(objdump)?;
+    let results = object::visit(binary.bytes(), &places, |name, image| {
+        let Lifted { text, options } =
+            object::lift(image, options, objdump).map_err(|error| about(name, error))?;
+        work(Input { name: name.clone(), text, options })
+    });
+    results.into_iter().for_each(|result| loaded.push(result));
+    Ok(loaded)
 }

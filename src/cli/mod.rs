@@ -1,6 +1,7 @@
 //! The command line: flags, files, processes and exit codes. Nothing else in the crate prints.
 
 mod about;
+mod binary;
 mod cc;
 mod check;
 mod diff;
@@ -40,9 +41,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Optimize listings, and prove each change
+    /// Optimize listings or code objects, and prove each change
     Opt(opt::Args),
-    /// Prove that one listing may replace another
+    /// Prove that one listing, or code object, may replace another
     Verify(verify::VerifyArgs),
     /// Find hazards, missing waits and unwritten registers in a listing
     Check(check::CheckArgs),

@@ -4,7 +4,7 @@
 //! status as it would have been.
 
 use std::fmt::Display;
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -40,12 +40,21 @@ pub fn warning(message: impl Display) -> String {
 
 /// Gives a file new contents, all or nothing. `-` is standard output.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+    write_with(path, bytes.as_ref(), None)
+}
+
+/// The same, but a new file gets the permissions of `model`, so that a program still runs.
+pub fn write_like(path: &Path, bytes: &[u8], model: &Path) -> Result<(), Failure> {
+    let model = model.metadata().ok().filter(|found| found.is_file() && !is_dash(model));
+    write_with(path, bytes, model.map(|model| model.permissions()))
+}
+
+fn write_with(path: &Path, bytes: &[u8], if_new: Option<Permissions>) -> Result<(), Failure> {
     if is_dash(path) || path == Path::new("/dev/stdout") {
         return print(bytes);
     }
-    let bytes = bytes.as_ref();
     let written = replaceable(path).and_then(|file| match file {
-        Some(file) => replace(&file, bytes),
+        Some(file) => replace(&file, bytes, if_new),
         None => to_stream(File::options().append(true).open(path)?, bytes),
     });
     written.map_err(|error| Failure::new(format_args!("cannot write {}: {error}", path.display())))
@@ -97,7 +106,7 @@ fn replaceable(path: &Path) -> io::Result<Option<PathBuf>> {
     Err(io::Error::other("too many levels of symbolic links"))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, bytes: &[u8], if_new: Option<Permissions>) -> io::Result<()> {
     // `File::create_new` gives the permissions of any new file, where `tempfile` would keep it
     // private.
     let mut fresh = interrupt::temporary(|| {
@@ -105,8 +114,8 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         builder.prefix(".gcnpeep").make_in(folder_of(path), |at| File::create_new(at))
     })?;
     let old = fs::metadata(path).ok();
-    if let Some(old) = &old {
-        fresh.as_file().set_permissions(old.permissions())?;
+    if let Some(permissions) = old.as_ref().map(|old| old.permissions()).or(if_new) {
+        fresh.as_file().set_permissions(permissions)?;
     }
     fresh.as_file_mut().write_all(bytes)?;
     if old.is_some() {

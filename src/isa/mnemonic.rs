@@ -27,6 +27,11 @@ pub fn is_branch(word: &str) -> bool {
     word == "s_branch" || word.starts_with("s_cbranch_") || word.starts_with("s_subvector_loop_")
 }
 
+/// The two branches that have no distance in them.
+pub fn branches_through_registers(word: &str) -> bool {
+    matches!(word, "s_cbranch_g_fork" | "s_cbranch_join")
+}
+
 pub fn is_relative_call(word: &str) -> bool {
     matches!(word, "s_call_b64" | "s_call_i64")
 }

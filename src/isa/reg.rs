@@ -38,6 +38,9 @@ pub struct Reg {
 }
 
 impl Reg {
+    /// Where a caller puts the address to come back to.
+    pub const LINK: Reg = Reg::new(Unit(30), 2);
+
     pub const fn new(first: Unit, count: u8) -> Reg {
         Reg { first, count }
     }

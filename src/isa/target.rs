@@ -181,6 +181,11 @@ impl Target {
         }
     }
 
+    /// Whether compilers start short loops at a cache line, for the sake of the prefetcher.
+    pub fn aligns_loops(self) -> bool {
+        self.generation >= Generation::Gfx101
+    }
+
     pub fn has_both_wave_sizes(self) -> bool {
         self.has_lanes(32) && self.has_lanes(64)
     }

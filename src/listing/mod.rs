@@ -37,9 +37,10 @@ use cut::FunctionText;
 use outline::Outline;
 use parts::Header;
 
-pub use dialect::{disassembled_address, holds_code, omissions};
+pub use dialect::{disassembled_address, disassembled_size, holds_code, omissions};
 pub use expansion::{Expansion, needs_expanding, stated_target};
 pub use lines::{InlineStack, LineTable, Location};
+pub use waves::{lanes_by_exec, note as wave_size_note};
 
 /// A text, cut into functions. Their instructions are parsed on demand, each on its own thread.
 pub struct Listing<'a> {

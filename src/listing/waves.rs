@@ -110,6 +110,14 @@ pub fn unanimous(mut sizes: impl Iterator<Item = u8>) -> Option<u8> {
     sizes.next().filter(|&first| sizes.all(|lanes| lanes == first))
 }
 
+/// The wave size that a disassembly suggests, whichever size it was printed for.
+pub fn lanes_by_exec(disassembly: &str) -> Option<u8> {
+    let suggested = |function: &str| {
+        lanes_of_exec(function.lines().filter_map(|line| Lexer::new(line, 0, 1).next()?.ok()))
+    };
+    unanimous(disassembly.split("\n\n").filter_map(suggested))
+}
+
 /// The wave size that scalar code suggests by treating all of `exec` as a mask, or only its low
 /// half.
 fn lanes_of_exec<'t>(code: impl Iterator<Item = Statement<'t>>) -> Option<u8> {

@@ -3,7 +3,6 @@
 //! Libraries, archives and offload bundles all hold code objects whole, so looking for their ELF
 //! headers serves for every container. A container's own table is read only to see what is missing.
 
-use std::io::{self, Read};
 use std::ops::Range;
 
 use memchr::memmem;
@@ -13,25 +12,29 @@ use object::read::archive::ArchiveFile;
 use object::read::elf::{FileHeader, SectionHeader};
 use rayon::prelude::*;
 
+use super::compressed::{COMPRESSED_MAGIC, packed_end, repack, unpack};
 use super::machine;
+use crate::Error;
 use crate::isa::Target;
 
 /// A 64-bit little-endian ELF file begins so.
 const ELF_MAGIC: &[u8] = b"\x7fELF\x02\x01\x01";
 const ARCHIVE_MAGIC: &[u8] = b"!<arch>\n";
 const BUNDLE_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
-const COMPRESSED_MAGIC: &[u8] = b"CCOB";
 /// How much of a file [`is_binary`] looks at.
 pub const MAGIC_BYTES: usize = BUNDLE_MAGIC.len();
 
-/// The most that one compressed bundle may unpack to. Only one is held at a time.
-const MAX_UNPACKED_BYTES: u64 = 4 << 30;
 /// The magic of a bundle is also a string in programs, where no small count follows it.
 const MAX_BUNDLE_ENTRIES: u64 = 1024;
 
 pub fn is_binary(bytes: &[u8]) -> bool {
     let magics = [b"\x7fELF", ARCHIVE_MAGIC, BUNDLE_MAGIC, COMPRESSED_MAGIC];
     magics.iter().any(|magic| bytes.starts_with(magic))
+}
+
+/// Whether the file is one code object, and no container.
+pub fn is_code_object(file: &[u8]) -> bool {
+    gpu_header(file).is_some()
 }
 
 /// A code object, or the place where one should be.
@@ -49,26 +52,56 @@ pub struct Place {
     range: Range<usize>,
 }
 
+impl Place {
+    /// Whether the two lie in one compressed bundle, or both in none.
+    pub fn is_packed_with(&self, other: &Place) -> bool {
+        self.compressed_at == other.compressed_at
+    }
+}
+
 /// Why a member cannot be read.
 pub enum Fault {
     Damaged(String),
     /// It may be sound, but is of a kind that is not known here.
     Unsupported(String),
+    /// A program that it needs cannot be run.
+    NoTool(String),
+}
+
+impl Fault {
+    pub fn message(&self) -> &str {
+        let (Fault::Damaged(why) | Fault::Unsupported(why) | Fault::NoTool(why)) = self;
+        why
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Fault {
+        Fault::Damaged(error.message)
+    }
 }
 
 /// Those of the file itself in order, then those of each compressed bundle.
 pub fn members(file: &[u8]) -> Vec<Member> {
-    let mut members = plain_members(file, None);
+    let (mut members, mut unpacked, mut searched) = (Vec::new(), Vec::new(), 0);
     for start in memmem::find_iter(file, COMPRESSED_MAGIC) {
         // A small version and a small method, of 16 bits each.
-        if !matches!(file[start + COMPRESSED_MAGIC.len()..], [1..16, 0, 0..16, 0, ..]) {
+        let is_header = matches!(file[start + COMPRESSED_MAGIC.len()..], [1..16, 0, 0..16, 0, ..]);
+        if start < searched || !is_header {
             continue;
         }
         match unpack(file, start) {
-            Ok(bundle) => members.extend(plain_members(&bundle, Some(start))),
-            Err(fault) => members.push(Member { target_id: None, place: Err(fault) }),
+            Ok(bundle) => {
+                unpacked.extend(plain_members(&bundle, 0..bundle.len(), Some(start)));
+                // A stream may hold stretches as they are, and what they show is not a member.
+                members.extend(plain_members(file, searched..start, None));
+                searched = packed_end(file, start).unwrap_or(start);
+            }
+            Err(fault) => unpacked.push(Member { target_id: None, place: Err(fault) }),
         }
     }
+    members.extend(plain_members(file, searched..file.len(), None));
+    members.append(&mut unpacked);
     if is_cut_short(file) {
         let fault = Fault::Damaged("the file is cut off, so code objects may be missing".into());
         members.push(Member { target_id: None, place: Err(fault) });
@@ -84,7 +117,7 @@ pub fn visit<L: Sync, T: Send>(
     read: impl Fn(&L, &[u8]) -> T + Sync,
 ) -> Vec<T> {
     let mut results = Vec::new();
-    for group in places.chunk_by(|(_, one), (_, next)| one.compressed_at == next.compressed_at) {
+    for group in places.chunk_by(|(_, one), (_, next)| one.is_packed_with(next)) {
         let (_, Place { compressed_at, .. }) = group[0];
         let unpacked = compressed_at.and_then(|start| unpack(file, start).ok());
         let bytes = unpacked.as_deref().unwrap_or(file);
@@ -96,10 +129,28 @@ pub fn visit<L: Sync, T: Send>(
     results
 }
 
-fn plain_members(bytes: &[u8], compressed_at: Option<usize>) -> Vec<Member> {
+/// Puts new code objects of the same sizes at places that are all packed together. On an error,
+/// which gives the reason, the file is as it was.
+pub fn put_back(file: &mut [u8], images: &[(&Place, &[u8])]) -> Result<(), Fault> {
+    let overwrite = |bytes: &mut [u8]| {
+        images.iter().for_each(|(place, image)| bytes[place.range.clone()].copy_from_slice(image));
+    };
+    let Some(start) = images.first().and_then(|(place, _)| place.compressed_at) else {
+        overwrite(file);
+        return Ok(());
+    };
+    let mut bundle = unpack(file, start)?;
+    overwrite(&mut bundle);
+    repack(file, start, &bundle)
+}
+
+/// Those that start within `stretch`.
+fn plain_members(bytes: &[u8], stretch: Range<usize>, compressed_at: Option<usize>) -> Vec<Member> {
     let mut members = Vec::new();
+    let starts =
+        |magic| memmem::find_iter(&bytes[stretch.clone()], magic).map(|at| stretch.start + at);
     let mut searched = 0;
-    for start in memmem::find_iter(bytes, ELF_MAGIC) {
+    for start in starts(ELF_MAGIC) {
         let Some(header) = gpu_header(&bytes[start..]) else { continue };
         if start < searched {
             continue;
@@ -116,7 +167,7 @@ fn plain_members(bytes: &[u8], compressed_at: Option<usize>) -> Vec<Member> {
         };
         members.push(Member { target_id: Some(target_id), place });
     }
-    for start in memmem::find_iter(bytes, BUNDLE_MAGIC) {
+    for start in starts(BUNDLE_MAGIC) {
         members.extend(missing_entries(&bytes[start..]));
     }
     members
@@ -188,55 +239,7 @@ impl<'a> Entry<'a> {
 }
 
 /// Takes a little-endian integer of so many bytes off the front.
-fn integer(bytes: &mut &[u8], width: usize) -> Option<u64> {
+pub(super) fn integer(bytes: &mut &[u8], width: usize) -> Option<u64> {
     let digits = bytes.split_off(..width)?;
     Some(digits.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)))
-}
-
-/// The header that `--offload-compress` writes.
-struct Compressed<'a> {
-    method: u64,
-    unpacked_bytes: u64,
-    stream: &'a [u8],
-}
-
-impl<'a> Compressed<'a> {
-    /// Version 2 adds the packed size, and version 3 widens both sizes.
-    fn read(version: u8, mut bytes: &'a [u8]) -> Option<Compressed<'a>> {
-        const VERSION_BYTES: usize = 2;
-        const HASH_BYTES: usize = 8;
-        let width = if version < 3 { 4 } else { 8 };
-        bytes.split_off(..COMPRESSED_MAGIC.len() + VERSION_BYTES)?;
-        let method = integer(&mut bytes, 2)?;
-        if version > 1 {
-            integer(&mut bytes, width)?;
-        }
-        let unpacked_bytes = integer(&mut bytes, width)?;
-        Some(Compressed { method, unpacked_bytes, stream: bytes.get(HASH_BYTES..)? })
-    }
-}
-
-fn unpack(file: &[u8], start: usize) -> Result<Vec<u8>, Fault> {
-    let about = |what: &str| format!("the compressed bundle at byte {start} {what}");
-    let damaged = || Fault::Damaged(about("is cut off or damaged"));
-    let version = file[start + COMPRESSED_MAGIC.len()];
-    if version > 3 {
-        return Err(Fault::Unsupported(about(&format!("is of the unknown version {version}"))));
-    }
-    let Compressed { method, unpacked_bytes, stream } =
-        Compressed::read(version, &file[start..]).ok_or_else(damaged)?;
-    if unpacked_bytes > MAX_UNPACKED_BYTES {
-        let limit = MAX_UNPACKED_BYTES >> 30;
-        return Err(Fault::Damaged(about(&format!("unpacks to over the limit of {limit} GiB"))));
-    }
-    let decoder: Box<dyn io::Read> = match method {
-        0 => Box::new(flate2::bufread::ZlibDecoder::new(stream)),
-        1 => Box::new(ruzstd::decoding::StreamingDecoder::new(stream).map_err(|_| damaged())?),
-        _ => return Err(Fault::Unsupported(about("is packed with neither zlib nor zstd"))),
-    };
-    let mut bundle = Vec::new();
-    match decoder.take(unpacked_bytes + 1).read_to_end(&mut bundle) {
-        Ok(size) if size as u64 == unpacked_bytes => Ok(bundle),
-        _ => Err(damaged()),
-    }
 }

@@ -7,12 +7,14 @@ use std::process::Command;
 
 use object::ObjectSection;
 
-use super::elf::CodeObject;
-use crate::Error;
-use crate::listing::disassembled_address;
+use super::Fault;
+use super::elf::{CodeObject, Symbol};
+use crate::listing::{disassembled_address, disassembled_size};
 
 pub struct Disassembly {
     pub text: String,
+    /// The wave size that the disassembler was given for code that states none.
+    pub usual_lanes: Option<u32>,
     /// The headings and instructions, in the order of their addresses.
     rows: Vec<Row>,
 }
@@ -23,9 +25,48 @@ struct Row {
     line: u32,
 }
 
+/// The line of one instruction.
+pub struct DisassembledLine<'t> {
+    /// Counted from [`CodeObject::base`].
+    pub addresses: Range<u64>,
+    pub number: u32,
+    pub text: &'t str,
+}
+
 impl Disassembly {
-    pub fn of(object: &CodeObject, lanes: Option<u32>, program: &Path) -> Result<Self, Error> {
-        let text = run(object, lanes, program)?;
+    /// `symbols` are the object's functions, and `given` is the user's wave size.
+    pub fn of(
+        object: &CodeObject,
+        symbols: &[Symbol],
+        given: Option<u32>,
+        program: &Path,
+    ) -> Result<Disassembly, Fault> {
+        let stated = || symbols.iter().filter_map(|symbol| symbol.lanes).map(u32::from);
+        if let Some(given) = given
+            && let Some(stated) = stated().find(|&stated| stated != given)
+        {
+            let message = format!("it is wave{stated} code, but --wavefront-size says {given}");
+            return Err(Fault::Unsupported(message));
+        }
+        let image = object.without_labels(symbols);
+        let with_lanes = |lanes| {
+            let text = run(object, &image, lanes, program)?;
+            Ok::<_, Fault>(Disassembly::of_text(object, text, lanes))
+        };
+
+        // The encodings do not show the wave size, so the disassembler has to be told. Where
+        // objects of both sizes were linked, each kernel takes its lines from the run that suits it.
+        let usual = stated().next().or(given);
+        let mut disassembly = with_lanes(usual)?;
+        if let Some(other) = stated().find(|&lanes| Some(lanes) != usual) {
+            let others = symbols.iter().filter(|symbol| symbol.lanes.map(u32::from) == Some(other));
+            let ranges: Vec<_> = others.map(|it| disassembly.lines_of(&it.addresses)).collect();
+            disassembly.take_lines(&with_lanes(Some(other))?, &ranges);
+        }
+        Ok(disassembly)
+    }
+
+    fn of_text(object: &CodeObject, text: String, usual_lanes: Option<u32>) -> Disassembly {
         let mut sections = object.code_sections();
         let (mut rows, mut base) = (Vec::new(), 0_u64);
         for (text, line) in text.lines().zip(1..) {
@@ -36,7 +77,18 @@ impl Disassembly {
             }
         }
         rows.sort_by_key(|row| row.address);
-        Ok(Disassembly { text, rows })
+        Disassembly { text, usual_lanes, rows }
+    }
+
+    /// The instructions, in the order of their addresses.
+    pub fn lines(&self) -> Vec<DisassembledLine<'_>> {
+        let texts: Vec<_> = self.text.lines().collect();
+        let instruction = |&Row { address, line }: &Row| {
+            let text = texts.get(line as usize - 1)?;
+            let addresses = address..address.checked_add(disassembled_size(text)?)?;
+            Some(DisassembledLine { addresses, number: line, text })
+        };
+        self.rows.iter().filter_map(instruction).collect()
     }
 
     /// The lines, from 1, that show these addresses.
@@ -47,7 +99,7 @@ impl Disassembly {
     }
 
     /// Takes these lines from another disassembly of the same object.
-    pub fn take_lines(&mut self, other: &Disassembly, ranges: &[Range<u32>]) {
+    fn take_lines(&mut self, other: &Disassembly, ranges: &[Range<u32>]) {
         let mut lines: Vec<_> = self.text.split_inclusive('\n').collect();
         let others: Vec<_> = other.text.split_inclusive('\n').collect();
         for index in ranges.iter().cloned().flatten().map(|line| line as usize - 1) {
@@ -57,23 +109,29 @@ impl Disassembly {
     }
 }
 
-fn run(object: &CodeObject, lanes: Option<u32>, program: &Path) -> Result<String, Error> {
-    let cannot_write = |error| Error::new(format!("cannot write a temporary file: {error}"));
+fn run(
+    object: &CodeObject,
+    image: &[u8],
+    lanes: Option<u32>,
+    program: &Path,
+) -> Result<String, Fault> {
+    let cannot_write = |error| Fault::NoTool(format!("cannot write a temporary file: {error}"));
     let mut file =
         crate::interrupt::temporary(tempfile::NamedTempFile::new).map_err(cannot_write)?;
-    file.write_all(object.file.data()).map_err(cannot_write)?;
+    file.write_all(image).map_err(cannot_write)?;
 
     let mut command = Command::new(program);
     command.arg("--disassemble").arg(format!("--mcpu={}", object.target.name));
     command.args(lanes.map(|lanes| format!("--mattr=+wavefrontsize{lanes}"))).arg(file.path());
     let program = program.display();
-    let done =
-        command.output().map_err(|error| Error::new(format!("cannot run {program}: {error}")))?;
+    let done = command
+        .output()
+        .map_err(|error| Fault::NoTool(format!("cannot run {program}: {error}")))?;
     let complaint = String::from_utf8_lossy(&done.stderr);
     // An LLVM that is older than the processor only warns, and goes on to print nonsense.
     if !done.status.success() || complaint.contains("not a recognized processor") {
         let (target, why) = (&object.target_id, complaint.lines().next().unwrap_or("it failed"));
-        return Err(Error::new(format!("{program} cannot disassemble {target}: {why}")));
+        return Err(Fault::Unsupported(format!("{program} cannot disassemble {target}: {why}")));
     }
     let temporary_name = file.path().display().to_string();
     Ok(String::from_utf8_lossy(&done.stdout).replacen(&temporary_name, "code object", 1))

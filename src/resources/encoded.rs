@@ -3,11 +3,14 @@
 //! Each number is filed under the name that it has in a listing, so [`Sources`] draws the same
 //! conclusions from both.
 
+use std::ops::Range;
+
 use rmpv::ValueRef;
 use rustc_hash::FxHashMap;
 
+use super::ACCUM_GRANULE;
 use super::declared::{Declared, RESOURCE_SYMBOLS, Sources, WholeBlocks};
-use super::declared::{add_metadata, starts_config};
+use super::declared::{SGPRS_IN_A_BLOCK, add_metadata, starts_config};
 use super::metadata::{Fields, Metadata, Record, Value};
 use crate::isa::{Generation, Target};
 
@@ -26,6 +29,14 @@ impl<'a> Value<'a> for Datum<'a> {
     fn number(self) -> Option<i64> {
         if let Datum::Number(number) = self { number.try_into().ok() } else { None }
     }
+}
+
+/// A number that a code object holds, under the name that it has in a listing.
+#[derive(Clone, Copy)]
+pub struct StoredNumber<'a> {
+    /// If it is of the metadata, these are the very bytes of its key.
+    pub name: &'a str,
+    pub value: u64,
 }
 
 /// Some bits of a descriptor.
@@ -47,6 +58,14 @@ impl Bits {
         let word = u32::from_le_bytes(*word.ok_or("a kernel descriptor is cut off")?);
         Ok(word >> self.shift & u32::MAX >> (32 - self.width))
     }
+
+    /// `bytes` is a whole descriptor.
+    fn write(self, bytes: &mut [u8], value: u32) {
+        let mask = u32::MAX >> (32 - self.width) << self.shift;
+        if let Some(word) = bytes[self.word..].first_chunk_mut() {
+            *word = (u32::from_le_bytes(*word) & !mask | value << self.shift & mask).to_le_bytes();
+        }
+    }
 }
 
 // The layouts are those of "Kernel Descriptor" in LLVM's AMDGPUUsage, and of AMDKernelCodeT.h.
@@ -56,6 +75,17 @@ const RSRC2: usize = 52;
 const PROPERTIES: usize = 56;
 /// Only in a kernel descriptor.
 const RSRC3: usize = 44;
+
+pub const DESCRIPTOR_BYTES: usize = 64;
+pub const KERNEL_CODE_BYTES: usize = 256;
+/// In both, the distance from their start to the kernel's first instruction.
+pub const ENTRY_FIELD: Range<usize> = 16..24;
+// These three count in blocks, less one.
+const VGPR_BLOCKS: Bits = bits(RSRC1, 0, 6);
+const SGPR_BLOCKS: Bits = bits(RSRC1, 6, 4);
+const ACCUM_OFFSET: Bits = bits(RSRC3, 0, 6);
+/// On gfx10 and gfx11, in the same place.
+const SHARED_VGPRS: Bits = bits(RSRC3, 0, 4);
 
 const IN_BOTH: [(&str, Bits); 12] = [
     (".amdhsa_system_sgpr_private_segment_wavefront_offset", bits(RSRC2, 0, 1)),
@@ -89,7 +119,7 @@ const FROM_GFX10: [(&str, Bits); 2] = [
 ];
 
 /// Deeper than any metadata that a compiler writes.
-const MAX_METADATA_DEPTH: usize = 32;
+pub const MAX_METADATA_DEPTH: usize = 32;
 
 /// What one code object declares, by function.
 pub struct Encoded<'a> {
@@ -106,8 +136,10 @@ impl<'a> Encoded<'a> {
     pub fn add_descriptor(&mut self, kernel: &'a str, bytes: &[u8]) -> Result<(), &'static str> {
         self.add_kernel(kernel, bytes, &IN_DESCRIPTOR)?;
         if self.target.has_unified_vgprs() {
-            let offset = (bits(RSRC3, 0, 6).read(bytes)? + 1) * 4;
+            let offset = (ACCUM_OFFSET.read(bytes)? + 1) * ACCUM_GRANULE;
             self.add(kernel, ".amdhsa_accum_offset", offset.into());
+        } else if (Generation::Gfx101..Generation::Gfx12).contains(&self.target.generation) {
+            self.add(kernel, ".amdhsa_shared_vgpr_count", SHARED_VGPRS.read(bytes)?.into());
         }
         Ok(())
     }
@@ -191,10 +223,80 @@ impl<'a> Encoded<'a> {
         self.named.get(function)?.lanes()
     }
 
+    pub fn numbers(&self, function: &str) -> Vec<StoredNumber<'a>> {
+        let fields = self.named.get(function).into_iter().flat_map(|sources| &sources.fields.0);
+        let number = |&(name, datum): &(&'a str, Datum)| match datum {
+            Datum::Number(value) => Some(StoredNumber { name, value }),
+            Datum::Name(_) => None,
+        };
+        fields.filter_map(number).collect()
+    }
+
     pub fn declared(&self, function: &str, target: Target) -> Declared {
         let count = |datum: Datum| datum.number()?.try_into().ok();
         let sources = self.named.get(function);
-        sources.map(|sources| sources.declared(target, count)).unwrap_or_default()
+        let mut declared = sources.map(|it| it.declared(target, count)).unwrap_or_default();
+        // Patching lowers the descriptor and the metadata, and leaves the resource symbols.
+        if declared.total_sgprs.is_some_and(|total| declared.sgprs > Some(total)) {
+            declared.sgprs = None;
+        }
+        if let Some(allocated) = declared.allocated_vgprs {
+            let limit = allocated.min(declared.accum_offset.unwrap_or(allocated));
+            declared.vgprs = declared.vgprs.map(|vgprs| vgprs.min(limit));
+        }
+        declared
+    }
+}
+
+fn blocks(count: u32, block: u32) -> u32 {
+    count.max(1).div_ceil(block) - 1
+}
+
+/// `total` takes in the extras. From gfx10 on, SGPRs are not counted.
+pub fn store_sgprs(descriptor: &mut [u8], target: Target, total: u32) {
+    if target.generation < Generation::Gfx101 {
+        SGPR_BLOCKS.write(descriptor, blocks(total, SGPRS_IN_A_BLOCK));
+    }
+}
+
+/// `total` takes in the AGPRs.
+pub fn store_vgprs(descriptor: &mut [u8], target: Target, total: u32) {
+    VGPR_BLOCKS.write(descriptor, blocks(total, target.vgpr_block()));
+}
+
+pub fn store_accum_offset(descriptor: &mut [u8], offset: u32) {
+    ACCUM_OFFSET.write(descriptor, blocks(offset, ACCUM_GRANULE));
+}
+
+/// Clears the fields of a descriptor that depend on where its kernel lies, how long it is and which
+/// registers it uses.
+pub fn blank_what_follows_the_code(descriptor: &mut [u8], target: Target) {
+    descriptor[ENTRY_FIELD].fill(0);
+    store_sgprs(descriptor, target, 0);
+    store_vgprs(descriptor, target, 0);
+    if target.has_unified_vgprs() {
+        store_accum_offset(descriptor, 0);
+    }
+    // How much of the code to prefetch, which is only a hint.
+    match target.generation {
+        Generation::Gfx11 | Generation::Gfx115 => bits(RSRC3, 4, 6).write(descriptor, 0),
+        Generation::Gfx12 | Generation::Gfx125 => bits(RSRC3, 4, 8).write(descriptor, 0),
+        _ => {}
+    }
+}
+
+/// Overwrites the MessagePack integer that `bytes` start with, if the count fits in its width.
+pub fn store_metadata_count(bytes: &mut [u8], count: u32) {
+    let digits = match bytes.first() {
+        Some(0..=0x7f) if count <= 0x7f => 0..1,
+        // 8, 16, 32 or 64 bits follow.
+        Some(&marker @ 0xcc..=0xcf) => 1..1 + (1 << (marker - 0xcc)),
+        _ => return,
+    };
+    let wide = u64::from(count).to_be_bytes();
+    let (high, low) = wide.split_at(wide.len() - digits.len());
+    if high.iter().all(|&byte| byte == 0) {
+        bytes[digits].copy_from_slice(low);
     }
 }
 

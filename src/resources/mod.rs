@@ -1,7 +1,7 @@
 //! What descriptors, metadata and resource symbols declare, from text or from a code object.
 
 pub mod declared;
-mod encoded;
+pub mod encoded;
 mod headroom;
 pub mod metadata;
 mod object_facts;

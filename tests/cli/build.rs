@@ -70,6 +70,7 @@ fn opencl_gets_shorter_and_is_otherwise_the_direct_build() {
     ] {
         build_three_ways(&desk, &format!("{OPENCL} {flags}"));
         compare(&desk, ["direct", "same", "short"]);
+        desk.ok("gcnpeep verify direct short");
     }
 }
 

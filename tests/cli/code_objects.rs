@@ -100,7 +100,7 @@ fn a_shipped_library_is_read() {
 }
 
 /// Assembles `k.s` to `k.o`, and links that to `k.hsaco` and, without its symbols, `bare.hsaco`.
-fn build(desk: &Desk, processor: &str) {
+pub fn build(desk: &Desk, processor: &str) {
     desk.ok(&format!(
         "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu={processor} -filetype=obj k.s -o k.o &&
         ld.lld-22 -shared k.o -o k.hsaco && ld.lld-22 -shared --strip-all k.o -o bare.hsaco"
@@ -225,7 +225,7 @@ fn kernels_of_both_wave_sizes_may_be_linked_together() {
 }
 
 /// An offload bundle of these targets and contents.
-fn bundle(entries: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn bundle(entries: &[(&str, &[u8])]) -> Vec<u8> {
     const TABLE_BYTES: usize = 1024;
     let word = |number: usize| (number as u64).to_le_bytes();
     let mut table = [&b"__CLANG_OFFLOAD_BUNDLE__"[..], &word(entries.len())].concat();

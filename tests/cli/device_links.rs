@@ -7,16 +7,6 @@ const TARGETS: [&str; 2] = ["gfx90a:xnack-", "gfx1100"];
 const ARCHES: &str = "--offload-arch=gfx90a:xnack- --offload-arch=gfx1100";
 const DEVICE_LINK: &str = "clang-22 -target amdgcn-amd-amdhsa -mcpu=gfx900 -O2";
 
-/// Proves the kernel `wide` of one code object against that of another, from their disassembly.
-#[track_caller]
-pub fn assert_proved(desk: &Desk, plain: &str, short: &str) {
-    for file in [plain, short] {
-        desk.ok(&format!("llvm-objdump-22 --disassemble-symbols=wide {file} > {file}.txt"));
-    }
-    let header = desk.ok(&format!("llvm-readelf-22 -h {plain} | grep -o 'gfx[0-9a-f]*'")).out;
-    desk.ok(&format!("gcnpeep verify --mcpu {} {plain}.txt {short}.txt", header.trim()));
-}
-
 /// Builds the host file three ways, and compares the code objects in it.
 #[track_caller]
 fn compare_hip(desk: &Desk, command: &str) {
@@ -24,7 +14,7 @@ fn compare_hip(desk: &Desk, command: &str) {
     for target in TARGETS {
         let [direct, same, short] = ["direct", "same", "short"].map(|it| extract(desk, it, target));
         compare(desk, [&direct, &same, &short]);
-        assert_proved(desk, &direct, &short);
+        desk.ok(&format!("gcnpeep verify {direct} {short}"));
     }
     let report = desk.json("r.json");
     let functions = report["functions"].as_array().unwrap();
@@ -84,7 +74,7 @@ fn a_direct_link_takes_bitcode_in_every_form() {
     ] {
         build_three_ways(&desk, &command);
         compare(&desk, ["direct", "same", "short"]);
-        assert_proved(&desk, "direct", "short");
+        desk.ok("gcnpeep verify direct short");
     }
 }
 

@@ -1,7 +1,6 @@
 //! The recipes of `docs/integration.md`: hipcc, CMake, ccache and Triton.
 
 use crate::build::{HIP, extract, size};
-use crate::device_links::assert_proved;
 use crate::{Desk, ROOT};
 
 /// The size of the kernel `wide` in a host object or library.
@@ -84,7 +83,7 @@ fn ccache_may_come_first_or_second_and_keeps_the_builds_apart() {
         let earlier = hits();
         assert_eq!([build(launcher, "short"), build(launcher, "short")], [short; 2], "{launcher}");
         assert_eq!(hits(), earlier + 2, "{launcher}");
-        assert_proved(&desk, "plain.gfx900", "short.gfx900");
+        desk.ok("gcnpeep verify plain short");
     }
     assert_eq!(build("gcnpeep cc --passes none -- ccache", "same"), plain);
     assert_eq!(build("ccache", "same"), plain);

@@ -10,6 +10,7 @@ mod launchers;
 mod many_files;
 mod overwriting;
 mod pasted;
+mod patching;
 mod reports;
 
 use std::fs;

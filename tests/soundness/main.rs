@@ -6,6 +6,7 @@
 mod blind_spots;
 mod branches;
 mod interpreter;
+mod known_faults;
 mod mutants;
 mod programs;
 mod random;

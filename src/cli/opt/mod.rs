@@ -1,5 +1,6 @@
 //! `gcnpeep opt`.
 
+mod patching;
 mod plan;
 pub mod summary;
 
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
+use super::binary::{FileContents, LlvmFlags};
 use super::flags::{ContractFlags, PassFlags, ReportFlags};
 use super::input::Input;
 use super::load::load;
@@ -18,30 +20,28 @@ use crate::asm::to_bytes;
 use crate::listing::Listing;
 use crate::report::diff::rewrites;
 use crate::{Error, Options};
-use plan::{Destination, FileJob, FilePlan};
+use plan::{FileJob, FilePlan};
 use summary::{Detail, Record};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Listings, or folders of .s, .asm and .amdgcn files; - is standard input
+    /// Listings, binaries with GPU code, or folders of .s, .asm and .amdgcn files; - is standard input
     #[arg(value_name = "PATH", default_value = "-")]
     paths: Vec<PathBuf>,
-    /// Write the listing here [default: standard output]
+    /// Write the result here [default: standard output]
     #[arg(short, long, value_name = "FILE", group = "destination")]
     output: Option<PathBuf>,
-    /// Write each listing below this folder
+    /// Write each result below this folder
     #[arg(long, value_name = "DIR", group = "destination")]
     out_dir: Option<PathBuf>,
-    /// Replace each listing that changes
+    /// Replace each file that changes
     #[arg(long, group = "destination")]
     in_place: bool,
-    /// Write no listing, but show each change with its pass. Disassembly and code objects are read
-    /// too
+    /// Write nothing, but show each change with its pass. Disassembly is read too
     #[arg(long, group = "destination")]
     diff: bool,
-    /// The llvm-objdump that reads code objects for --diff [default: the newest on the PATH]
-    #[arg(long, value_name = "PROGRAM", visible_alias = "llvm-objdump", requires = "diff")]
-    objdump: Option<PathBuf>,
+    #[command(flatten)]
+    llvm: LlvmFlags,
     #[command(flatten)]
     contract: ContractFlags,
     /// Write a fragment of scalar arithmetic for this other processor
@@ -57,6 +57,12 @@ pub struct Args {
     /// Print only warnings and errors
     #[arg(short, long)]
     quiet: bool,
+}
+
+impl Args {
+    fn detail(&self) -> Detail {
+        self.report.detail(if self.quiet { Detail::Warnings } else { Detail::Notes })
+    }
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
@@ -106,9 +112,15 @@ struct Finished {
 }
 
 fn optimize_file(job: &FileJob, options: &Options, args: &Args) -> Result<Finished, Failure> {
-    let inputs = match job.destination {
-        Destination::Diff => load(&job.source, options, args.objdump.as_deref())?,
-        _ => vec![Input::read(&job.source, options)?],
+    let inputs = match job.output() {
+        None => load(&job.source, options, args.llvm.objdump.as_deref())?,
+        Some(path) => match FileContents::read(&job.source, options)? {
+            FileContents::Text(input) => vec![input],
+            FileContents::Binary(binary) => {
+                let records = patching::optimize_binary(&binary, job, path, options, args)?;
+                return Ok(Finished { records, ..Finished::default() });
+            }
+        },
     };
     let mut finished = Finished::default();
     for input in inputs {
@@ -124,8 +136,7 @@ fn optimize_file(job: &FileJob, options: &Options, args: &Args) -> Result<Finish
                     &rewrites::render(&input.name, &input.text, &optimized.functions, stdout_pen());
             }
         }
-        let detail = if args.quiet { Detail::Warnings } else { Detail::Notes };
-        finished.records.push(Record::new(input.name, optimized, args.report.detail(detail)));
+        finished.records.push(Record::new(input.name, optimized, args.detail()));
     }
     Ok(finished)
 }
@@ -148,15 +159,10 @@ fn write_listing(job: &FileJob, path: &Path, input: &Input, text: &str) -> Resul
         let message = "replacing it would lose all of it but the code: write that to another file";
         return Err(Failure::about(path, message));
     }
-    match job.destination {
-        Destination::InPlace if !is_changed => return Ok(()),
-        Destination::InNewFolder(_) => {
-            let folder = path.parent().unwrap_or(path);
-            std::fs::create_dir_all(folder).map_err(|error| Failure::about(folder, error))?;
-        }
-        _ => {}
+    if job.prepare(path, is_changed)? {
+        output::write(path, to_bytes(text))?;
     }
-    output::write(path, to_bytes(text))
+    Ok(())
 }
 
 /// It draws itself only on a terminal.

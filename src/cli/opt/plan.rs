@@ -40,6 +40,14 @@ impl FileJob {
             Destination::Diff => None,
         }
     }
+
+    /// Makes the folder of its output, `path`. Gives whether there is anything to write.
+    pub fn prepare(&self, path: &Path, is_changed: bool) -> Result<bool, Failure> {
+        if let (Destination::InNewFolder(_), Some(folder)) = (&self.destination, path.parent()) {
+            std::fs::create_dir_all(folder).map_err(|error| Failure::about(folder, error))?;
+        }
+        Ok(is_changed || !matches!(self.destination, Destination::InPlace))
+    }
 }
 
 impl FilePlan {

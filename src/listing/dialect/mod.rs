@@ -19,7 +19,7 @@ use crate::asm::text::{is_name_byte, name_length};
 use crate::isa::Target;
 use crate::isa::mnemonic::{is_branch, is_mnemonic, stops};
 use crate::{Error, Options};
-pub use objdump::disassembled_address;
+pub use objdump::{disassembled_address, disassembled_size};
 
 /// A line of the input, or what is left of it.
 #[derive(Clone, Copy)]

@@ -29,6 +29,17 @@ pub fn disassembled_address(line: &str) -> Option<u64> {
     }
 }
 
+/// How many bytes the comment of an instruction shows.
+pub fn disassembled_size(line: &str) -> Option<u64> {
+    if heading(line).is_some() {
+        return None;
+    }
+    let (_, encoding) = line.split_once("// ")?.1.split_once(':')?;
+    let words = encoding.split_ascii_whitespace();
+    let words = words.take_while(|word| word.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    Some(words.map(|word| word.len() as u64 / 2).sum())
+}
+
 fn is_padding(text: &str) -> bool {
     text == "..." || text.ends_with(": 00000000") || isa::mnemonic::is_filler(code(text))
 }
