@@ -49,6 +49,8 @@ mod verify;
 
 pub use error::Error;
 pub use isa::Limit;
+#[cfg(fuzzing)]
+pub use object::fuzzing;
 pub use optimize::optimize;
 pub use options::Options;
 pub use outcome::{Counts, Optimized, Outcome, Rewrite, Status};

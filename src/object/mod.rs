@@ -4,6 +4,8 @@ mod compressed;
 mod container;
 mod debug;
 mod elf;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod machine;
 mod objdump;
 pub mod patch;

@@ -66,7 +66,7 @@ impl Disassembly {
         Ok(disassembly)
     }
 
-    fn of_text(object: &CodeObject, text: String, usual_lanes: Option<u32>) -> Disassembly {
+    pub fn of_text(object: &CodeObject, text: String, usual_lanes: Option<u32>) -> Disassembly {
         let mut sections = object.code_sections();
         let (mut rows, mut base) = (Vec::new(), 0_u64);
         for (text, line) in text.lines().zip(1..) {

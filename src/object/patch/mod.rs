@@ -120,6 +120,20 @@ pub fn verify(
     Ok(objections.into_iter().map(|objection| objection.refusal).collect())
 }
 
+/// Goes through all that reads a code object before LLVM is needed, as if nothing disassembled.
+#[cfg(fuzzing)]
+pub fn read_without_llvm(image: &[u8]) -> Result<(), Fault> {
+    let object = CodeObject::parse(image)?;
+    let symbols = object.functions()?;
+    object.without_labels(&symbols);
+    let program = Program::of(object, &symbols, &[], None)?;
+    assert_eq!(surroundings::first_difference(&program, &program), None);
+    let source = LiftedSource::of(&program, Purpose::Optimizing);
+    let optimized = crate::optimize(&source.text, &Options::default()).expect("it can be read");
+    assert_eq!(optimized.functions.len(), program.routines.len());
+    Ok(())
+}
+
 fn unreadable(error: Error) -> Fault {
     Fault::Unsupported(format!("its disassembly cannot be read: {}", error.message))
 }
