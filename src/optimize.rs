@@ -26,6 +26,10 @@ pub(crate) fn passes() -> Vec<(&'static str, &'static str)> {
 /// # Errors
 /// If the listing cannot be read, or an option is wrong.
 pub fn optimize(text: &str, options: &Options) -> Result<Optimized, Error> {
+    optimize_listing(&Listing::read(text, options)?, options)
+}
+
+pub fn optimize_listing(listing: &Listing, options: &Options) -> Result<Optimized, Error> {
     let wanted = |name: &str| {
         options.passes.as_ref().is_none_or(|names| names.iter().any(|wanted| wanted == name))
     };
@@ -35,14 +39,13 @@ pub fn optimize(text: &str, options: &Options) -> Result<Optimized, Error> {
         return Err(Error::new(format!("there is no pass `{name}`")));
     }
     let passes: Vec<&Pass> = PASSES.iter().filter(|pass| wanted(pass.name)).collect();
-    let listing = Listing::read(text, options)?;
     if let Some(reason) = listing.read_only.as_ref().filter(|_| !options.preview) {
         return Err(Error::new(reason));
     }
     let results: Vec<_> = listing
         .functions
         .par_iter()
-        .map(|function| function_of(&listing, function, &passes, options))
+        .map(|function| function_of(listing, function, &passes, options))
         .collect();
     let (mut functions, mut replacements, mut footprints) = (Vec::new(), Vec::new(), Vec::new());
     for result in results {
@@ -53,7 +56,7 @@ pub fn optimize(text: &str, options: &Options) -> Result<Optimized, Error> {
     }
     let mut text = listing.assemble(&replacements);
     let mut warnings = listing.warnings(&replacements);
-    match adjust_counts(&listing, &footprints, &text, options.spend_registers) {
+    match adjust_counts(listing, &footprints, &text, options.spend_registers) {
         Ok(Some(adjusted)) => text = adjusted,
         Ok(None) => {}
         Err(fault) if footprints.iter().any(Footprints::have_risen) => {

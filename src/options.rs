@@ -1,10 +1,5 @@
 //! What a caller can say about a listing.
 
-use std::sync::Arc;
-
-use crate::listing::{Expansion, LineTable};
-use crate::resources::ObjectFacts;
-
 /// How to read and treat a listing. Start from `Options::default()` and set what you need.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -27,12 +22,6 @@ pub struct Options {
     pub preview: bool,
     /// A diff hides values that only moved to other registers.
     pub ignore_renames: bool,
-    /// Where the text is the disassembly of a code object, what else that says.
-    pub(crate) object: Option<Arc<ObjectFacts>>,
-    /// Where that has debug sections, what they say of its lines.
-    pub(crate) line_table: Option<Arc<LineTable>>,
-    /// Where the text has macros, what is read in its place.
-    pub(crate) expansion: Option<Arc<Expansion>>,
     /// What the user says of every function.
     pub(crate) launch: Launch,
     /// What a compiler has noted beside the listing.

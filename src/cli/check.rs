@@ -98,7 +98,8 @@ pub fn run(args: &CheckArgs) -> Result<Exit, Failure> {
 fn check_file(path: &Path, args: &CheckArgs) -> Loaded<CheckedListing> {
     let options = Options { prefix: args.prefix.clone(), ..args.read.target.options() };
     args.read.each(path, &options, |input| {
-        let functions = check(&input.text, &input.options, args.function.as_ref(), args.strict)
+        let listing = input.listing().map_err(|error| input.blame(&error))?;
+        let functions = check(&listing, &input.options, args.function.as_ref(), args.strict)
             .map_err(|error| input.blame(&error))?;
         Ok(CheckedListing {
             functions: functions.len(),

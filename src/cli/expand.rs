@@ -9,7 +9,7 @@ use super::input::{self, Input};
 use super::{Failure, llvm};
 use crate::asm::{to_bytes, to_text};
 use crate::isa::Target;
-use crate::listing::{Expansion, needs_expanding, stated_target};
+use crate::listing::{Expansion, Provenance, needs_expanding, stated_target};
 use crate::{Error, interrupt};
 
 #[derive(clap::Args)]
@@ -49,7 +49,7 @@ impl MacroFlags {
             result = assemble(Some(64))?.or(result);
         }
         let output = result.map_err(|error| input.blame(&error))?;
-        input.options.expansion = Some(Arc::new(Expansion::of_output(&output)));
+        input.provenance = Provenance::Expanded(Arc::new(Expansion::of_output(&output)));
         Ok(None)
     }
 

@@ -7,7 +7,6 @@ use glob::Pattern;
 use super::load::ReadFlags;
 use super::{Exit, Failure, output, overwrite};
 use crate::Options;
-use crate::listing::Listing;
 use crate::report::selected;
 
 #[derive(clap::Args)]
@@ -44,8 +43,7 @@ pub fn run(args: &GraphArgs) -> Result<Exit, Failure> {
     };
     let mut graphs = String::new();
     for input in args.read.load(&args.path, &options)? {
-        let listing =
-            Listing::read(&input.text, &input.options).map_err(|error| input.blame(&error))?;
+        let listing = input.listing().map_err(|error| input.blame(&error))?;
         for function in selected(&listing, args.function.as_ref()) {
             graphs += &crate::ir::dot(&listing, function, &input.options, args.cfg)
                 .map_err(|error| input.blame(&error))?;

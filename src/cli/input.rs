@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::{Failure, output};
+use crate::listing::{Listing, Provenance};
 use crate::{Error, Options};
 
 pub const MAX_FILE_BYTES: u64 = crate::asm::MAX_FILE_BYTES as u64;
@@ -18,12 +19,14 @@ pub const ASSEMBLY: &[&str] = &["s", "asm", "amdgcn"];
 pub const READABLE: &[&str] = &["s", "asm", "amdgcn", "isa", "txt", "hsaco", "co"];
 
 /// One listing, and how to read it.
+#[derive(Clone)]
 pub struct Input {
     /// What messages and reports call it.
     pub name: String,
     /// It may hold bytes that are not UTF-8, which `to_bytes` restores.
     pub text: String,
     pub options: Options,
+    pub provenance: Provenance,
 }
 
 impl Input {
@@ -35,7 +38,12 @@ impl Input {
             )));
         }
         let text = crate::asm::to_text(bytes);
-        Ok(Input { name, text, options: options.clone() })
+        Ok(Input { name, text, options: options.clone(), provenance: Provenance::Text })
+    }
+
+    /// Cuts it into functions.
+    pub fn listing(&self) -> Result<Listing<'_>, Error> {
+        Listing::read_with(&self.text, &self.options, &self.provenance)
     }
 
     /// Says which prefixes of a test file cannot be read.

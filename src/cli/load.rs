@@ -50,7 +50,7 @@ impl ReadFlags {
     ) -> Loaded<T> {
         let unexpanded = OnceLock::new();
         let mut loaded = each(path, options, self.objdump.as_deref(), |mut input| {
-            if input.options.object.is_none()
+            if input.provenance.object().is_none()
                 && let Some(NotExpanded) = self.macros.expand(&mut input, home)?
             {
                 let cure = "put an llvm-mc on the PATH, or name one with --llvm-mc";
@@ -174,9 +174,9 @@ fn each_of_binary<T: Send>(
     }
     let objdump = binary.objdump(objdump)?;
     let results = object::visit(binary.bytes(), &places, |name, image| {
-        let Lifted { text, options } =
+        let Lifted { text, options, provenance } =
             object::lift(image, options, objdump).map_err(|error| about(name, error))?;
-        work(Input { name: name.clone(), text, options })
+        work(Input { name: name.clone(), text, options, provenance })
     });
     results.into_iter().for_each(|result| loaded.push(result));
     Ok(loaded)

@@ -98,8 +98,9 @@ fn measure(path: &Path, args: &PressureArgs) -> Loaded<Vec<Pressure>> {
         ..args.view.options(args.prefix.as_ref())
     };
     args.view.read.each(path, &options, |input| {
+        let listing = input.listing().map_err(|error| input.blame(&error))?;
         let measured =
-            pressure::measure(&input.text, &input.options, args.view.function.as_ref(), depth);
+            pressure::measure(&listing, &input.options, args.view.function.as_ref(), depth);
         let measured = measured.map_err(|error| input.blame(&error))?;
         let named = |function| Pressure { file: input.name.clone(), ..function };
         Ok(measured.into_iter().map(named).collect())

@@ -15,6 +15,7 @@ pub mod outline;
 mod parsed;
 mod parts;
 mod processor;
+mod provenance;
 mod scan;
 pub mod sections;
 #[cfg(test)]
@@ -40,6 +41,7 @@ use parts::Header;
 pub use dialect::{disassembled_address, disassembled_size, holds_code, omissions};
 pub use expansion::{Expansion, needs_expanding, stated_target};
 pub use lines::{InlineStack, LineTable, Location};
+pub use provenance::Provenance;
 pub use waves::{lanes_by_exec, note as wave_size_note};
 
 /// A text, cut into functions. Their instructions are parsed on demand, each on its own thread.
@@ -58,6 +60,7 @@ pub struct Listing<'a> {
     /// What the input holds that could not be read, and why.
     omissions: Vec<String>,
     options: Options,
+    provenance: Provenance,
     line_table: OnceLock<LineTable>,
 }
 
@@ -118,6 +121,14 @@ pub struct Body {
 
 impl<'a> Listing<'a> {
     pub fn read(text: &'a str, options: &Options) -> Result<Listing<'a>, Error> {
+        Listing::read_with(text, options, &Provenance::Text)
+    }
+
+    pub fn read_with(
+        text: &'a str,
+        options: &Options,
+        provenance: &Provenance,
+    ) -> Result<Listing<'a>, Error> {
         limits::check(text)?;
         let mut listing = Listing {
             text: Cow::Borrowed(text),
@@ -127,9 +138,10 @@ impl<'a> Listing<'a> {
             input_lines: Vec::new(),
             omissions: Vec::new(),
             options: options.clone(),
+            provenance: provenance.clone(),
             line_table: OnceLock::new(),
         };
-        if let Some(plain) = dialect::normalize(text, options)? {
+        if let Some(plain) = dialect::normalize(text, options, provenance)? {
             listing.text = Cow::Owned(plain.text);
             listing.input_lines = plain.lines;
             listing.read_only = plain.read_only;
@@ -164,7 +176,7 @@ impl<'a> Listing<'a> {
     fn functions_of(&self, outline: &Outline) -> Result<Vec<Function>, Error> {
         let Outline { part, scan, pieces, sources, .. } = outline;
         let mut target = processor::target(part, &scan.targets, &self.options)?;
-        if let Some(object) = &self.options.object {
+        if let Some(object) = self.provenance.object() {
             target.os = object.os;
         }
         let header = part.header();
@@ -211,7 +223,7 @@ impl<'a> Listing<'a> {
 
     /// The function's symbol, if the text is the disassembly of a code object.
     fn object_symbol(&self, piece: &FunctionText) -> Option<&FunctionSymbol> {
-        self.options.object.as_ref()?.function_at(self.input_line(piece.line))
+        self.provenance.object()?.function_at(self.input_line(piece.line))
     }
 
     fn stated_lanes(
@@ -220,7 +232,7 @@ impl<'a> Listing<'a> {
         sources: &Sources,
         header: Header,
     ) -> waves::Stated {
-        let lanes = match &self.options.object {
+        let lanes = match self.provenance.object() {
             Some(object) => self.object_symbol(piece).and_then(|it| it.lanes).or(object.lanes),
             None => sources.lanes().or(header.lanes).or_else(|| waves::noted(&self.text, piece)),
         };
@@ -294,7 +306,7 @@ impl<'a> Listing<'a> {
         let sizes = |functions: &[Function]| {
             functions.iter().map(|function| function.target.lanes).collect::<Vec<_>>()
         };
-        let reread = Listing::read(&text, &self.options);
+        let reread = Listing::read_with(&text, &self.options, &self.provenance);
         if reread.is_ok_and(|listing| sizes(&listing.functions) == sizes(&self.functions)) {
             return text;
         }
@@ -334,9 +346,9 @@ impl<'a> Listing<'a> {
     /// Where in the source the function's instruction at `line` comes from.
     pub fn source(&self, function: &Function, line: u32) -> Option<InlineStack> {
         let read = || LineTable::of_listing(&self.text, |line| self.input_line(line));
-        let table = match &self.options.line_table {
-            Some(of_object) => &**of_object,
-            None => self.line_table.get_or_init(read),
+        let table = match &self.provenance {
+            Provenance::CodeObject { line_table, .. } => &**line_table,
+            Provenance::Text | Provenance::Expanded(_) => self.line_table.get_or_init(read),
         };
         table.find(function.line, line)
     }

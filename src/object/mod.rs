@@ -14,6 +14,7 @@ mod relocations;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::listing::Provenance;
 use crate::resources::{FunctionSymbol, ObjectFacts};
 use crate::{Error, Options};
 pub use container::{
@@ -23,11 +24,12 @@ use elf::{CodeObject, Symbol};
 pub use machine::is_for;
 use objdump::Disassembly;
 
-/// A code object as text, with the options that read it.
+/// A code object as text, with what is needed to read it.
 pub struct Lifted {
     /// What `llvm-objdump` printed, line for line.
     pub text: String,
     pub options: Options,
+    pub provenance: Provenance,
 }
 
 /// Disassembles a code object, and notes what its symbols, descriptors and metadata say.
@@ -48,12 +50,8 @@ pub fn lift(image: &[u8], options: &Options, objdump: &Path) -> Result<Lifted, E
     functions.sort_by_key(|function| function.lines.start);
     let lanes = disassembly.usual_lanes.map(|lanes| lanes as u8);
     let facts = ObjectFacts { os: object.target.os, lanes, functions };
-    let line_table = Some(Arc::new(debug::line_table(&object, &disassembly)));
-    let options = Options {
-        mcpu: Some(object.target_id),
-        line_table,
-        object: Some(Arc::new(facts)),
-        ..options.clone()
-    };
-    Ok(Lifted { text: disassembly.text, options })
+    let line_table = Arc::new(debug::line_table(&object, &disassembly));
+    let provenance = Provenance::CodeObject { facts: Arc::new(facts), line_table };
+    let options = Options { mcpu: Some(object.target_id), ..options.clone() };
+    Ok(Lifted { text: disassembly.text, options, provenance })
 }

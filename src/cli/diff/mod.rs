@@ -215,8 +215,12 @@ fn compare(pair: &FilePair, args: &DiffArgs) -> Loaded<Vec<Difference>> {
     };
     let settings = DiffSettings { only: args.view.function.as_ref(), pairs: &args.pair, rows };
     let inputs: Vec<_> = sides.iter().flatten().collect();
-    let texts =
-        inputs.iter().map(|it| NamedText { name: &it.name, text: &it.text, options: &it.options });
+    let texts = inputs.iter().map(|Input { name, text, options, provenance }| NamedText {
+        name,
+        text,
+        options,
+        provenance,
+    });
     let compared = diff::compare(&Vec::from_iter(texts), sides[0].len(), &settings);
     let mut loaded = Loaded { results: Vec::new(), gaps };
     loaded.push(compared.map_err(|error| inputs[error.input].blame(&error)));
@@ -251,11 +255,14 @@ fn load(pair: &FilePair, args: &DiffArgs, gaps: &mut Gaps) -> [Vec<Input>; 2] {
     let before = load(&pair[0], &first);
     // Standard input can be read only once.
     let after = if pair.iter().all(|side| side.as_ref().is_some_and(|it| is_dash(&it.path))) {
-        let again = |Input { name, text, options }: &Input| {
-            let mcpu = if options.object.is_some() { &options.mcpu } else { &second.mcpu };
-            let options =
-                Options { mcpu: mcpu.clone(), prefix: second.prefix.clone(), ..options.clone() };
-            Input { name: name.clone(), text: text.clone(), options }
+        let again = |input: &Input| {
+            let mut input = input.clone();
+            input.options.prefix.clone_from(&second.prefix);
+            // A code object states its own processor.
+            if input.provenance.object().is_none() {
+                input.options.mcpu.clone_from(&second.mcpu);
+            }
+            input
         };
         before.iter().map(again).collect()
     } else {

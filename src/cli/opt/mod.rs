@@ -17,7 +17,7 @@ use super::load::load;
 use super::view::stdout_pen;
 use super::{Exit, Failure, output, overwrite};
 use crate::asm::to_bytes;
-use crate::listing::Listing;
+use crate::optimize::optimize_listing;
 use crate::report::diff::rewrites;
 use crate::{Error, Options};
 use plan::{FileJob, FilePlan};
@@ -126,7 +126,7 @@ fn optimize_file(job: &FileJob, options: &Options, args: &Args) -> Result<Finish
     for input in inputs {
         let optimized = match &args.emit_mcpu {
             Some(processor) => crate::retarget::retarget(&input.text, &input.options, processor),
-            None => crate::optimize(&input.text, &input.options),
+            None => input.listing().and_then(|listing| optimize_listing(&listing, &input.options)),
         };
         let optimized = optimized.map_err(|error| refusal(&input, error))?;
         match job.output() {
@@ -142,9 +142,7 @@ fn optimize_file(job: &FileJob, options: &Options, args: &Args) -> Result<Finish
 }
 
 fn refusal(input: &Input, mut error: Error) -> Failure {
-    if !input.options.preview
-        && Listing::read(&input.text, &input.options).is_ok_and(|it| it.read_only.is_some())
-    {
+    if !input.options.preview && input.listing().is_ok_and(|it| it.read_only.is_some()) {
         error.message += ". `opt --diff` shows what there is to gain";
     }
     input.blame(&error)
@@ -154,7 +152,7 @@ fn write_listing(job: &FileJob, path: &Path, input: &Input, text: &str) -> Resul
     let is_changed = text != input.text;
     if is_changed
         && overwrite::replaces_source(path, &job.source, &to_bytes(&input.text))
-        && !Listing::read(&input.text, &input.options).is_ok_and(|listing| !listing.is_extract)
+        && !input.listing().is_ok_and(|listing| !listing.is_extract)
     {
         let message = "replacing it would lose all of it but the code: write that to another file";
         return Err(Failure::about(path, message));

@@ -12,6 +12,7 @@ mod pasted;
 
 use std::borrow::Cow;
 
+use super::Provenance;
 use super::parts::{DERIVED, Header};
 use crate::asm::parse_reg;
 use crate::asm::text::last_operand;
@@ -83,8 +84,12 @@ fn symbol(name: &str) -> String {
 }
 
 /// The plain form of the text, unless it is plain already.
-pub fn normalize(input: &str, options: &Options) -> Result<Option<Plain>, Error> {
-    if let Some(expansion) = &options.expansion {
+pub fn normalize(
+    input: &str,
+    options: &Options,
+    provenance: &Provenance,
+) -> Result<Option<Plain>, Error> {
+    if let Provenance::Expanded(expansion) = provenance {
         let (text, lines) = (expansion.text.clone(), expansion.lines.clone());
         return Ok(Some(Plain { text, lines, ..Plain::default() }));
     }
@@ -95,7 +100,7 @@ pub fn normalize(input: &str, options: &Options) -> Result<Option<Plain>, Error>
     }
     plain = refine(input, plain, pasted::code_block)?;
     refine(input, plain, |text| {
-        let mut plain = from_dialect(text, options)?;
+        let mut plain = from_dialect(text, options, provenance)?;
         // Code that was in comments, as in a test, was passed over the first time.
         if let Some(plain) = &mut plain
             && let Cow::Owned(text) = pasted::without_markup(&plain.text)
@@ -135,7 +140,8 @@ pub fn omissions(text: &str, options: &Options) -> Vec<String> {
     if memchr::memmem::find(text.as_bytes(), b"RUN:").is_none() {
         return Vec::new();
     }
-    normalize(text, options).ok().flatten().map(|plain| plain.omissions).unwrap_or_default()
+    let plain = normalize(text, options, &Provenance::Text).ok().flatten();
+    plain.map(|plain| plain.omissions).unwrap_or_default()
 }
 
 /// Whether some line is plainly AMD GPU code, or a test's check of such code.
@@ -151,7 +157,11 @@ pub fn holds_code(text: &str) -> bool {
     })
 }
 
-fn from_dialect(text: &str, options: &Options) -> Result<Option<Plain>, Error> {
+fn from_dialect(
+    text: &str,
+    options: &Options,
+    provenance: &Provenance,
+) -> Result<Option<Plain>, Error> {
     let text = text.trim_start_matches('\u{feff}');
     if text.starts_with(DERIVED) {
         return Ok(None);
@@ -162,8 +172,8 @@ fn from_dialect(text: &str, options: &Options) -> Result<Option<Plain>, Error> {
     if options.prefix.is_none() && opening.any(|line| line.text.starts_with(".amdgcn_target")) {
         return Ok(None);
     }
-    if options.object.is_some() {
-        return Ok(Some(objdump::read(lines, options.object.as_deref()).unwrap_or_default()));
+    if provenance.object().is_some() {
+        return Ok(Some(objdump::read(lines, provenance.object()).unwrap_or_default()));
     }
     let Some(numbered) = numbered::strip(lines.clone()) else { return read(lines, options) };
     if let Some(plain) = read(numbered.lines.iter().copied(), options)? {

@@ -92,16 +92,15 @@ impl Cause {
 
 /// Checks the functions that match the pattern.
 pub fn check(
-    text: &str,
+    listing: &Listing,
     options: &Options,
     only: Option<&Pattern>,
     is_strict: bool,
 ) -> Result<Vec<CheckedFunction>, Error> {
-    let listing = Listing::read(text, options)?;
     let check_one =
-        |function| check_function(&ParsedFunction::new(&listing, function, options)?, is_strict);
+        |function| check_function(&ParsedFunction::new(listing, function, options)?, is_strict);
     // Collected twice, so that the error is that of the first function at fault.
-    let checked: Vec<_> = names::selected(&listing, only).into_par_iter().map(check_one).collect();
+    let checked: Vec<_> = names::selected(listing, only).into_par_iter().map(check_one).collect();
     checked.into_iter().collect()
 }
 

@@ -24,7 +24,7 @@ use super::function::ParsedFunction;
 use super::names;
 use super::pressure::{Depth, Measured, Pressure};
 use super::table::Pen;
-use crate::listing::{Function, Listing};
+use crate::listing::{Function, Listing, Provenance};
 use crate::{Error, Options};
 use compare::Equivalence;
 pub use pairing::HandPair;
@@ -112,6 +112,7 @@ pub struct NamedText<'a> {
     pub name: &'a str,
     pub text: &'a str,
     pub options: &'a Options,
+    pub provenance: &'a Provenance,
 }
 
 pub struct DiffSettings<'a> {
@@ -146,7 +147,8 @@ pub enum KeptRows {
 /// # Ok::<(), gcnpeep::Error>(())
 /// ```
 pub fn diff(before: &str, after: &str, options: &Options) -> Result<Vec<Difference>, Error> {
-    let sources = [before, after].map(|text| NamedText { name: "", text, options });
+    let provenance = &Provenance::Text;
+    let sources = [before, after].map(|text| NamedText { name: "", text, options, provenance });
     compare(&sources, 1, &DiffSettings { only: None, pairs: &[], rows: KeptRows::Context(CONTEXT) })
 }
 
@@ -156,7 +158,8 @@ pub fn compare(
     split: usize,
     settings: &DiffSettings,
 ) -> Result<Vec<Difference>, Error> {
-    let listings: Vec<_> = texts.par_iter().map(|it| Listing::read(it.text, it.options)).collect();
+    let listings: Vec<_> =
+        texts.par_iter().map(|it| Listing::read_with(it.text, it.options, it.provenance)).collect();
     let mut sides = [Vec::new(), Vec::new()];
     for (input, (text, listing)) in texts.iter().zip(&listings).enumerate() {
         let listing = listing.as_ref().map_err(|error| Error { input, ..error.clone() })?;

@@ -126,23 +126,22 @@ impl fmt::Display for Spills {
 /// # Ok::<(), gcnpeep::Error>(())
 /// ```
 pub fn pressure(text: &str, options: &Options) -> Result<Vec<Pressure>, Error> {
-    measure(text, options, None, Depth::Sources)
+    measure(&Listing::read(text, options)?, options, None, Depth::Sources)
 }
 
 /// Measures the functions that match the pattern.
 pub fn measure(
-    text: &str,
+    listing: &Listing,
     options: &Options,
     only: Option<&Pattern>,
     depth: Depth,
 ) -> Result<Vec<Pressure>, Error> {
-    let listing = Listing::read(text, options)?;
     let measure = |function| {
-        let code = ParsedFunction::new(&listing, function, options)?;
+        let code = ParsedFunction::new(listing, function, options)?;
         Ok(Measured::of(&code, options, depth).pressure)
     };
     // Collected twice, so that the error is that of the first function at fault.
-    let measured: Vec<_> = names::selected(&listing, only).into_par_iter().map(measure).collect();
+    let measured: Vec<_> = names::selected(listing, only).into_par_iter().map(measure).collect();
     measured.into_iter().collect()
 }
 
