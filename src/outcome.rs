@@ -76,8 +76,7 @@ impl Counts {
                 matches!(inst.op.format, Format::Sop | Format::Sopk) && inst.class() != Class::Wait;
             counts.instructions += 1;
             counts.scalar_alu += usize::from(scalar_alu);
-            counts.scalar_moves +=
-                usize::from(matches!(inst.op.name, "s_mov_b32" | "s_mov_b64" | "s_movk_i32"));
+            counts.scalar_moves += usize::from(inst.op.is_scalar_move());
             counts.bytes += usize::from(inst.size);
         }
         counts

@@ -22,7 +22,7 @@ pub fn read<'a>(
         // Every reader of a wait or a hint counts on knowing its bits.
         Kind::Text(_) | Kind::Off
             if !matches!(op.class, Class::Branch | Class::CondBranch | Class::Effect)
-                || op.name == "s_set_vgpr_msb" =>
+                || op.sets_vgpr_banks() =>
         {
             Err(Stop::Unknown)
         }
@@ -40,10 +40,10 @@ pub fn encode(text: &str, op: &Opcode, target: Target) -> Option<u32> {
         let word = cursor.word();
         let (name, saturates) =
             word.strip_suffix("_sat").map_or((word, false), |name| (name, true));
-        let field = fields
-            .iter()
-            .find(|field| field.name.eq_ignore_ascii_case(name))
-            .filter(|_| cursor.eat("("))?;
+        let field = fields.iter().find(|field| field.name.eq_ignore_ascii_case(name))?;
+        if !cursor.eat("(") {
+            return None;
+        }
         cursor.skip_space();
         let value =
             if field.values.is_empty() {
@@ -80,12 +80,12 @@ pub fn spell(bits: u32, op: &Opcode, target: Target) -> String {
                 field.values.get(value as usize).map_or(value.to_string(), |name| name.to_string())
             )
         });
-    let text = named.collect::<Vec<_>>().join(if op.name == "s_delay_alu" { " | " } else { " " });
-    match op.name {
-        // LLVM 14 has no names for the fields of `s_waitcnt_depctr`.
-        "s_waitcnt" | "s_delay_alu" if encode(&text, op, target) == Some(bits) => text,
-        "s_clause" | "s_waitcnt_depctr" => format!("{bits:#x}"),
-        name if name.starts_with("s_wait") || bits > 64 => format!("{bits:#x}"),
-        _ => bits.to_string(),
+    let text = named.collect::<Vec<_>>().join(if op.class == Class::Delay { " | " } else { " " });
+    if op.has_portable_field_names() && encode(&text, op, target) == Some(bits) {
+        text
+    } else if op.has_hexadecimal_immediate() || bits > 64 {
+        format!("{bits:#x}")
+    } else {
+        bits.to_string()
     }
 }

@@ -7,9 +7,7 @@
 use smallvec::SmallVec;
 
 use super::Flow;
-use crate::isa::{
-    Class, Inst, Lane, LaneMove, Marks, Operation, Reg, Target, Unit, UnitSet, Value,
-};
+use crate::isa::{Class, Inst, Lane, LaneMove, Marks, Reg, Target, Unit, UnitSet, Value, mnemonic};
 
 /// A callee gives its results in `v0` to `v31`.
 const RESULT_VGPRS: Reg = Reg::new(Unit::V0, 32);
@@ -33,7 +31,7 @@ impl Inst {
 
     /// The pair through which it jumps out of the function.
     fn jumps_out_through(&self) -> Option<Reg> {
-        let is_indirect = self.leaves() && self.op.name == "s_setpc_b64";
+        let is_indirect = self.leaves() && mnemonic::sets_pc(self.op.name);
         if is_indirect { self.operands[0].reg() } else { None }
     }
 }
@@ -176,7 +174,7 @@ impl Places {
 
     /// The SGPRs into which a scalar move copies the word.
     fn copies_made_by(&self, inst: &Inst) -> UnitSet {
-        if inst.op.meaning.is_none_or(|meaning| meaning.operation != Operation::Move) {
+        if !inst.op.is_scalar_move() {
             return UnitSet::EMPTY;
         }
         let (Value::Reg(to), Value::Reg(from)) = (inst.operands[0].value, inst.operands[1].value)

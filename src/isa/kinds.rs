@@ -1,6 +1,9 @@
-//! What reports ask of an opcode, beyond its class and its meaning.
+//! What readers and reports ask of an opcode, beyond its class and its meaning.
 
-use super::{Class, Details, Format, Generation, Inst, Opcode, Operand, Reg, Target};
+use super::{
+    Class, Details, Format, Generation, Inst, Opcode, Operand, Operation, Reg, Target, Traits,
+    WaitForm,
+};
 
 impl Opcode {
     /// For a branch on `exec`: whether it is taken when no lane is active.
@@ -10,6 +13,36 @@ impl Opcode {
             "s_cbranch_execnz" => Some(false),
             _ => None,
         }
+    }
+
+    pub fn is_scalar_move(&self) -> bool {
+        self.meaning.is_some_and(|meaning| meaning.operation == Operation::Move)
+    }
+
+    /// Whether it is `s_set_vgpr_msb`.
+    pub fn sets_vgpr_banks(&self) -> bool {
+        self.timing.traits.contains(Traits::VGPR_BANK)
+    }
+
+    /// Whether it ends the wave in the ordinary way.
+    pub fn is_plain_end(&self) -> bool {
+        self.name == "s_endpgm"
+    }
+
+    /// The minimum and maximum of floats were renamed when their rules for NaN changed.
+    pub fn treats_nan_as(&self, other: &Opcode) -> bool {
+        self.mnemonic.contains("_num_") == other.mnemonic.contains("_num_")
+    }
+
+    /// Whether every LLVM that knows it reads the names of its immediate's fields. LLVM 14 has none
+    /// for those of `s_waitcnt_depctr`.
+    pub fn has_portable_field_names(&self) -> bool {
+        self.class == Class::Delay || matches!(self.timing.wait, WaitForm::Waitcnt)
+    }
+
+    /// Whether LLVM prints its immediate in hexadecimal, however small it is.
+    pub fn has_hexadecimal_immediate(&self) -> bool {
+        self.class == Class::Clause || super::mnemonic::is_wait(self.name)
     }
 
     /// Whether it needs LDS to be allocated. The shuffles only go through its crossbar.

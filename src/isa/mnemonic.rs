@@ -101,6 +101,34 @@ pub fn is_global_prefetch(word: &str) -> bool {
     word.starts_with("global_prefetch")
 }
 
+/// How a statement changes what the VGPRs that later instructions name stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ModeSwitch {
+    /// It may set VSKIP.
+    Skip,
+    /// It sets the VGPR banks of gfx1250.
+    Banks,
+    IndexingOn,
+    IndexingOff,
+    /// It writes a hardware register, which may be MODE.
+    HardwareRegister,
+}
+
+/// The statement may be unknown code, so a mnemonic counts wherever it stands. Only one that stands
+/// alone is trusted to switch a mode off.
+pub fn mode_switch(statement: &str) -> Option<ModeSwitch> {
+    const SWITCHES: [(&str, ModeSwitch); 4] = [
+        ("s_setvskip", ModeSwitch::Skip),
+        ("s_set_vgpr_msb", ModeSwitch::Banks),
+        ("s_set_gpr_idx_on", ModeSwitch::IndexingOn),
+        ("s_setreg", ModeSwitch::HardwareRegister),
+    ];
+    if statement == "s_set_gpr_idx_off" {
+        return Some(ModeSwitch::IndexingOff);
+    }
+    SWITCHES.iter().find(|(name, _)| statement.contains(name)).map(|&(_, switch)| switch)
+}
+
 /// Whether its third operand is the number of a lane.
 pub fn selects_lane(word: &str) -> bool {
     matches!(word, "v_readlane_b32" | "v_writelane_b32")

@@ -5,7 +5,10 @@
 //! where they are on. If one is on where paths part or meet, the whole function is in doubt.
 
 use crate::asm::parse_inst;
-use crate::isa::{Class, Generation, HardwareField, HardwareRegister, Inst, Quirks, Target};
+use crate::isa::mnemonic::{ModeSwitch, mode_switch};
+use crate::isa::{
+    Class, Generation, HardwareField, HardwareRegister, Inst, Quirks, Target, Traits,
+};
 
 const SKIPS_VECTORS: &str = "it may set VSKIP, under which vector instructions do nothing";
 
@@ -15,7 +18,7 @@ pub fn vgpr_msb_after(inst: &Inst, before: u8) -> u8 {
     match inst.class() {
         Class::End => 0,
         // The upper byte only records the old setting.
-        Class::Effect if inst.op.name == "s_set_vgpr_msb" => inst.immediate().unwrap_or(0) as u8,
+        Class::Effect if inst.op.sets_vgpr_banks() => inst.immediate().unwrap_or(0) as u8,
         _ => before,
     }
 }
@@ -81,10 +84,14 @@ impl Modes {
             }
             return;
         }
-        match inst.op.name {
-            "s_set_gpr_idx_on" => self.may_index = true,
-            "s_set_gpr_idx_off" => self.may_index = false,
-            "s_set_vgpr_msb" => {
+        // Most effects are memory instructions, whose names need not be searched.
+        if !inst.op.timing.traits.contains(Traits::SALU) {
+            return;
+        }
+        match mode_switch(inst.op.name) {
+            Some(ModeSwitch::IndexingOn) => self.may_index = true,
+            Some(ModeSwitch::IndexingOff) => self.may_index = false,
+            Some(ModeSwitch::Banks) => {
                 self.banks = vgpr_msb_after(inst, self.banks);
                 self.banks_in_doubt = inst.immediate().is_none();
             }
@@ -95,21 +102,17 @@ impl Modes {
     /// Unknown code is taken to change a mode only by an instruction that it spells out.
     fn follow_unknown(&mut self, unknown: &Inst, target: Target) {
         for statement in unknown.modifiers().split(';').map(str::trim) {
-            let lower = statement.to_ascii_lowercase();
-            if lower.contains("s_setvskip") {
-                self.may_skip = true;
-            } else if lower.contains("s_set_vgpr_msb") {
+            match mode_switch(&statement.to_ascii_lowercase()) {
+                Some(ModeSwitch::Skip) => self.may_skip = true,
                 // The parser has not seen this one.
-                self.banks_in_doubt = true;
-            } else if lower.contains("s_set_gpr_idx_on") {
-                self.may_index = true;
-            } else if lower == "s_set_gpr_idx_off" {
-                self.may_index = false;
-            } else if lower.contains("s_setreg") {
-                match parse_inst(statement, target, 0) {
+                Some(ModeSwitch::Banks) => self.banks_in_doubt = true,
+                Some(ModeSwitch::IndexingOn) => self.may_index = true,
+                Some(ModeSwitch::IndexingOff) => self.may_index = false,
+                Some(ModeSwitch::HardwareRegister) => match parse_inst(statement, target, 0) {
                     Ok(setreg) if setreg.class() == Class::Effect => self.follow(&setreg, target),
                     _ => self.write_any_mode(target),
-                }
+                },
+                None => {}
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::asm::print_inst;
-use crate::isa::{Class, Generation, Inst, Marks, Target, UnitSet, Value};
+use crate::isa::{Class, Generation, Inst, Marks, Target, Traits, Unit, UnitSet, Value};
 
 /// The same instruction on the new target, or nothing for a hint that it has no use for.
 pub fn carry_over(inst: &Inst, from: Target, to: Target) -> Result<Option<Inst>, Error> {
@@ -22,8 +22,7 @@ pub fn carry_over(inst: &Inst, from: Target, to: Target) -> Result<Option<Inst>,
     let values: Vec<Value> = inst.operands.iter().map(|operand| operand.value).collect();
     let new = Inst::new(to, inst.op.name, &values)
         .ok_or_else(|| refuse("it has no such instruction or operand"))?;
-    // The minimum and maximum of floats were renamed when their rules for NaN changed.
-    if new.op.mnemonic.contains("_num_") != inst.op.mnemonic.contains("_num_") {
+    if !new.op.treats_nan_as(inst.op) {
         return Err(refuse("it treats NaN differently"));
     }
     let is_same = (new.op.mnemonic, new.size) == (inst.op.mnemonic, inst.size)
@@ -36,26 +35,24 @@ pub fn carry_over(inst: &Inst, from: Target, to: Target) -> Result<Option<Inst>,
 fn obstacle(inst: &Inst, from: Target, to: Target) -> Option<String> {
     const CONVENTION: &str =
         "calls and returns follow a convention that differs between processors";
-    let why = match (inst.class(), inst.op.name) {
-        (Class::Unknown, _) => Some("it is unknown code"),
-        (Class::Call | Class::Jump | Class::Trap, _) => Some(CONVENTION),
-        (Class::Branch | Class::CondBranch, _) if inst.label.is_none() => Some(CONVENTION),
-        (Class::CondBranch, name) if !name.contains("_scc") => {
-            Some("only branches on scc are carried over")
-        }
-        (Class::Wait, _) | (_, "s_waitcnt_depctr") => {
+    let is = |traits| inst.op.timing.traits.intersects(traits);
+    let tests_scc = inst.branch_condition(from).is_some_and(|it| it.tested.first == Unit::SCC);
+    let why = match inst.class() {
+        Class::Unknown => Some("it is unknown code"),
+        Class::Call | Class::Jump | Class::Trap => Some(CONVENTION),
+        Class::Branch | Class::CondBranch if inst.label.is_none() => Some(CONVENTION),
+        Class::CondBranch if !tests_scc => Some("only branches on scc are carried over"),
+        _ if is(Traits::WAIT | Traits::WAIT_ALU) => {
             Some("what must be waited for differs between processors")
         }
-        (Class::Padding, "s_nop") if inst.immediate() > Some(7) => {
+        Class::Padding if is(Traits::NOP) && inst.immediate() > Some(7) => {
             Some("how long it waits differs between processors")
         }
-        (Class::Scalar, _) if inst.texts.is_some() => {
+        Class::Scalar if inst.texts.is_some() => {
             Some("the bits of a symbol or of this constant are not known")
         }
-        (Class::Scalar | Class::Label | Class::Branch | Class::CondBranch | Class::Delay, _) => {
-            None
-        }
-        (_, "s_nop" | "s_endpgm") => None,
+        Class::Scalar | Class::Label | Class::Branch | Class::CondBranch | Class::Delay => None,
+        _ if is(Traits::NOP) || inst.op.is_plain_end() => None,
         _ => Some("only scalar arithmetic is carried over"),
     };
     let masks = UnitSet::VCC | UnitSet::EXEC;
