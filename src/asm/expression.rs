@@ -9,7 +9,7 @@ use super::text::{is_name_byte, name_length, unquoted};
 use crate::isa::Number;
 
 /// What the names in an expression stand for.
-pub trait Scope {
+pub trait NameScope {
     fn symbol(&self, name: &str) -> Option<i64>;
     /// A function whose value depends on the processor.
     fn call(&self, function: &str, arguments: &[i64]) -> Option<i64>;
@@ -18,7 +18,7 @@ pub trait Scope {
 /// The scope of an expression that must stand on its own.
 struct NoNames;
 
-impl Scope for NoNames {
+impl NameScope for NoNames {
     fn symbol(&self, _: &str) -> Option<i64> {
         None
     }
@@ -69,7 +69,7 @@ const OPERATORS: [Operator; 20] = [
 ];
 
 /// The value of a whole text that is an integer expression.
-pub fn evaluate(text: &str, scope: &dyn Scope) -> Option<i64> {
+pub fn evaluate(text: &str, scope: &dyn NameScope) -> Option<i64> {
     let mut cursor = Cursor::new(text);
     let value = binary(&mut cursor, scope, 1, 0)?;
     cursor.is_done().then_some(value)
@@ -103,7 +103,7 @@ pub fn integer(cursor: &mut Cursor) -> Option<i64> {
 }
 
 /// Reads operands joined by operators of at least the `lowest` precedence.
-fn binary(cursor: &mut Cursor, scope: &dyn Scope, lowest: u8, depth: usize) -> Option<i64> {
+fn binary(cursor: &mut Cursor, scope: &dyn NameScope, lowest: u8, depth: usize) -> Option<i64> {
     let mut value = unary(cursor, scope, depth)?;
     loop {
         cursor.skip_space();
@@ -121,7 +121,7 @@ fn binary(cursor: &mut Cursor, scope: &dyn Scope, lowest: u8, depth: usize) -> O
     }
 }
 
-fn unary(cursor: &mut Cursor, scope: &dyn Scope, depth: usize) -> Option<i64> {
+fn unary(cursor: &mut Cursor, scope: &dyn NameScope, depth: usize) -> Option<i64> {
     cursor.skip_space();
     let first = cursor.peek();
     if first.is_ascii_digit() {
@@ -146,7 +146,7 @@ fn unary(cursor: &mut Cursor, scope: &dyn Scope, depth: usize) -> Option<i64> {
 }
 
 /// Reads a symbol, or a call such as `max(a, b)`.
-fn named(cursor: &mut Cursor, scope: &dyn Scope, depth: usize) -> Option<i64> {
+fn named(cursor: &mut Cursor, scope: &dyn NameScope, depth: usize) -> Option<i64> {
     let name = &cursor.rest()[..name_length(cursor.rest().as_bytes())];
     cursor.at += name.len();
     if !cursor.eat("(") {

@@ -13,7 +13,7 @@ use super::load::Loaded;
 use super::{Failure, llvm};
 use crate::Options;
 use crate::object::patch::Llvm;
-use crate::object::{self, Member, Place};
+use crate::object::{self, Member, MemberPlace};
 
 /// The tools of the commands that prove code objects.
 #[derive(clap::Args)]
@@ -82,7 +82,7 @@ impl Binary {
     }
 
     /// The name and the place of each code object that `--mcpu` does not rule out.
-    pub fn places(&self, options: &Options) -> Result<Loaded<(String, Place)>, Failure> {
+    pub fn places(&self, options: &Options) -> Result<Loaded<(String, MemberPlace)>, Failure> {
         let mut loaded = Loaded::default();
         for (name, member) in self.chosen(options)? {
             match member.place {

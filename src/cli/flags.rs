@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::opt::summary::{self, Detail, Record};
+use super::opt::summary::{self, Detail, ListingRecord};
 use super::{Failure, output, overwrite};
 use crate::Options;
 
@@ -113,7 +113,7 @@ impl ReportFlags {
         self.report.as_ref().map_or(Ok(()), |report| overwrite::check_report(report, inputs))
     }
 
-    pub fn write(&self, records: &[Record]) -> Result<(), Failure> {
+    pub fn write(&self, records: &[ListingRecord]) -> Result<(), Failure> {
         let Some(path) = &self.report else { return Ok(()) };
         output::write(path, summary::json(records).map_err(Failure::new)?)
     }

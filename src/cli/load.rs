@@ -9,7 +9,7 @@ use super::flags::TargetFlags;
 use super::input::Input;
 use super::{Failure, output};
 use crate::Options;
-use crate::object::{self, Fault, Lifted};
+use crate::object::{self, Lifted, ObjectFault};
 
 /// The flags of the commands that only read.
 #[derive(clap::Args)]
@@ -80,10 +80,12 @@ pub struct Gaps {
 
 impl Gaps {
     /// Notes a code object that cannot be read.
-    pub fn add_fault(&mut self, name: &str, fault: Fault) {
+    pub fn add_fault(&mut self, name: &str, fault: ObjectFault) {
         match fault {
-            Fault::Damaged(why) | Fault::NoTool(why) => self.failures.push(about(name, why)),
-            Fault::Unsupported(why) => self.skipped.push(format!("{name} is skipped: {why}")),
+            ObjectFault::Damaged(why) | ObjectFault::NoTool(why) => {
+                self.failures.push(about(name, why))
+            }
+            ObjectFault::Unsupported(why) => self.skipped.push(format!("{name} is skipped: {why}")),
         }
     }
 

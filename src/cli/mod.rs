@@ -42,7 +42,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Optimize listings or code objects, and prove each change
-    Opt(opt::Args),
+    Opt(opt::OptArgs),
     /// Prove that one listing, or code object, may replace another
     Verify(verify::VerifyArgs),
     /// Find hazards, missing waits and unwritten registers in a listing
@@ -54,7 +54,7 @@ enum Command {
     /// Print the value graph or the control flow, for Graphviz
     Graph(graph::GraphArgs),
     /// Run a clang command, with its device code optimized on the way
-    Cc(cc::Args),
+    Cc(cc::CcArgs),
     /// List the processors that --mcpu takes
     Targets,
     /// List the passes that --passes takes, in the order in which they run

@@ -7,7 +7,7 @@ use super::flags::ContractFlags;
 use super::input::{Input, is_dash, name_of};
 use super::load::Loaded;
 use super::{Exit, Failure, output};
-use crate::object::{self, Place, patch};
+use crate::object::{self, MemberPlace, patch};
 use crate::{Options, Refusal};
 
 #[derive(clap::Args)]
@@ -84,7 +84,7 @@ fn of_binaries(
         return Ok(lines);
     }
     let llvm = llvm.tools_for(before)?;
-    let pairs: Vec<(_, Place)> =
+    let pairs: Vec<(_, MemberPlace)> =
         old.into_iter().zip(new).map(|((name, place), other)| ((name, [other]), place)).collect();
     let results = object::visit(before.bytes(), &pairs, |(old_name, other), old_image| {
         object::visit(after.bytes(), other, |new_name, new_image| {

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::check::{Counted, compare_counts};
-use super::figures::{Figures, Step};
+use super::figures::{CountStep, Figures};
 use super::{Footprint, MOST_OF_ANY_CALLEE, own_share, symbol_of};
 use crate::asm::text::words;
 use crate::isa::{Os, RegFile};
@@ -24,8 +24,8 @@ pub struct Footprints {
 
 impl Footprints {
     /// How a function's own need of a file changed, if a count is to follow that.
-    fn step(&self, function: &Function, file: RegFile) -> Option<Step> {
-        let step = Step { from: self.before.named.get(file), to: self.after.named.get(file) };
+    fn step(&self, function: &Function, file: RegFile) -> Option<CountStep> {
+        let step = CountStep { from: self.before.named.get(file), to: self.after.named.get(file) };
         let is_followed = step.rises() || step.falls() && !self.after.hides(file);
         (function.target.os == Os::Hsa && is_followed).then_some(step)
     }
@@ -114,17 +114,17 @@ fn adjust_symbols<'t>(
     functions: &[Function],
     footprints: &[Footprints],
     file: RegFile,
-) -> Vec<Step> {
+) -> Vec<CountStep> {
     let expression = |index: usize| outline.sources[index].fields.get(symbol_of(file));
     // What hardware fills in stays declared, whether or not the code reads it.
-    let floor = |index: usize, step: Step| {
+    let floor = |index: usize, step: CountStep| {
         let declared = &functions[index].declared;
         let preloaded = [declared.preloaded_sgprs.unwrap_or(0), declared.preloaded_vgprs, 0];
-        Step { to: step.to.max(preloaded[file.index()].min(step.from)), ..step }
+        CountStep { to: step.to.max(preloaded[file.index()].min(step.from)), ..step }
     };
     let own_step = |index: usize| footprints[index].step(&functions[index], file);
     let mut rewritten = FxHashMap::default();
-    let mut most = Step::at(0);
+    let mut most = CountStep::at(0);
     for (index, function) in functions.iter().enumerate() {
         let Some((whole, (share, from))) =
             expression(index).and_then(|it| Some((it, own_share(it)?)))
@@ -132,18 +132,18 @@ fn adjust_symbols<'t>(
             continue;
         };
         let step = match own_step(index) {
-            Some(own) if own.rises() => Step { from, to: from.max(own.to) },
+            Some(own) if own.rises() => CountStep { from, to: from.max(own.to) },
             // The symbol of a caller that does not name its callees may count them in.
-            Some(_) if footprints[index].after.calls && share == whole => Step::at(from),
+            Some(_) if footprints[index].after.calls && share == whole => CountStep::at(from),
             Some(own) if own.from == from => floor(index, own),
-            _ => Step::at(from),
+            _ => CountStep::at(from),
         };
         if step.to != step.from {
             figures.follow(Some(share), step);
             rewritten.insert(whole.as_ptr(), whole.replacen(share, &step.to.to_string(), 1));
         }
         if !function.kernel {
-            most = Step { from: most.from.max(step.from), to: most.to.max(step.to) };
+            most = CountStep { from: most.from.max(step.from), to: most.to.max(step.to) };
         }
     }
     // While a call relies on it, it may stand for code in another file too.
@@ -165,14 +165,14 @@ fn adjust_symbols<'t>(
         let by_symbol = expression(index).map(|it| before.count(it).zip(after.count(now(it))));
         let is_known = by_symbol.is_none() && !footprints[index].after.calls;
         match (by_symbol.flatten(), own_step(index)) {
-            (Some((from, to)), _) => floor(index, Step { from, to }),
+            (Some((from, to)), _) => floor(index, CountStep { from, to }),
             (None, Some(own)) if own.rises() || is_known => floor(index, own),
             _ => {
                 let declared = &functions[index].declared;
                 let stated = [declared.sgprs, declared.vgprs, declared.agprs][file.index()];
                 let named = footprints[index].before.named.get(file);
                 let is_all_named = is_known && !footprints[index].before.hides(file);
-                Step::at(if is_all_named { named } else { named.max(stated.unwrap_or(0)) })
+                CountStep::at(if is_all_named { named } else { named.max(stated.unwrap_or(0)) })
             }
         }
     };

@@ -16,14 +16,14 @@ use crate::resources::{ACCUM_GRANULE, MOST_EXTRA_SGPRS, SGPRS_IN_A_BLOCK};
 
 /// A count as it was and as it is now.
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct CountStep {
     pub from: u32,
     pub to: u32,
 }
 
-impl Step {
-    pub fn at(count: u32) -> Step {
-        Step { from: count, to: count }
+impl CountStep {
+    pub fn at(count: u32) -> CountStep {
+        CountStep { from: count, to: count }
     }
 
     pub fn rises(self) -> bool {
@@ -34,34 +34,34 @@ impl Step {
         self.to < self.from
     }
 
-    fn map(self, change: impl Fn(u32) -> u32) -> Step {
-        Step { from: change(self.from), to: change(self.to) }
+    fn map(self, change: impl Fn(u32) -> u32) -> CountStep {
+        CountStep { from: change(self.from), to: change(self.to) }
     }
 
-    fn with(self, other: Step, combine: impl Fn(u32, u32) -> u32) -> Step {
-        Step { from: combine(self.from, other.from), to: combine(self.to, other.to) }
+    fn with(self, other: CountStep, combine: impl Fn(u32, u32) -> u32) -> CountStep {
+        CountStep { from: combine(self.from, other.from), to: combine(self.to, other.to) }
     }
 
     /// The same step of a figure that takes in the extra SGPRs, if `total` is one.
-    fn with_extras(self, total: u32) -> Option<Step> {
+    fn with_extras(self, total: u32) -> Option<CountStep> {
         let extras = total.checked_sub(self.from).filter(|&extras| extras <= MOST_EXTRA_SGPRS)?;
         Some(self.map(|count| count + extras))
     }
 
     /// As `PGM_RSRC1` has it.
-    fn in_blocks(self, size: u32) -> Step {
+    fn in_blocks(self, size: u32) -> CountStep {
         self.map(|count| count.max(1).div_ceil(size) - 1)
     }
 }
 
 /// The places that state one function's counts.
-struct Places<'p, 't> {
+struct CountSites<'p, 't> {
     function: &'p Function,
     fields: &'p Fields<'t>,
     comments: &'t str,
 }
 
-impl<'t> Places<'_, 't> {
+impl<'t> CountSites<'_, 't> {
     fn comment(&self, name: &str) -> Option<&'t str> {
         let start = format!("; {name}: ");
         let at = memmem::find(self.comments.as_bytes(), start.as_bytes())? + start.len();
@@ -89,7 +89,7 @@ impl<'t> Figures<'t> {
 
     /// Gives a plain number the new count, if it is the old one or no longer enough. Returns what
     /// became of it then. An expression follows its symbols by itself.
-    pub fn follow(&mut self, figure: Option<&str>, step: Step) -> Option<Step> {
+    pub fn follow(&mut self, figure: Option<&str>, step: CountStep) -> Option<CountStep> {
         let (figure, from) = (figure?, literal(figure?)?);
         if from != step.from && !(step.rises() && from < step.to) {
             return None;
@@ -97,12 +97,17 @@ impl<'t> Figures<'t> {
         if from != step.to {
             self.edits.push((range_in(self.text, figure), step.to.to_string()));
         }
-        Some(Step { from, to: step.to })
+        Some(CountStep { from, to: step.to })
     }
 
     /// The same for a figure of the descriptor, which is worth `value`. If the code has outgrown an
     /// expression that may not follow, that gives way to a number.
-    fn allocate(&mut self, figure: Option<&str>, value: Option<u32>, step: Step) -> Option<Step> {
+    fn allocate(
+        &mut self,
+        figure: Option<&str>,
+        value: Option<u32>,
+        step: CountStep,
+    ) -> Option<CountStep> {
         let text = figure?;
         if step.rises() && literal(text).is_none() && value? < step.to {
             self.edits.push((range_in(self.text, text), step.to.to_string()));
@@ -116,13 +121,13 @@ impl<'t> Figures<'t> {
         outline: &Outline<'t>,
         index: usize,
         function: &Function,
-        [sgprs, vgprs, agprs]: [Step; 3],
+        [sgprs, vgprs, agprs]: [CountStep; 3],
     ) {
         let end =
             outline.pieces.get(index + 1).map_or(outline.part.range.end, |next| next.span.start);
         let comments = &self.text[outline.pieces[index].span.end..end];
-        let places = Places { function, fields: &outline.sources[index].fields, comments };
-        let changes = |step: Step| step.from != step.to;
+        let places = CountSites { function, fields: &outline.sources[index].fields, comments };
+        let changes = |step: CountStep| step.from != step.to;
         let is_fixed = function.kernel && function.target.has_fixed_sgpr_count();
         let (mut scalars, mut vectors) = (None, None);
         if changes(sgprs) && !is_fixed {
@@ -137,8 +142,12 @@ impl<'t> Figures<'t> {
     }
 
     /// Returns the SGPRs that hardware allocates, extras included, if those follow.
-    fn adjust_scalars(&mut self, places: &Places<'_, 't>, step: Step) -> Option<Step> {
-        let Places { function, fields, .. } = places;
+    fn adjust_scalars(
+        &mut self,
+        places: &CountSites<'_, 't>,
+        step: CountStep,
+    ) -> Option<CountStep> {
+        let CountSites { function, fields, .. } = places;
         let extras = function.declared.usage(function.target, 0).extra_sgprs;
         let mut follow_total = |figure: Option<&str>| {
             let total = step.with_extras(literal(figure?)?);
@@ -167,11 +176,11 @@ impl<'t> Figures<'t> {
     /// Returns the vector registers that hardware allocates, if those follow.
     fn adjust_vectors(
         &mut self,
-        places: &Places<'_, 't>,
-        vgprs: Step,
-        agprs: Step,
-    ) -> Option<Step> {
-        let Places { function: Function { declared, target, .. }, fields, .. } = places;
+        places: &CountSites<'_, 't>,
+        vgprs: CountStep,
+        agprs: CountStep,
+    ) -> Option<CountStep> {
+        let CountSites { function: Function { declared, target, .. }, fields, .. } = places;
         let total = vgprs.with(agprs, |vgprs, agprs| target.total_vgprs(vgprs, agprs));
         self.follow(fields.get(".vgpr_count"), total);
         self.follow(fields.get(".agpr_count"), agprs);
@@ -184,7 +193,7 @@ impl<'t> Figures<'t> {
             let figure = fields.get(".amdhsa_accum_offset");
             let wanted = vgprs.map(|count| count.max(1).next_multiple_of(ACCUM_GRANULE));
             let offset = self.allocate(figure, Some(given), wanted);
-            let offset = offset.unwrap_or(Step { from: given, to: given.max(wanted.to) });
+            let offset = offset.unwrap_or(CountStep { from: given, to: given.max(wanted.to) });
             self.follow(places.comment("AccumOffset"), offset);
             let encoded = places.comment("COMPUTE_PGM_RSRC3_GFX90A:ACCUM_OFFSET");
             self.follow(encoded, offset.in_blocks(ACCUM_GRANULE));
@@ -204,11 +213,16 @@ impl<'t> Figures<'t> {
 
     /// Only where registers were the limit: any other may come from an attribute that no listing
     /// shows. A count that is `None` stays as it is.
-    fn raise_occupancy(&mut self, places: &Places, sgprs: Option<Step>, vectors: Option<Step>) {
+    fn raise_occupancy(
+        &mut self,
+        places: &CountSites,
+        sgprs: Option<CountStep>,
+        vectors: Option<CountStep>,
+    ) {
         let Function { declared, target, .. } = places.function;
         let given = declared.usage(*target, declared.sgprs.unwrap_or(0));
-        let sgprs = sgprs.unwrap_or(Step::at(given.sgprs + given.extra_sgprs));
-        let vectors = vectors.unwrap_or(Step::at(given.vgprs));
+        let sgprs = sgprs.unwrap_or(CountStep::at(given.sgprs + given.extra_sgprs));
+        let vectors = vectors.unwrap_or(CountStep::at(given.vgprs));
         let was = target.waves_with_sgprs(sgprs.from).min(target.waves_with_vgprs(vectors.from));
         let usage = Usage { sgprs: sgprs.to, extra_sgprs: 0, vgprs: vectors.to, ..given };
         let (is, _) = usage.occupancy(*target);

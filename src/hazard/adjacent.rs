@@ -2,7 +2,7 @@
 //! place.
 
 use super::code::{HazardCode, union, vector_reads, vector_writes};
-use super::walk::Budget;
+use super::walk::WalkBudget;
 use super::{Cure, Hazard, Rule};
 use crate::cfg::{InstId, Place};
 use crate::isa::Generation::{Gfx11, Gfx12, Gfx115, Gfx125, Gfx950};
@@ -62,7 +62,7 @@ pub(super) fn check_around(
     code: HazardCode,
     present: Traits,
     places: &[Place],
-    budget: &mut Budget,
+    budget: &mut WalkBudget,
     found: &mut Vec<Hazard>,
 ) {
     let padded = padded_traits(code) & present;
@@ -178,7 +178,7 @@ fn check_run(code: HazardCode, mut start: InstId, sort: Traits, found: &mut Vec<
         found.push(replay(previous, start, touched));
     }
 
-    let mut run = Run::default();
+    let mut run = ReplayRun::default();
     for id in without_labels(code, code.text_below(Place::Before(start))) {
         let step = code.step(id);
         if !step.is(sort) {
@@ -195,7 +195,7 @@ fn check_run(code: HazardCode, mut start: InstId, sort: Traits, found: &mut Vec<
         {
             found.push(replay(start, id, units));
             if code.context.assumes_cures {
-                (start, run) = (id, Run::default());
+                (start, run) = (id, ReplayRun::default());
                 run.add(step.inst, step.is(Traits::STORE));
             }
         }
@@ -214,7 +214,7 @@ fn onto_its_address(inst: &Inst, id: InstId) -> Option<Hazard> {
 
 /// What the instructions of a run have done so far.
 #[derive(Default)]
-struct Run {
+struct ReplayRun {
     length: usize,
     reads: RegSet,
     writes: RegSet,
@@ -222,7 +222,7 @@ struct Run {
     overwritten: Option<UnitSet>,
 }
 
-impl Run {
+impl ReplayRun {
     /// If the run cannot take this instruction, gives the scalar registers that are the reason.
     fn add(&mut self, inst: &Inst, is_store: bool) -> Option<UnitSet> {
         self.reads.scalars |= inst.reads;

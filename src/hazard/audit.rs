@@ -7,16 +7,16 @@
 use std::ops::Range;
 
 use super::code::{HazardCode, traits_by_id, vector_of};
-use super::context::{Context, Entry, RuleSet};
+use super::context::{Context, EntryKind, RuleSet};
 use super::finding::merge_alike;
-use super::walk::Budget;
+use super::walk::WalkBudget;
 use super::{Cure, Hazard, Rule, cause, find_local, track};
 use crate::cfg::{Code, InstId, Returns};
 use crate::isa::{Inst, Target, Traits, UnitSet, Wait};
 
 /// The unmet needs of a function, in the order of the text. [`Rule::Unchecked`] is among them if
 /// the search gave up.
-pub fn audit(insts: &[Inst], target: Target, entry: Entry, rules: RuleSet) -> Vec<Hazard> {
+pub fn audit(insts: &[Inst], target: Target, entry: EntryKind, rules: RuleSet) -> Vec<Hazard> {
     let as_written;
     let mut insts = insts;
     if rules == RuleSet::Agreed && insts.iter().any(Inst::reaches_unnamed_sgprs) {
@@ -33,19 +33,20 @@ pub fn audit(insts: &[Inst], target: Target, entry: Entry, rules: RuleSet) -> Ve
     for mut tracker in track::trackers(&context) {
         tracker.solve(code, false, &mut found);
     }
-    if entry == Entry::Call {
+    if entry == EntryKind::Call {
         found.extend(missing_opening_wait(code));
     }
     if rules == RuleSet::Agreed && found.iter().any(|hazard| hazard.rule.is_at_exit()) {
         // A tail call leaves its loads to the opening wait of the next function.
         let returns = Returns::of(insts, target);
-        let is_return = |id: InstId| entry == Entry::Call && returns.includes(&insts[id.index()]);
+        let is_return =
+            |id: InstId| entry == EntryKind::Call && returns.includes(&insts[id.index()]);
         found.retain(|hazard| !hazard.rule.is_at_exit() || hazard.then.is_some_and(is_return));
     }
 
     merge_alike(&mut found);
     let mut found = one_for_each_cure(found);
-    let mut budget = Budget::for_function(insts.len());
+    let mut budget = WalkBudget::for_function(insts.len());
     for hazard in found.iter_mut().filter(|hazard| hazard.first.is_none()) {
         hazard.first = cause::find(code, hazard, &mut budget);
     }

@@ -6,13 +6,13 @@ use rustc_hash::FxHashSet;
 
 use super::code::{HazardCode, Step, vector_reads};
 use super::events::Event;
-use super::walk::Budget;
+use super::walk::WalkBudget;
 use super::{Basis, Cure, Hazard, Rule};
 use crate::cfg::InstId;
 use crate::isa::{Reg, Traits, UnitSet};
 
 /// The nearest instruction before `then` that can have opened the hazard.
-pub(super) fn find(code: HazardCode, hazard: &Hazard, budget: &mut Budget) -> Option<InstId> {
+pub(super) fn find(code: HazardCode, hazard: &Hazard, budget: &mut WalkBudget) -> Option<InstId> {
     if hazard.basis != Basis::Code || !hazard.rule.has_unrecorded_cause() {
         return None;
     }

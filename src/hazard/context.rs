@@ -7,7 +7,7 @@ use crate::isa::{
 
 /// What ran just before the first instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Entry {
+pub enum EntryKind {
     /// Nothing.
     Launch,
     Call,
@@ -28,7 +28,7 @@ pub enum RuleSet {
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Context {
     pub target: Target,
-    pub entry: Entry,
+    pub entry: EntryKind,
     pub rules: RuleSet,
     /// Whether a finding's cure is taken to be in place from there on.
     pub assumes_cures: bool,
@@ -49,13 +49,13 @@ impl Context {
         let opening = traits.iter().find(|traits| !traits.contains(Traits::LABEL));
         let jumps_out = |traits: &Traits| traits.contains(Traits::LEAVES | Traits::ENDS_BLOCK);
         let entry = if kernel {
-            Entry::Launch
+            EntryKind::Launch
         } else if opening.is_some_and(|traits| traits.contains(Traits::WAIT))
             || traits.iter().any(jumps_out)
         {
-            Entry::Call
+            EntryKind::Call
         } else {
-            Entry::Fallthrough
+            EntryKind::Fallthrough
         };
         let mut context = Context {
             target,
@@ -75,7 +75,7 @@ impl Context {
         insts: &[Inst],
         traits: &[Traits],
         target: Target,
-        entry: Entry,
+        entry: EntryKind,
         rules: RuleSet,
     ) -> Context {
         Context { entry, rules, assumes_cures: true, ..Context::new(insts, traits, target, true) }
@@ -142,7 +142,7 @@ impl Context {
     /// Whether this is a piece of a function that, by its waits, runs in expert scheduling mode.
     pub fn starts_in_expert_mode(&self) -> bool {
         self.is_strict()
-            && self.entry == Entry::Fallthrough
+            && self.entry == EntryKind::Fallthrough
             && (self.waits_on(Counter::Valu) || self.waits_on(Counter::Source))
     }
 

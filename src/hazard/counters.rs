@@ -26,7 +26,7 @@ enum Ownership {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Claim {
+struct RegisterClaim {
     reg: Reg,
     ownership: Ownership,
     event: Event,
@@ -38,7 +38,7 @@ struct Claim {
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Counters {
-    claims: Vec<Claim>,
+    claims: Vec<RegisterClaim>,
     /// The events that have been issued since their counter was last known to be 0.
     pending: EventSet,
     is_expert_mode: bool,
@@ -100,8 +100,8 @@ impl Counters {
     }
 
     /// Says whether that is anything new.
-    fn add(&mut self, new: Claim) -> bool {
-        let is_alike = |old: &&mut Claim| {
+    fn add(&mut self, new: RegisterClaim) -> bool {
+        let is_alike = |old: &&mut RegisterClaim| {
             old.reg == new.reg && old.event == new.event && old.ownership == new.ownership
         };
         let Some(old) = self.claims.iter_mut().find(is_alike) else {
@@ -110,7 +110,7 @@ impl Counters {
         };
         let is_disputed = old.is_disputed && new.is_disputed;
         let newest = if (new.age, new.owner) < (old.age, old.owner) { new } else { *old };
-        let worst = Claim { is_disputed, ..newest };
+        let worst = RegisterClaim { is_disputed, ..newest };
         std::mem::replace(old, worst) != worst
     }
 
@@ -125,7 +125,7 @@ impl Counters {
         self.issue(event, generation);
         let is_disputed = event.may_need_no_wait(generation);
         for (reg, ownership) in owned {
-            self.add(Claim { reg, ownership, event, age: 0, is_disputed, owner: step.id });
+            self.add(RegisterClaim { reg, ownership, event, age: 0, is_disputed, owner: step.id });
         }
     }
 
@@ -207,7 +207,7 @@ struct Clash {
     is_disputed: bool,
 }
 
-impl Claim {
+impl RegisterClaim {
     fn clash(&self, step: Step, operand: &Operand, generation: Generation) -> Option<Clash> {
         let certain = |rule| Some(Clash { rule, is_disputed: false });
         let is_source = self.ownership == Ownership::Source;

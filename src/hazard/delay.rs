@@ -44,7 +44,7 @@ impl Pipeline {
 
 /// That the instruction at index `consumer` needs the delay `code`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Claim {
+struct HintClaim {
     consumer: usize,
     code: u16,
 }
@@ -62,14 +62,14 @@ fn is_filler(inst: &Inst) -> bool {
 }
 
 /// What the hint at an index says.
-fn claims(insts: &[&Inst], hint: usize) -> impl Iterator<Item = Claim> {
+fn claims(insts: &[&Inst], hint: usize) -> impl Iterator<Item = HintClaim> {
     let bits = insts[hint].immediate().unwrap_or(0) as u16;
     let halves = [(bits & 15, 0), (bits >> 7 & 15, usize::from(bits >> 4 & 7))];
     halves.into_iter().filter(|&(code, _)| code != 0).map(move |(code, skip)| {
         let mut following = (hint + 1..insts.len()).filter(|&at| insts[at].class() != Class::Label);
         let target = following.nth(skip).unwrap_or(insts.len());
         let fillers = insts[target..].iter().take(MAX_DISTANCE).take_while(|it| is_filler(it));
-        Claim { consumer: target + fillers.count(), code }
+        HintClaim { consumer: target + fillers.count(), code }
     })
 }
 
@@ -94,13 +94,13 @@ fn reads_result(consumer: &Inst, producer: &Inst) -> bool {
 
 /// The claim that a VALU needs for the vector results of the VALUs before it. Those up to
 /// `awaited` have been waited for, and VALUs finish in order.
-fn stall(insts: &[&Inst], consumer: usize, awaited: &mut Option<usize>) -> Option<Claim> {
+fn stall(insts: &[&Inst], consumer: usize, awaited: &mut Option<usize>) -> Option<HintClaim> {
     Pipeline::of(insts[consumer])?;
     let (code, producer) = (Pipeline::Valu.codes().zip(producers(insts, Pipeline::Valu, consumer)))
         .take_while(|&(_, producer)| Some(producer) > *awaited)
         .find(|&(_, producer)| reads_vector_result(insts[consumer], insts[producer]))?;
     *awaited = Some(producer);
-    Some(Claim { consumer, code })
+    Some(HintClaim { consumer, code })
 }
 
 /// How many claims a run of new code needs.
@@ -129,10 +129,10 @@ impl Versions<'_> {
     }
 
     /// A claim of the input as it must read now, if it still has a reason and can be said.
-    fn carried(&self, claim: Claim) -> Option<Claim> {
+    fn carried(&self, claim: HintClaim) -> Option<HintClaim> {
         let consumer = self.now_at(claim.consumer)?;
         let Some(pipeline) = Pipeline::counted_by(claim.code) else {
-            return Some(Claim { consumer, ..claim });
+            return Some(HintClaim { consumer, ..claim });
         };
         let mut old = producers(&self.before, pipeline, claim.consumer);
         let mut new = producers(&self.after, pipeline, consumer);
@@ -140,7 +140,7 @@ impl Versions<'_> {
         let Some(producer) = old.nth(distance) else {
             // It lies above a label, and is as much further as the block has grown.
             let lost = producers(&self.before, pipeline, claim.consumer).count();
-            return Some(Claim {
+            return Some(HintClaim {
                 consumer,
                 code: pipeline.codes().nth(distance - lost + new.count())?,
             });
@@ -151,11 +151,11 @@ impl Versions<'_> {
             return None;
         }
         let (code, _) = pipeline.codes().zip(&mut new).find(|&(_, at)| at == moved)?;
-        Some(Claim { consumer, code })
+        Some(HintClaim { consumer, code })
     }
 
     /// The claims for new instructions, and for those that now follow another VALU than they did.
-    fn fresh_claims(&self) -> Vec<Claim> {
+    fn fresh_claims(&self) -> Vec<HintClaim> {
         let (mut claims, mut awaited) = (Vec::new(), None);
         let mut previous_valu = None;
         let mut has_changed = false;
@@ -176,7 +176,7 @@ impl Versions<'_> {
     }
 
     /// The input's author has judged the dependencies that the input had.
-    fn is_new_stall(&self, claim: Claim, previous_valu: Option<usize>) -> bool {
+    fn is_new_stall(&self, claim: HintClaim, previous_valu: Option<usize>) -> bool {
         let Some(old) = self.was_at(claim.consumer) else { return true };
         let old_producer = producers(&self.before, Pipeline::Valu, old).next();
         let was_adjacent = old_producer.is_some_and(|producer| {
@@ -191,7 +191,7 @@ impl Versions<'_> {
 #[derive(Default)]
 struct Cluster {
     hints: Vec<usize>,
-    wanted: Vec<Claim>,
+    wanted: Vec<HintClaim>,
     /// The last index that it concerns.
     end: usize,
 }
@@ -209,7 +209,8 @@ pub fn hint_edits(code: &Code) -> Vec<Vec<HintEdit>> {
 
     let old_hints = (0..versions.before.len()).filter(|&at| is_hint(&versions.before, at));
     let old_claims = old_hints.flat_map(|hint| claims(&versions.before, hint));
-    let mut wanted: Vec<Claim> = old_claims.filter_map(|claim| versions.carried(claim)).collect();
+    let mut wanted: Vec<HintClaim> =
+        old_claims.filter_map(|claim| versions.carried(claim)).collect();
     wanted.sort_unstable();
     let mut fresh = versions.fresh_claims();
     fresh.retain(|claim| wanted.binary_search(claim).is_err());

@@ -3,13 +3,13 @@
 //! A source in backquotes is a function of LLVM's `GCNHazardRecognizer`.
 
 use super::RuleSet::{Agreed, Strict};
-use super::row::{ANY, Clock, Need, Pair, Pick, READ, Row, WRITTEN, row};
+use super::row::{ANY, Clock, InstPair, Need, Pick, READ, RuleRow, WRITTEN, row};
 use super::{Rule, mfma};
 use crate::isa::Generation::{Gfx11, Gfx90a, Gfx125, Gfx908, Gfx942, Gfx950};
 use crate::isa::{Details, Inst, Operand, Traits};
 
 #[rustfmt::skip]
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     row!(MatrixResult, Gfx908..=Gfx950, MFMA => VALU | MEMORY, 20 WaitStates, mfma_result)
         .only(Strict),
     row!(MatrixResult, Gfx908..=Gfx950, MFMA => VALU | MEMORY, 20 WaitStates, mfma::result)
@@ -35,7 +35,7 @@ pub(super) const ADDEND: Pick = |place, _| place == 3;
 pub(super) const SOURCES: Pick = |place, _| place > 0;
 
 /// `checkMAIHazards908`, `checkMAIHazards90A` and `checkMAIVALUHazards`.
-fn mfma_result(pair: &Pair) -> Need {
+fn mfma_result(pair: &InstPair) -> Need {
     if !pair.share(WRITTEN, ANY) {
         return Need::default();
     }
@@ -77,7 +77,7 @@ fn accumulates(then: &Inst, first: &Inst) -> bool {
 }
 
 /// `checkMAIHazards908` and `checkMAIVALUHazards`: an MFMA reads its C input pass by pass.
-fn mfma_input(pair: &Pair) -> Need {
+fn mfma_input(pair: &InstPair) -> Need {
     // Unseen code is kept further away for the sake of its result.
     let overwrites =
         pair.first.is_seen() && !pair.then.is(Traits::MFMA) && pair.share(ADDEND, WRITTEN);
@@ -85,7 +85,7 @@ fn mfma_input(pair: &Pair) -> Need {
 }
 
 /// `checkMAIHazards908`.
-fn accumulator_write(pair: &Pair) -> Need {
+fn accumulator_write(pair: &InstPair) -> Need {
     if pair.is_strict() {
         Need::when(pair.share(WRITTEN, ANY), 3)
     } else if pair.then.is(Traits::MFMA) && !pair.share(WRITTEN, FACTORS) {
@@ -96,7 +96,7 @@ fn accumulator_write(pair: &Pair) -> Need {
 }
 
 /// `checkMAIVALUHazards`: only the same dot product may accumulate at once.
-fn dot_result(pair: &Pair) -> Need {
+fn dot_result(pair: &InstPair) -> Need {
     if !pair.is_strict() && pair.then.is(Traits::MFMA) {
         return Need::default();
     }
@@ -108,7 +108,7 @@ fn dot_result(pair: &Pair) -> Need {
 /// `checkMAILdStHazards` and `checkMAIVALUHazards`. Memory waits for a VALU by itself, unless
 /// `v_accvgpr_*` (gfx908) or a double MFMA (gfx90a) is that VALU or comes between. The strict
 /// rules do not ask where in the function those are.
-fn vgpr_to_memory(pair: &Pair) -> Need {
+fn vgpr_to_memory(pair: &InstPair) -> Need {
     let is_upset = if !pair.is_strict() {
         if pair.generation() == Gfx908 {
             pair.first.is(Traits::ACC_READ)
@@ -124,19 +124,19 @@ fn vgpr_to_memory(pair: &Pair) -> Need {
     Need::when(is_upset && pair.share(WRITTEN, READ), 2)
 }
 
-fn feeds_factor(pair: &Pair) -> bool {
+fn feeds_factor(pair: &InstPair) -> bool {
     let is_sparse = pair.then.may(|inst| inst.has_detail(Details::SPARSE));
     pair.share(WRITTEN, if is_sparse { SOURCES } else { FACTORS })
 }
 
 /// `fixWMMAHazards`.
-fn wmma_to_wmma(pair: &Pair) -> Need {
+fn wmma_to_wmma(pair: &InstPair) -> Need {
     Need::when(feeds_factor(pair), 1)
 }
 
 /// `fixWMMACoexecutionHazards`: on gfx1250 other VALUs run beside a WMMA. LLVM pull request 203145
 /// has the numbers of gfx1251.
-fn beside_wmma(pair: &Pair) -> Need {
+fn beside_wmma(pair: &InstPair) -> Need {
     let mut valus = if pair.first.may(|inst| inst.has_detail(Details::SLOW_WMMA)) { 8 } else { 4 };
     if pair.context.target.has_half_rate_wmma() {
         valus *= 2;
@@ -149,7 +149,7 @@ fn beside_wmma(pair: &Pair) -> Need {
 }
 
 /// The same, with the exceptions that LLVM 22 makes.
-fn beside_wmma_exactly(pair: &Pair) -> Need {
+fn beside_wmma_exactly(pair: &InstPair) -> Need {
     let (Some(first), Some(then)) = (pair.first.inst, pair.then.inst) else {
         return Need::default();
     };

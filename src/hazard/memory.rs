@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::code::{Step, vector_reads, vector_writes};
-use super::context::{Context, Entry};
+use super::context::{Context, EntryKind};
 use super::track::{RuleState, Suspects, merge_fields};
 use super::{Cure, Hazard, Reserved, Rule};
 use crate::isa::{
@@ -14,6 +14,8 @@ use crate::isa::{
     Wait,
 };
 
+/// The scalar registers that loads and exports still own, and whether `vccz` can be trusted. The
+/// last is what LLVM's pass keeps as `VCCZCorrect`.
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct ScalarLoads {
     /// Of scalar loads and messages. They return in any order, so only a wait for all covers one.
@@ -72,7 +74,7 @@ impl RuleState for ScalarLoads {
     /// A caller may leave loads in flight for the callee's opening wait.
     fn at_entry(context: &Context) -> ScalarLoads {
         let mut state = ScalarLoads::default();
-        if context.entry == Entry::Call && context.is_strict() {
+        if context.entry == EntryKind::Call && context.is_strict() {
             state.callers_results = ScalarLoads::left_by_others(context);
         }
         state
@@ -153,7 +155,8 @@ struct ReplaySource {
     age: u8,
 }
 
-/// The registers that gfx1250 would read again if it had to replay a memory instruction.
+/// The registers that gfx1250 would read again if it had to replay a memory instruction. LLVM's
+/// pass counts them as `X_CNT`.
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct ReplaySources {
     of_scalar_memory: UnitSet,
@@ -256,7 +259,7 @@ impl RuleState for ReplaySources {
     const SUSPECTS: Suspects = Suspects::UnknownCode;
 
     fn at_entry(context: &Context) -> ReplaySources {
-        ReplaySources { is_storing: context.entry == Entry::Call, ..ReplaySources::default() }
+        ReplaySources { is_storing: context.entry == EntryKind::Call, ..ReplaySources::default() }
     }
 
     fn step(&mut self, context: &Context, step: Step, found: &mut Vec<Hazard>) {

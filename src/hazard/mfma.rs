@@ -5,7 +5,7 @@
 //! from above.
 
 use super::matrix::{ADDEND, SOURCES};
-use super::row::{Need, Pair, Pick, READ, WRITTEN};
+use super::row::{InstPair, Need, Pick, READ, WRITTEN};
 use crate::isa::Generation::{Gfx90a, Gfx908, Gfx942, Gfx950};
 use crate::isa::{Details, Generation, Inst, Operand, Traits};
 
@@ -52,7 +52,7 @@ impl Pipe {
 }
 
 /// From the write of the result to its next use.
-pub(super) fn result(pair: &Pair) -> Need {
+pub(super) fn result(pair: &InstPair) -> Need {
     let (Some(first), Some(then)) = (pair.first.inst, pair.then.inst) else {
         return Need::default();
     };
@@ -72,7 +72,7 @@ pub(super) fn result(pair: &Pair) -> Need {
     Need::always(distance)
 }
 
-fn to_mfma(pair: &Pair, first: &Inst, then: &Inst) -> u8 {
+fn to_mfma(pair: &InstPair, first: &Inst, then: &Inst) -> u8 {
     const BESIDES_ADDEND: Pick = |place, _| place > 0 && place != 3;
     let generation = pair.generation();
     let (pipe, later) = (Pipe::of(first, generation), Pipe::of(then, generation));
@@ -122,7 +122,7 @@ fn overlapping(first: Pipe, then: Pipe, generation: Generation) -> u8 {
 }
 
 /// From the read of the addend to its being overwritten.
-pub(super) fn addend(pair: &Pair) -> Need {
+pub(super) fn addend(pair: &InstPair) -> Need {
     let generation = pair.generation();
     let distance = match pair.first.inst.map(|first| Pipe::of(first, generation)) {
         Some(Pipe::Matrix(passes)) if generation == Gfx908 => passes.saturating_sub(3),

@@ -50,11 +50,11 @@ use crate::isa::{Inst, Target, UnitSet};
 use code::{HazardCode, traits_by_id};
 use context::Context;
 use finding::{Allowed, merge_alike};
-use walk::{Budget, Walker};
+use walk::{WalkBudget, Walker};
 
 pub use audit::audit;
 pub use clause::{clauses_kept, covered};
-pub use context::{Entry, RuleSet};
+pub use context::{EntryKind, RuleSet};
 pub use cure::{Cure, Padding};
 pub use delay::{HintEdit, hint_edits, stalls_in};
 pub use finding::{Basis, Hazard};
@@ -109,7 +109,7 @@ fn find_all(code: HazardCode) -> Vec<Hazard> {
 /// The findings of the rules that carry no state, in code that has not been edited.
 fn find_local(code: HazardCode) -> Vec<Hazard> {
     let mut found = Vec::new();
-    let mut budget = Budget::for_function(code.traits.len());
+    let mut budget = WalkBudget::for_function(code.traits.len());
     Walker::default().check_all(code, &mut budget, &mut found);
     adjacent::check_all(code, &mut found);
     if budget.is_spent() {

@@ -6,7 +6,7 @@ use super::code::{HazardCode, traits_by_id};
 use super::context::Context;
 use super::finding::{Allowed, merge_alike};
 use super::track::{Tracker, trackers};
-use super::walk::{Budget, Walker, present_traits};
+use super::walk::{WalkBudget, Walker, present_traits};
 use super::{Cure, Hazard, Rule, adjacent, find_local};
 use crate::cfg::{Code, CodeEdit, InstId, Place};
 use crate::isa::{Inst, RegSet, Target, Traits, UnitSet};
@@ -38,7 +38,7 @@ pub struct Monitor {
     allowed: Allowed,
     walker: Walker,
     trackers: Vec<Box<dyn Tracker>>,
-    budget: Budget,
+    budget: WalkBudget,
 }
 
 impl Monitor {
@@ -61,7 +61,11 @@ impl Monitor {
         Monitor {
             present: present_traits(input),
             allowed: Allowed::new(found, code.input.len()),
-            budget: if is_unchecked { Budget::NONE } else { Budget::for_function(traits.len()) },
+            budget: if is_unchecked {
+                WalkBudget::NONE
+            } else {
+                WalkBudget::for_function(traits.len())
+            },
             context,
             traits,
             replaced_traits: Vec::new(),

@@ -10,7 +10,7 @@ use crate::isa::{
 };
 
 /// One rule: an instruction with a `then` trait must keep its distance from one with a `first`.
-pub(super) struct Row {
+pub(super) struct RuleRow {
     pub rule: Rule,
     pub on: RangeInclusive<Generation>,
     pub first: Traits,
@@ -18,24 +18,24 @@ pub(super) struct Row {
     pub clock: Clock,
     /// From this distance on, no pair needs more.
     pub window: u8,
-    pub need: fn(&Pair) -> Need,
+    pub need: fn(&InstPair) -> Need,
     /// `None` if it belongs to both sets of rules.
     pub only_in: Option<RuleSet>,
 }
 
-impl Row {
-    pub const fn only(self, rules: RuleSet) -> Row {
-        Row { only_in: Some(rules), ..self }
+impl RuleRow {
+    pub const fn only(self, rules: RuleSet) -> RuleRow {
+        RuleRow { only_in: Some(rules), ..self }
     }
 }
 
-/// A [`Row`]: `rule, generations, first traits => then traits, window clock, need`.
+/// A [`RuleRow`]: `rule, generations, first traits => then traits, window clock, need`.
 macro_rules! row {
     (
         $rule:ident, $on:expr, $($first:ident)|+ => $($then:ident)|+,
         $window:literal $clock:ident, $need:expr
     ) => {
-        Row {
+        RuleRow {
             rule: Rule::$rule,
             on: $on,
             first: Traits::empty()$(.union(Traits::$first))+,
@@ -213,7 +213,7 @@ impl<'a> WindowEnd<'a> {
 }
 
 /// The two ends of a window.
-pub(super) struct Pair<'a> {
+pub(super) struct InstPair<'a> {
     pub context: &'a Context,
     pub first: WindowEnd<'a>,
     pub then: WindowEnd<'a>,
@@ -235,7 +235,7 @@ pub(super) struct Between {
     pub is_straight: bool,
 }
 
-impl Pair<'_> {
+impl InstPair<'_> {
     pub fn generation(&self) -> Generation {
         self.context.generation()
     }

@@ -4,7 +4,7 @@
 //! another pass.
 
 use super::code::{Step, scalars};
-use super::context::{Context, Entry};
+use super::context::{Context, EntryKind};
 use super::track::{RuleState, Suspects, merge_fields};
 use super::{Cure, Hazard, Rule};
 use crate::cfg::InstId;
@@ -313,7 +313,7 @@ impl RuleState for ReadPairs {
 
     /// A caller may have read any pair, and has waited for its own writes.
     fn at_entry(context: &Context) -> ReadPairs {
-        let read_by_valu = if context.entry == Entry::Call { GENERAL } else { UnitSet::EMPTY };
+        let read_by_valu = if context.entry == EntryKind::Call { GENERAL } else { UnitSet::EMPTY };
         ReadPairs { read_by_valu, ..ReadPairs::default() }
     }
 

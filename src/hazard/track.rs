@@ -8,8 +8,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::code::{HazardCode, Step};
-use super::context::{Context, Entry};
-use super::walk::Budget;
+use super::context::{Context, EntryKind};
+use super::walk::WalkBudget;
 use super::{Basis, Hazard, Reserved, counters, forwarding, memory, scalar, unseen};
 use crate::cfg::{self, BlockId, InstId, Place, Position};
 use crate::isa::{Class, Generation, Traits};
@@ -64,7 +64,7 @@ pub(super) fn trackers(context: &Context) -> Vec<Box<dyn Tracker>> {
     let mut list = Vec::new();
     add::<memory::ScalarLoads>(context, &mut list);
     add::<counters::Counters>(context, &mut list);
-    if context.is_strict() && (context.entry != Entry::Launch || context.has(Traits::UNKNOWN)) {
+    if context.is_strict() && (context.entry != EntryKind::Launch || context.has(Traits::UNKNOWN)) {
         add::<unseen::UnseenAccesses>(context, &mut list);
     }
     match context.generation() {
@@ -87,10 +87,10 @@ fn add<S: RuleState>(context: &Context, list: &mut Vec<Box<dyn Tracker>>) {
     list.push(Box::new(States::<S>::new(Basis::Code, Traits::empty(), S::at_entry(context))));
 
     let mut suspected = Traits::UNKNOWN;
-    let mut suspects_entry = context.entry == Entry::Fallthrough;
+    let mut suspects_entry = context.entry == EntryKind::Fallthrough;
     if S::SUSPECTS == Suspects::CallsToo {
         suspected |= Traits::CALL;
-        suspects_entry |= context.entry == Entry::Call;
+        suspects_entry |= context.entry == EntryKind::Call;
     }
     let suspects = context.is_strict() && S::SUSPECTS != Suspects::Nothing;
     if suspects && (suspects_entry || context.has(suspected)) {
@@ -144,7 +144,7 @@ pub(super) trait Tracker {
         &mut self,
         code: HazardCode,
         places: &[Place],
-        budget: &mut Budget,
+        budget: &mut WalkBudget,
         found: &mut Vec<Hazard>,
     );
 
@@ -159,7 +159,7 @@ pub(super) trait Tracker {
 
 /// Where a state is kept.
 #[derive(Clone, Copy)]
-enum Cell {
+enum StateCell {
     Entering(BlockId),
     Leaving(BlockId),
     /// Before the instruction.
@@ -177,7 +177,7 @@ struct States<S> {
     /// By id, divided by [`CHECKPOINT_SPACING`].
     checkpoints: Vec<Option<S>>,
     /// What the cells held before the uncommitted updates.
-    undo: Vec<(Cell, Option<S>)>,
+    undo: Vec<(StateCell, Option<S>)>,
 }
 
 fn has_checkpoint(id: InstId) -> bool {
@@ -207,11 +207,11 @@ impl<S: RuleState> States<S> {
         }
     }
 
-    fn cell(&mut self, cell: Cell) -> &mut Option<S> {
+    fn cell(&mut self, cell: StateCell) -> &mut Option<S> {
         match cell {
-            Cell::Entering(block) => &mut self.entering[block.index()],
-            Cell::Leaving(block) => &mut self.leaving[block.index()],
-            Cell::Checkpoint(id) => {
+            StateCell::Entering(block) => &mut self.entering[block.index()],
+            StateCell::Leaving(block) => &mut self.leaving[block.index()],
+            StateCell::Checkpoint(id) => {
                 let slot = id.index() / CHECKPOINT_SPACING;
                 if self.checkpoints.len() <= slot {
                     self.checkpoints.resize(slot + 1, None);
@@ -222,7 +222,7 @@ impl<S: RuleState> States<S> {
     }
 
     /// Stores a state so that it can be taken back, and says whether that changed anything.
-    fn store(&mut self, cell: Cell, state: &S) -> bool {
+    fn store(&mut self, cell: StateCell, state: &S) -> bool {
         if self.cell(cell).as_ref() == Some(state) {
             return false;
         }
@@ -281,7 +281,7 @@ impl<S: RuleState> States<S> {
         &mut self,
         code: HazardCode,
         restart: &Restart,
-        budget: &mut Budget,
+        budget: &mut WalkBudget,
         found: &mut Vec<Hazard>,
     ) -> (Position, bool) {
         let (mut state, start) = self.kept_above(code, restart.block, restart.above);
@@ -289,7 +289,7 @@ impl<S: RuleState> States<S> {
             if has_checkpoint(id) {
                 budget.spend(CHECKPOINT_SPACING);
                 let position = code.code.position(id);
-                let has_changed = self.store(Cell::Checkpoint(id), &state);
+                let has_changed = self.store(StateCell::Checkpoint(id), &state);
                 if !has_changed && position > restart.position || budget.is_spent() {
                     return (position.previous(), false);
                 }
@@ -298,7 +298,7 @@ impl<S: RuleState> States<S> {
         }
         budget.spend(1);
         Self::end_block(&mut state, code, restart.block, found);
-        (code.code.end(restart.block), self.store(Cell::Leaving(restart.block), &state))
+        (code.code.end(restart.block), self.store(StateCell::Leaving(restart.block), &state))
     }
 
     /// The state that enters `block` now that another leaves `from`.
@@ -339,7 +339,7 @@ impl<S: RuleState> Tracker for States<S> {
             let mut state = entering.clone();
             for id in code.code.ids_in(block) {
                 if keep && has_checkpoint(id) {
-                    *self.cell(Cell::Checkpoint(id)) = Some(state.clone());
+                    *self.cell(StateCell::Checkpoint(id)) = Some(state.clone());
                 }
                 self.run(&mut state, code, id, found);
             }
@@ -364,7 +364,7 @@ impl<S: RuleState> Tracker for States<S> {
         &mut self,
         code: HazardCode,
         places: &[Place],
-        budget: &mut Budget,
+        budget: &mut WalkBudget,
         found: &mut Vec<Hazard>,
     ) {
         let (flow, known) = (&code.code.flow, found.len());
@@ -388,7 +388,7 @@ impl<S: RuleState> Tracker for States<S> {
             }
             for block in flow.successors(restart.block) {
                 let state = self.rejoined(code, restart.block, block);
-                if self.store(Cell::Entering(block), &state) {
+                if self.store(StateCell::Entering(block), &state) {
                     let (rank, position) = (flow.rank(block), code.code.start(block));
                     restarts.push(Reverse(Restart { rank, block, position, above: None }));
                 }

@@ -6,7 +6,7 @@
 //! wait, and an edit may add no access with a greater shortfall than the input's.
 
 use super::code::{Step, vector_of};
-use super::context::{Context, Entry};
+use super::context::{Context, EntryKind};
 use super::track::{RuleState, Suspects};
 use super::{Basis, Cure, Hazard, Rule};
 use crate::cfg::InstId;
@@ -31,7 +31,7 @@ impl UnseenAccesses {
                     Counter::Store | Counter::Scalar => false,
                     Counter::Valu | Counter::Source => context.may_be_in_expert_mode(),
                     // LLVM counts a call as a wait for addresses.
-                    Counter::Address => origin.is_some() || context.entry != Entry::Call,
+                    Counter::Address => origin.is_some() || context.entry != EntryKind::Call,
                     _ => true,
                 }
         });
@@ -95,8 +95,8 @@ impl RuleState for UnseenAccesses {
 
     fn at_entry(context: &Context) -> UnseenAccesses {
         match context.entry {
-            Entry::Launch => UnseenAccesses::default(),
-            Entry::Call | Entry::Fallthrough => UnseenAccesses::after(None, context),
+            EntryKind::Launch => UnseenAccesses::default(),
+            EntryKind::Call | EntryKind::Fallthrough => UnseenAccesses::after(None, context),
         }
     }
 

@@ -1,8 +1,8 @@
 //! Follows every path from an instruction that opens a window until the window has closed.
 
 use super::code::{HazardCode, Step, union};
-use super::context::{Context, Entry};
-use super::row::{Between, Clock, Pair, Row, WindowEnd};
+use super::context::{Context, EntryKind};
+use super::row::{Between, Clock, InstPair, RuleRow, WindowEnd};
 use super::{Hazard, Rule, matrix, windows};
 use crate::cfg::{BlockId, InstId, Place};
 use crate::isa::Traits;
@@ -13,22 +13,22 @@ const STRIDE: usize = 8;
 const DETOURS: Traits = Traits::OPAQUE.union(Traits::LABEL).union(Traits::ENDS_BLOCK);
 
 /// How many more instructions may be visited.
-pub(super) struct Budget {
+pub(super) struct WalkBudget {
     steps: usize,
     is_closed: bool,
 }
 
-impl Budget {
+impl WalkBudget {
     /// Compiled code takes fewer than ten.
     const STEPS_PER_INSTRUCTION: usize = 128;
     const SPARE_STEPS: usize = 1 << 20;
 
     /// One that no grant can fill.
-    pub const NONE: Budget = Budget { steps: 0, is_closed: true };
+    pub const NONE: WalkBudget = WalkBudget { steps: 0, is_closed: true };
 
-    pub fn for_function(instructions: usize) -> Budget {
-        let steps = instructions * Budget::STEPS_PER_INSTRUCTION + Budget::SPARE_STEPS;
-        Budget { steps, is_closed: false }
+    pub fn for_function(instructions: usize) -> WalkBudget {
+        let steps = instructions * WalkBudget::STEPS_PER_INSTRUCTION + WalkBudget::SPARE_STEPS;
+        WalkBudget { steps, is_closed: false }
     }
 
     pub fn grant(&mut self, steps: usize) {
@@ -49,14 +49,14 @@ impl Budget {
 /// A row, and the traits of the instructions that may open its window in some function.
 #[derive(Clone, Copy)]
 struct ActiveRow {
-    row: &'static Row,
+    row: &'static RuleRow,
     openers: Traits,
     opens_at_entry: bool,
 }
 
 /// The rows that can find something in a function whose instructions have the `present` traits.
 fn active_rows(context: &Context, present: Traits) -> impl Iterator<Item = ActiveRow> {
-    let applies = |row: &&Row| {
+    let applies = |row: &&RuleRow| {
         row.on.contains(&context.generation())
             && row.only_in.is_none_or(|rules| rules == context.rules)
     };
@@ -74,7 +74,7 @@ fn active_rows(context: &Context, present: Traits) -> impl Iterator<Item = Activ
         let unseen =
             if is_opened_unseen { Traits::UNKNOWN | Traits::CALL } else { Traits::empty() };
         let openers = row.first | unseen;
-        let opens_at_entry = is_opened_unseen && context.entry != Entry::Launch;
+        let opens_at_entry = is_opened_unseen && context.entry != EntryKind::Launch;
         let is_opened = opens_at_entry || present.intersects(openers);
         let is_active = is_at_risk && is_opened;
         is_active.then_some(ActiveRow { row, openers, opens_at_entry })
@@ -91,7 +91,7 @@ pub(super) fn present_traits(code: HazardCode) -> Traits {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Visit {
+struct LastVisit {
     walk: u32,
     distance: u8,
 }
@@ -115,7 +115,7 @@ pub(super) struct Walker {
     /// The number of the walk under way.
     walk: u32,
     /// By block, the last walk that came to it, and the least distance at which it did.
-    visits: Vec<Visit>,
+    visits: Vec<LastVisit>,
     forks: Vec<Fork>,
     firsts: Vec<Option<InstId>>,
 }
@@ -124,13 +124,18 @@ pub(super) struct Walker {
 #[derive(Clone, Copy)]
 struct Window<'a> {
     code: HazardCode<'a>,
-    row: &'static Row,
+    row: &'static RuleRow,
     first: Option<InstId>,
 }
 
 impl Walker {
     /// Checks every window of code that has not been edited.
-    pub fn check_all(&mut self, code: HazardCode, budget: &mut Budget, found: &mut Vec<Hazard>) {
+    pub fn check_all(
+        &mut self,
+        code: HazardCode,
+        budget: &mut WalkBudget,
+        found: &mut Vec<Hazard>,
+    ) {
         let mut strides: Vec<Traits> = code.traits.chunks(STRIDE).map(union).collect();
         // The text ends within the last stride, or right after it.
         if let Some(last) = strides.last_mut() {
@@ -171,7 +176,7 @@ impl Walker {
         code: HazardCode,
         present: Traits,
         places: &[Place],
-        budget: &mut Budget,
+        budget: &mut WalkBudget,
         found: &mut Vec<Hazard>,
     ) {
         for active in active_rows(code.context, present) {
@@ -192,7 +197,7 @@ impl Walker {
         code: HazardCode,
         active: ActiveRow,
         place: Place,
-        budget: &mut Budget,
+        budget: &mut WalkBudget,
     ) {
         let row = active.row;
         if let Place::Before(id) = place
@@ -235,23 +240,23 @@ impl Walker {
         &mut self,
         blocks: impl Iterator<Item = BlockId>,
         progress: Progress,
-        budget: &mut Budget,
+        budget: &mut WalkBudget,
     ) {
         let distance = progress.distance;
         for block in blocks {
             budget.spend(1);
             if self.visits.len() <= block.index() {
-                self.visits.resize(block.index() + 1, Visit::default());
+                self.visits.resize(block.index() + 1, LastVisit::default());
             }
             let visit = &mut self.visits[block.index()];
             if visit.walk != self.walk || distance < visit.distance {
-                *visit = Visit { walk: self.walk, distance };
+                *visit = LastVisit { walk: self.walk, distance };
                 self.forks.push(Fork { block, progress });
             }
         }
     }
 
-    fn check(&mut self, window: Window, budget: &mut Budget, found: &mut Vec<Hazard>) {
+    fn check(&mut self, window: Window, budget: &mut WalkBudget, found: &mut Vec<Hazard>) {
         let code = window.code.code;
         let is_opaque = |id| window.code.traits_of(id).intersects(Traits::OPAQUE);
         if !window.code.context.is_strict() && window.first.is_none_or(is_opaque) {
@@ -261,7 +266,7 @@ impl Walker {
         // The jump that brought us here was a wait state.
         let jumped = match window.first {
             Some(id) => window.code.traits_of(id).contains(Traits::CALL),
-            None => window.code.context.entry == Entry::Call,
+            None => window.code.context.entry == EntryKind::Call,
         };
         let distance = u8::from(jumped && window.row.clock.counts_jumps());
         let between = Between { is_straight: window.first.is_some(), ..Between::default() };
@@ -290,7 +295,7 @@ impl Window<'_> {
         self,
         start: Option<InstId>,
         fork: &Fork,
-        budget: &mut Budget,
+        budget: &mut WalkBudget,
         found: &mut Vec<Hazard>,
     ) -> Option<Progress> {
         let Window { code, row, first } = self;
@@ -336,7 +341,7 @@ impl Window<'_> {
         if first.is_none() && then.is_exit() {
             return None;
         }
-        let need = (row.need)(&Pair {
+        let need = (row.need)(&InstPair {
             context: code.context,
             first: first.map_or(WindowEnd::UNSEEN, |id| WindowEnd::at(code.step(id))),
             then: WindowEnd::at(then),

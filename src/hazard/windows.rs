@@ -6,7 +6,7 @@
 use super::Rule;
 use super::RuleSet::{Agreed, Strict};
 use super::code::scalars;
-use super::row::{ANY, Clock, Need, Pair, READ, Row, WRITTEN, WindowEnd, row};
+use super::row::{ANY, Clock, InstPair, Need, READ, RuleRow, WRITTEN, WindowEnd, row};
 use crate::isa::Generation::{
     Gfx6, Gfx7, Gfx8, Gfx9, Gfx11, Gfx90a, Gfx101, Gfx103, Gfx125, Gfx908, Gfx942, Gfx950,
 };
@@ -15,7 +15,7 @@ use crate::isa::{
 };
 
 #[rustfmt::skip]
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     row!(SgprToMemory, Gfx6..=Gfx7, VALU_RESULT => VMEM, 5 WaitStates, sgpr_to_memory).only(Strict),
     row!(SgprToMemory, Gfx8..=Gfx950, VALU_RESULT => VMEM, 5 WaitStates, sgpr_to_memory),
     row!(SgprToLaneSelect, Gfx6..=Gfx950, VALU_RESULT => READ_LANE | WRITE_LANE,
@@ -70,7 +70,7 @@ pub(super) const ROWS: &[Row] = &[
 ];
 
 /// `checkVMEMHazards`. ACO adds gfx6 and gfx7.
-fn sgpr_to_memory(pair: &Pair) -> Need {
+fn sgpr_to_memory(pair: &InstPair) -> Need {
     // Otherwise no shader could load in its first five instructions. No compiler ends a prolog with
     // `v_cmpx`.
     let settled = if pair.from_entry { UnitSet::EXEC } else { UnitSet::EMPTY };
@@ -78,7 +78,7 @@ fn sgpr_to_memory(pair: &Pair) -> Need {
 }
 
 /// `checkRWLaneHazards`.
-fn sgpr_to_lane_select(pair: &Pair) -> Need {
+fn sgpr_to_lane_select(pair: &InstPair) -> Need {
     let lane_select = |inst: &Inst| {
         inst.operands.get(2).and_then(Operand::reg).map_or(UnitSet::EMPTY, |reg| reg.set())
     };
@@ -91,29 +91,29 @@ fn data_reads(inst: &Inst) -> UnitSet {
 }
 
 /// `checkVALUHazards`.
-fn sgpr_to_valu(pair: &Pair) -> Need {
+fn sgpr_to_valu(pair: &InstPair) -> Need {
     Need::through(pair.written() & pair.then.units(data_reads), 2)
 }
 
 /// `checkSMRDHazards`.
-fn sgpr_to_scalar_load(pair: &Pair) -> Need {
+fn sgpr_to_scalar_load(pair: &InstPair) -> Need {
     let is_at_risk = pair.first.may_be(Traits::VALU)
         || pair.then.may(|inst| inst.has_detail(Details::SCALAR_BUFFER));
     Need::through(pair.written() & pair.then.reads(), if is_at_risk { 4 } else { 0 })
 }
 
 /// `checkDivFMasHazards`.
-fn vcc_to_divide(pair: &Pair) -> Need {
+fn vcc_to_divide(pair: &InstPair) -> Need {
     Need::through(pair.written() & UnitSet::VCC, 4)
 }
 
 /// ACO.
-fn zero_flag(pair: &Pair) -> Need {
+fn zero_flag(pair: &InstPair) -> Need {
     Need::through(pair.written() & (UnitSet::VCC | UnitSet::EXEC), 5)
 }
 
 /// `checkDPPHazards`, `checkMAIHazards`, `checkPermlaneHazards` and `checkVALUHazards`.
-fn exec_to_valu(pair: &Pair) -> Need {
+fn exec_to_valu(pair: &InstPair) -> Need {
     let distance = match pair.generation() {
         _ if pair.then.may_be(Traits::DPP) => 5,
         _ if pair.then.may_be(Traits::MFMA | Traits::PERMLANE) => 4,
@@ -125,7 +125,7 @@ fn exec_to_valu(pair: &Pair) -> Need {
 }
 
 /// The same four.
-fn vgpr_to_valu(pair: &Pair) -> Need {
+fn vgpr_to_valu(pair: &InstPair) -> Need {
     // DPP also reads its destination, for the lanes that have no source.
     if pair.then.may_be(Traits::DPP) {
         return Need::when(pair.share(WRITTEN, ANY), 2);
@@ -145,12 +145,12 @@ fn vgpr_to_valu(pair: &Pair) -> Need {
 }
 
 /// ACO.
-fn interpolation_to_lane_read(pair: &Pair) -> Need {
+fn interpolation_to_lane_read(pair: &InstPair) -> Need {
     Need::when(pair.share(WRITTEN, READ), 1)
 }
 
 /// `checkVALUHazards`: neither sort of result can be forwarded to the next instruction.
-fn partial_result(pair: &Pair) -> Need {
+fn partial_result(pair: &InstPair) -> Need {
     if pair.first.may_be(Traits::PARTIAL)
         && pair.share(WRITTEN, ANY)
         && (pair.is_strict() || pair.first.may(Inst::selects_part_of_result))
@@ -162,7 +162,7 @@ fn partial_result(pair: &Pair) -> Need {
 }
 
 /// `createsVALUHazard`: a store reads data beyond 64 bits in later cycles.
-fn wide_store(pair: &Pair) -> Need {
+fn wide_store(pair: &InstPair) -> Need {
     let wide_data =
         |_, operand: &Operand| operand.is_read() && operand.reg().is_some_and(|reg| reg.count > 2);
     // Reading a register for `soffset` takes a buffer store one more cycle.
@@ -182,7 +182,7 @@ fn wide_store(pair: &Pair) -> Need {
 }
 
 /// `checkReadM0Hazards`. ACO adds gfx6 and gfx7.
-fn m0(pair: &Pair) -> Need {
+fn m0(pair: &InstPair) -> Need {
     let is_at_risk = if pair.then.may_be(Traits::MESSAGE | Traits::GDS) {
         pair.is_strict() || pair.generation() >= Gfx8
     } else {
@@ -210,7 +210,7 @@ fn reads_m0_early(inst: &Inst) -> bool {
 }
 
 /// `checkGetRegHazards`, `checkSetRegHazards` and `checkRFEHazards`; ACO for VSKIP.
-fn set_register(pair: &Pair) -> Need {
+fn set_register(pair: &InstPair) -> Need {
     let register = |end: WindowEnd| {
         HardwareField::of(end.inst?, pair.context.target).map(|field| field.register)
     };
@@ -243,7 +243,7 @@ fn set_register(pair: &Pair) -> Need {
 }
 
 /// `checkNSAtoVMEMHazard`; ACO for `v_writelane`.
-fn scattered_addresses(pair: &Pair) -> Need {
+fn scattered_addresses(pair: &InstPair) -> Need {
     if !pair.is_strict() {
         let is_long = pair.first.may(|inst| inst.scattered_address_words() >= 2);
         let is_odd = pair.then.may(|inst| inst.buffer_offset() & 6 != 0);
@@ -258,29 +258,29 @@ fn scattered_addresses(pair: &Pair) -> Need {
 /// LLVM pull request 214406: `v_perm_pk16_*` is followed by `v_nop`.
 ///
 /// Some other VALUs do as well, so one in its place is the lesser fault: a SALU may not replace it.
-fn table_lookup(pair: &Pair) -> Need {
+fn table_lookup(pair: &InstPair) -> Need {
     let is_hint = pair.then.inst.is_some_and(|inst| inst.class() == Class::Delay);
     let is_safe = is_hint || pair.then.is(Traits::V_NOP);
     Need::when(!is_safe, if pair.then.is(Traits::VALU) { 1 } else { 2 })
 }
 
 /// `fixSMEMtoVectorWriteHazards`.
-fn scalar_load_source(pair: &Pair) -> Need {
+fn scalar_load_source(pair: &InstPair) -> Need {
     Need::through(pair.first.reads() & pair.then.writes(), 1)
 }
 
 /// `fixVcmpxPermlaneHazards`.
-fn compare_to_permute(pair: &Pair) -> Need {
+fn compare_to_permute(pair: &InstPair) -> Need {
     Need::when(pair.generation() != Gfx103, 1)
 }
 
 /// `fixVALUTransUseHazard`.
-fn transcendental_use(pair: &Pair) -> Need {
+fn transcendental_use(pair: &InstPair) -> Need {
     Need::when(pair.between.transcendentals < 2 && pair.share(WRITTEN, READ), 6)
 }
 
 /// `fixVALUTransCoexecutionHazards`: on gfx1250 a transcendental runs beside the next VALU.
-fn beside_transcendental(pair: &Pair) -> Need {
+fn beside_transcendental(pair: &InstPair) -> Need {
     if pair.then.is(Traits::TRANS) {
         return Need::default();
     }
@@ -298,7 +298,7 @@ fn beside_transcendental(pair: &Pair) -> Need {
 }
 
 /// `fixLdsDirectVALUHazard`: the load says in a field how many VALUs it lets run on.
-fn lds_direct(pair: &Pair) -> Need {
+fn lds_direct(pair: &InstPair) -> Need {
     const NO_WAIT: u8 = 15;
     let tolerated = pair.then.inst.map_or(NO_WAIT, Inst::tolerated_valus);
     // A transcendental finishes out of turn, so that only a count of 0 can be trusted near one.
@@ -311,13 +311,13 @@ fn lds_direct(pair: &Pair) -> Need {
 }
 
 /// `fixLdsDirectVMEMHazard`.
-fn lds_direct_after_memory(pair: &Pair) -> Need {
+fn lds_direct_after_memory(pair: &InstPair) -> Need {
     let runs_on = pair.then.may(|inst| !inst.waits_for_sources());
     Need::when(runs_on && pair.share(ANY, WRITTEN), 1)
 }
 
 /// `fixScratchBaseForwardingHazard`.
-fn scratch_base(pair: &Pair) -> Need {
+fn scratch_base(pair: &InstPair) -> Need {
     let reads_base = |inst: &Inst| {
         pair.then.may_be(Traits::READS_SCRATCH_BASE)
             || HardwareField::of(inst, pair.context.target)

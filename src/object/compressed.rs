@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 use std::ops::Range;
 
-use super::container::{Fault, integer};
+use super::container::{ObjectFault, integer};
 
 pub const COMPRESSED_MAGIC: &[u8] = b"CCOB";
 
@@ -34,10 +34,10 @@ struct Compressed {
 
 impl Compressed {
     /// Version 2 adds the packed size, and version 3 widens both sizes.
-    fn read(file: &[u8], start: usize) -> Result<Compressed, Fault> {
+    fn read(file: &[u8], start: usize) -> Result<Compressed, ObjectFault> {
         let mut rest = &file[start + COMPRESSED_MAGIC.len()..];
         let mut field = |width| integer(&mut rest, width).ok_or_else(|| damaged(start));
-        let unsupported = |what: &str| Err(Fault::Unsupported(about(start, what)));
+        let unsupported = |what: &str| Err(ObjectFault::Unsupported(about(start, what)));
         let version = field(2)?;
         if version > 3 {
             return unsupported(&format!("is of the unknown version {version}"));
@@ -75,17 +75,17 @@ fn about(start: usize, what: &str) -> String {
     format!("the compressed bundle at byte {start} {what}")
 }
 
-fn damaged(start: usize) -> Fault {
-    Fault::Damaged(about(start, "is cut off or damaged"))
+fn damaged(start: usize) -> ObjectFault {
+    ObjectFault::Damaged(about(start, "is cut off or damaged"))
 }
 
 /// The contents of the bundle whose magic lies at `start`.
-pub fn unpack(file: &[u8], start: usize) -> Result<Vec<u8>, Fault> {
+pub fn unpack(file: &[u8], start: usize) -> Result<Vec<u8>, ObjectFault> {
     let Compressed { packing, unpacked_bytes, stream_start, .. } = Compressed::read(file, start)?;
     if unpacked_bytes > MAX_UNPACKED_BYTES {
         let limit = MAX_UNPACKED_BYTES >> 30;
         let message = about(start, &format!("unpacks to over the limit of {limit} GiB"));
-        return Err(Fault::Damaged(message));
+        return Err(ObjectFault::Damaged(message));
     }
     let stream = &file[stream_start..];
     let decoder: Box<dyn Read> = match packing {
@@ -108,7 +108,7 @@ pub fn packed_end(file: &[u8], start: usize) -> Option<usize> {
 
 /// Gives the bundle at `start` new contents of the same size. It keeps its packed size too, since
 /// tools find the next bundle by that.
-pub fn repack(file: &mut [u8], start: usize, bundle: &[u8]) -> Result<(), Fault> {
+pub fn repack(file: &mut [u8], start: usize, bundle: &[u8]) -> Result<(), ObjectFault> {
     let header = Compressed::read(file, start)?;
     let room = header.room(file).ok_or_else(|| damaged(start))?;
     let stream = match header.packing {
@@ -116,7 +116,7 @@ pub fn repack(file: &mut [u8], start: usize, bundle: &[u8]) -> Result<(), Fault>
         Packing::Zstd => ZSTD_LEVELS.iter().find_map(|&it| zstd_stream(bundle, it, room.len())),
     };
     let mut stream =
-        stream.ok_or_else(|| Fault::Unsupported(about(start, "would no longer fit")))?;
+        stream.ok_or_else(|| ObjectFault::Unsupported(about(start, "would no longer fit")))?;
     stream.resize(room.len(), 0);
     file[room.start - HASH_BYTES..room.start].copy_from_slice(&md5::compute(bundle)[..HASH_BYTES]);
     file[room].copy_from_slice(&stream);

@@ -41,26 +41,26 @@ pub fn is_code_object(file: &[u8]) -> bool {
 pub struct Member {
     /// Such as `gfx90a:xnack-`. `None` for a fault that hides even that.
     pub target_id: Option<String>,
-    pub place: Result<Place, Fault>,
+    pub place: Result<MemberPlace, ObjectFault>,
 }
 
 #[derive(Clone)]
-pub struct Place {
+pub struct MemberPlace {
     /// Where the compressed bundle starts that holds it, if one does.
     compressed_at: Option<usize>,
     /// In the file, or in that bundle once it is unpacked.
     range: Range<usize>,
 }
 
-impl Place {
+impl MemberPlace {
     /// Whether the two lie in one compressed bundle, or both in none.
-    pub fn is_packed_with(&self, other: &Place) -> bool {
+    pub fn is_packed_with(&self, other: &MemberPlace) -> bool {
         self.compressed_at == other.compressed_at
     }
 }
 
 /// Why a member cannot be read.
-pub enum Fault {
+pub enum ObjectFault {
     Damaged(String),
     /// It may be sound, but is of a kind that is not known here.
     Unsupported(String),
@@ -68,16 +68,17 @@ pub enum Fault {
     NoTool(String),
 }
 
-impl Fault {
+impl ObjectFault {
     pub fn message(&self) -> &str {
-        let (Fault::Damaged(why) | Fault::Unsupported(why) | Fault::NoTool(why)) = self;
+        let (ObjectFault::Damaged(why) | ObjectFault::Unsupported(why) | ObjectFault::NoTool(why)) =
+            self;
         why
     }
 }
 
-impl From<Error> for Fault {
-    fn from(error: Error) -> Fault {
-        Fault::Damaged(error.message)
+impl From<Error> for ObjectFault {
+    fn from(error: Error) -> ObjectFault {
+        ObjectFault::Damaged(error.message)
     }
 }
 
@@ -103,7 +104,8 @@ pub fn members(file: &[u8]) -> Vec<Member> {
     members.extend(plain_members(file, searched..file.len(), None));
     members.append(&mut unpacked);
     if is_cut_short(file) {
-        let fault = Fault::Damaged("the file is cut off, so code objects may be missing".into());
+        let fault =
+            ObjectFault::Damaged("the file is cut off, so code objects may be missing".into());
         members.push(Member { target_id: None, place: Err(fault) });
     }
     members
@@ -113,16 +115,16 @@ pub fn members(file: &[u8]) -> Vec<Member> {
 /// order.
 pub fn visit<L: Sync, T: Send>(
     file: &[u8],
-    places: &[(L, Place)],
+    places: &[(L, MemberPlace)],
     read: impl Fn(&L, &[u8]) -> T + Sync,
 ) -> Vec<T> {
     let mut results = Vec::new();
     for group in places.chunk_by(|(_, one), (_, next)| one.is_packed_with(next)) {
-        let (_, Place { compressed_at, .. }) = group[0];
+        let (_, MemberPlace { compressed_at, .. }) = group[0];
         let unpacked = compressed_at.and_then(|start| unpack(file, start).ok());
         let bytes = unpacked.as_deref().unwrap_or(file);
         // A file that has changed since it was searched gives no bytes, which are no code object.
-        let image = |place: &Place| bytes.get(place.range.clone()).unwrap_or_default();
+        let image = |place: &MemberPlace| bytes.get(place.range.clone()).unwrap_or_default();
         let group = group.par_iter().with_max_len(1);
         results.par_extend(group.map(|(label, place)| read(label, image(place))));
     }
@@ -131,7 +133,7 @@ pub fn visit<L: Sync, T: Send>(
 
 /// Puts new code objects of the same sizes at places that are all packed together. On an error,
 /// which gives the reason, the file is as it was.
-pub fn put_back(file: &mut [u8], images: &[(&Place, &[u8])]) -> Result<(), Fault> {
+pub fn put_back(file: &mut [u8], images: &[(&MemberPlace, &[u8])]) -> Result<(), ObjectFault> {
     let overwrite = |bytes: &mut [u8]| {
         images.iter().for_each(|(place, image)| bytes[place.range.clone()].copy_from_slice(image));
     };
@@ -159,11 +161,11 @@ fn plain_members(bytes: &[u8], stretch: Range<usize>, compressed_at: Option<usiz
         let length = elf_length(&bytes[start..]);
         searched = start + length.unwrap_or(0);
         let place = match length {
-            None => Err(Fault::Damaged("the code object is cut off or damaged".into())),
-            Some(_) if Target::named(&target_id).is_none() => Err(Fault::Unsupported(format!(
-                "its processor, {target_id}, is not one of `gcnpeep targets`"
-            ))),
-            Some(_) => Ok(Place { compressed_at, range: start..searched }),
+            None => Err(ObjectFault::Damaged("the code object is cut off or damaged".into())),
+            Some(_) if Target::named(&target_id).is_none() => Err(ObjectFault::Unsupported(
+                format!("its processor, {target_id}, is not one of `gcnpeep targets`"),
+            )),
+            Some(_) => Ok(MemberPlace { compressed_at, range: start..searched }),
         };
         members.push(Member { target_id: Some(target_id), place });
     }
@@ -202,8 +204,8 @@ fn missing_entries(bundle: &[u8]) -> Vec<Member> {
     let count = integer(&mut table, 8).filter(|&count| count <= MAX_BUNDLE_ENTRIES).unwrap_or(0);
     let mut missing = Vec::new();
     for _ in 0..count {
-        let Some(Entry { range, id }) = Entry::read(&mut table) else {
-            let fault = Fault::Damaged("the table of a bundle is cut off or damaged".into());
+        let Some(BundleEntry { range, id }) = BundleEntry::read(&mut table) else {
+            let fault = ObjectFault::Damaged("the table of a bundle is cut off or damaged".into());
             missing.push(Member { target_id: None, place: Err(fault) });
             break;
         };
@@ -213,8 +215,8 @@ fn missing_entries(bundle: &[u8]) -> Vec<Member> {
             continue;
         }
         let fault = match bundle.get(range) {
-            Some(_) => Fault::Unsupported("it is no machine code: it may be bitcode".into()),
-            None => Fault::Damaged("the code object is cut off".into()),
+            Some(_) => ObjectFault::Unsupported("it is no machine code: it may be bitcode".into()),
+            None => ObjectFault::Damaged("the code object is cut off".into()),
         };
         let target_id = Some(target_id.trim_start_matches('-').to_owned());
         missing.push(Member { target_id, place: Err(fault) });
@@ -223,18 +225,18 @@ fn missing_entries(bundle: &[u8]) -> Vec<Member> {
 }
 
 /// A row of a bundle's table. See "Bundled Binary File Layout" in clang's ClangOffloadBundler.
-struct Entry<'a> {
+struct BundleEntry<'a> {
     /// From the start of the bundle.
     range: Range<usize>,
     id: &'a str,
 }
 
-impl<'a> Entry<'a> {
-    fn read(table: &mut &'a [u8]) -> Option<Entry<'a>> {
+impl<'a> BundleEntry<'a> {
+    fn read(table: &mut &'a [u8]) -> Option<BundleEntry<'a>> {
         let mut word = || usize::try_from(integer(table, 8)?).ok();
         let (offset, size, id_length) = (word()?, word()?, word()?);
         let id = str::from_utf8(table.split_off(..id_length)?).ok()?;
-        Some(Entry { range: offset..offset.checked_add(size)?, id })
+        Some(BundleEntry { range: offset..offset.checked_add(size)?, id })
     }
 }
 

@@ -53,7 +53,7 @@ pub struct Descriptor<'a> {
 }
 
 /// A symbol that starts a function or some data among the code.
-struct Extent<'a> {
+struct SymbolExtent<'a> {
     /// `None` for data.
     function: Option<&'a str>,
     addresses: Range<u64>,
@@ -226,7 +226,7 @@ impl<'a> CodeObject<'a> {
     }
 
     /// They are in order and apart. A symbol within a function that has a size is only a label.
-    fn extents(&self, encoded: &Encoded) -> Vec<Extent<'a>> {
+    fn extents(&self, encoded: &Encoded) -> Vec<SymbolExtent<'a>> {
         let mut extents: Vec<_> =
             self.symbols().filter_map(|it| self.extent(&it, encoded)).collect();
         // Of several names for one place, a kernel's comes first, then one with a size.
@@ -247,7 +247,11 @@ impl<'a> CodeObject<'a> {
         extents
     }
 
-    fn extent(&self, symbol: &ElfSymbol64<'a, '_, Le>, encoded: &Encoded) -> Option<Extent<'a>> {
+    fn extent(
+        &self,
+        symbol: &ElfSymbol64<'a, '_, Le>,
+        encoded: &Encoded,
+    ) -> Option<SymbolExtent<'a>> {
         let section = self.file.section_by_index(symbol.section_index()?).ok()?;
         let name = symbol.name().ok()?;
         let function = match symbol.kind() {
@@ -262,7 +266,7 @@ impl<'a> CodeObject<'a> {
         let limit = base.checked_add(section.address())?.checked_add(section.size())?;
         let is_sized = symbol.size() > 0;
         let end = if is_sized { start.saturating_add(symbol.size()).min(limit) } else { limit };
-        (start < end).then_some(Extent { function, addresses: start..end, is_sized })
+        (start < end).then_some(SymbolExtent { function, addresses: start..end, is_sized })
     }
 }
 

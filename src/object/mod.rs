@@ -18,7 +18,8 @@ use crate::listing::Provenance;
 use crate::resources::{FunctionSymbol, ObjectFacts};
 use crate::{Error, Options};
 pub use container::{
-    Fault, MAGIC_BYTES, Member, Place, is_binary, is_code_object, members, put_back, visit,
+    MAGIC_BYTES, Member, MemberPlace, ObjectFault, is_binary, is_code_object, members, put_back,
+    visit,
 };
 use elf::{CodeObject, Symbol};
 pub use machine::is_for;

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use object::ObjectSection;
 
-use super::Fault;
+use super::ObjectFault;
 use super::elf::{CodeObject, Symbol};
 use crate::listing::{disassembled_address, disassembled_size};
 
@@ -16,10 +16,10 @@ pub struct Disassembly {
     /// The wave size that the disassembler was given for code that states none.
     pub usual_lanes: Option<u32>,
     /// The headings and instructions, in the order of their addresses.
-    rows: Vec<Row>,
+    rows: Vec<AddressRow>,
 }
 
-struct Row {
+struct AddressRow {
     /// Counted from [`CodeObject::base`].
     address: u64,
     line: u32,
@@ -40,22 +40,22 @@ impl Disassembly {
         symbols: &[Symbol],
         given: Option<u32>,
         program: &Path,
-    ) -> Result<Disassembly, Fault> {
+    ) -> Result<Disassembly, ObjectFault> {
         let stated = || symbols.iter().filter_map(|symbol| symbol.lanes).map(u32::from);
         if let Some(given) = given
             && let Some(stated) = stated().find(|&stated| stated != given)
         {
             let message = format!("it is wave{stated} code, but --wavefront-size says {given}");
-            return Err(Fault::Unsupported(message));
+            return Err(ObjectFault::Unsupported(message));
         }
         let image = object.without_labels(symbols);
         let with_lanes = |lanes| {
             let text = run(object, &image, lanes, program)?;
-            Ok::<_, Fault>(Disassembly::of_text(object, text, lanes))
+            Ok::<_, ObjectFault>(Disassembly::of_text(object, text, lanes))
         };
 
         // The encodings do not show the wave size, so the disassembler has to be told. Where
-        // objects of both sizes were linked, each kernel takes its lines from the run that suits it.
+        // both sizes were linked, each kernel takes its lines from the run that suits it.
         let usual = stated().next().or(given);
         let mut disassembly = with_lanes(usual)?;
         if let Some(other) = stated().find(|&lanes| Some(lanes) != usual) {
@@ -73,7 +73,7 @@ impl Disassembly {
             if text.starts_with("Disassembly of section ") {
                 base = sections.next().map_or(0, |section| object.base(section.index()));
             } else if let Some(address) = disassembled_address(text) {
-                rows.push(Row { address: base.saturating_add(address), line });
+                rows.push(AddressRow { address: base.saturating_add(address), line });
             }
         }
         rows.sort_by_key(|row| row.address);
@@ -83,7 +83,7 @@ impl Disassembly {
     /// The instructions, in the order of their addresses.
     pub fn lines(&self) -> Vec<DisassembledLine<'_>> {
         let texts: Vec<_> = self.text.lines().collect();
-        let instruction = |&Row { address, line }: &Row| {
+        let instruction = |&AddressRow { address, line }: &AddressRow| {
             let text = texts.get(line as usize - 1)?;
             let addresses = address..address.checked_add(disassembled_size(text)?)?;
             Some(DisassembledLine { addresses, number: line, text })
@@ -114,8 +114,9 @@ fn run(
     image: &[u8],
     lanes: Option<u32>,
     program: &Path,
-) -> Result<String, Fault> {
-    let cannot_write = |error| Fault::NoTool(format!("cannot write a temporary file: {error}"));
+) -> Result<String, ObjectFault> {
+    let cannot_write =
+        |error| ObjectFault::NoTool(format!("cannot write a temporary file: {error}"));
     let mut file =
         crate::interrupt::temporary(tempfile::NamedTempFile::new).map_err(cannot_write)?;
     file.write_all(image).map_err(cannot_write)?;
@@ -126,12 +127,14 @@ fn run(
     let program = program.display();
     let done = command
         .output()
-        .map_err(|error| Fault::NoTool(format!("cannot run {program}: {error}")))?;
+        .map_err(|error| ObjectFault::NoTool(format!("cannot run {program}: {error}")))?;
     let complaint = String::from_utf8_lossy(&done.stderr);
     // An LLVM that is older than the processor only warns, and goes on to print nonsense.
     if !done.status.success() || complaint.contains("not a recognized processor") {
         let (target, why) = (&object.target_id, complaint.lines().next().unwrap_or("it failed"));
-        return Err(Fault::Unsupported(format!("{program} cannot disassemble {target}: {why}")));
+        return Err(ObjectFault::Unsupported(format!(
+            "{program} cannot disassemble {target}: {why}"
+        )));
     }
     let temporary_name = file.path().display().to_string();
     Ok(String::from_utf8_lossy(&done.stdout).replacen(&temporary_name, "code object", 1))

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::metadata::{Fields, Metadata, Value};
+use super::metadata::{FieldValue, Fields, Metadata};
 use crate::isa::{Generation, Target, Usage};
 
 /// What the descriptor, the metadata and the resource symbols say, never the comments.
@@ -134,7 +134,7 @@ pub fn starts_config(register: i64) -> bool {
 }
 
 /// Gives each function the records that speak of it.
-pub fn add_metadata<'t, V: Value<'t>>(
+pub fn add_metadata<'t, V: FieldValue<'t>>(
     Metadata { records, registers }: &Metadata<'t, V>,
     named: &mut FxHashMap<&'t str, Sources<'t, V>>,
 ) {
@@ -197,7 +197,7 @@ const SYSTEM_SGPRS: [([&str; 2], u32); 5] = [
     ),
 ];
 
-impl<'t, V: Value<'t>> Sources<'t, V> {
+impl<'t, V: FieldValue<'t>> Sources<'t, V> {
     /// The wave size, if it is stated.
     pub fn lanes(&self) -> Option<u8> {
         let value = |names: &[&str]| self.fields.any(names)?.number();

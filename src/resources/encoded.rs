@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::ACCUM_GRANULE;
 use super::declared::{Declared, RESOURCE_SYMBOLS, Sources, WholeBlocks};
 use super::declared::{SGPRS_IN_A_BLOCK, add_metadata, starts_config};
-use super::metadata::{Fields, Metadata, Record, Value};
+use super::metadata::{FieldValue, Fields, Metadata, MetadataRecord};
 use crate::isa::{Generation, Target};
 
 /// A value of the metadata.
@@ -21,7 +21,7 @@ enum Datum<'a> {
     Number(u64),
 }
 
-impl<'a> Value<'a> for Datum<'a> {
+impl<'a> FieldValue<'a> for Datum<'a> {
     fn name(self) -> Option<&'a str> {
         if let Datum::Name(name) = self { Some(name) } else { None }
     }
@@ -41,18 +41,18 @@ pub struct StoredNumber<'a> {
 
 /// Some bits of a descriptor.
 #[derive(Clone, Copy)]
-struct Bits {
+struct BitField {
     /// The byte at which its 32-bit word starts.
     word: usize,
     shift: u32,
     width: u32,
 }
 
-const fn bits(word: usize, shift: u32, width: u32) -> Bits {
-    Bits { word, shift, width }
+const fn bits(word: usize, shift: u32, width: u32) -> BitField {
+    BitField { word, shift, width }
 }
 
-impl Bits {
+impl BitField {
     fn read(self, bytes: &[u8]) -> Result<u32, &'static str> {
         let word = bytes.get(self.word..).and_then(<[u8]>::first_chunk);
         let word = u32::from_le_bytes(*word.ok_or("a kernel descriptor is cut off")?);
@@ -81,13 +81,13 @@ pub const KERNEL_CODE_BYTES: usize = 256;
 /// In both, the distance from their start to the kernel's first instruction.
 pub const ENTRY_FIELD: Range<usize> = 16..24;
 // These three count in blocks, less one.
-const VGPR_BLOCKS: Bits = bits(RSRC1, 0, 6);
-const SGPR_BLOCKS: Bits = bits(RSRC1, 6, 4);
-const ACCUM_OFFSET: Bits = bits(RSRC3, 0, 6);
+const VGPR_BLOCKS: BitField = bits(RSRC1, 0, 6);
+const SGPR_BLOCKS: BitField = bits(RSRC1, 6, 4);
+const ACCUM_OFFSET: BitField = bits(RSRC3, 0, 6);
 /// On gfx10 and gfx11, in the same place.
-const SHARED_VGPRS: Bits = bits(RSRC3, 0, 4);
+const SHARED_VGPRS: BitField = bits(RSRC3, 0, 4);
 
-const IN_BOTH: [(&str, Bits); 12] = [
+const IN_BOTH: [(&str, BitField); 12] = [
     (".amdhsa_system_sgpr_private_segment_wavefront_offset", bits(RSRC2, 0, 1)),
     (".amdhsa_system_sgpr_workgroup_id_x", bits(RSRC2, 7, 1)),
     (".amdhsa_system_sgpr_workgroup_id_y", bits(RSRC2, 8, 1)),
@@ -101,19 +101,19 @@ const IN_BOTH: [(&str, Bits); 12] = [
     (".amdhsa_user_sgpr_dispatch_id", bits(PROPERTIES, 4, 1)),
     (".amdhsa_user_sgpr_flat_scratch_init", bits(PROPERTIES, 5, 1)),
 ];
-const IN_DESCRIPTOR: [(&str, Bits); 3] = [
+const IN_DESCRIPTOR: [(&str, BitField); 3] = [
     (".amdhsa_group_segment_fixed_size", bits(0, 0, 32)),
     (".amdhsa_private_segment_fixed_size", bits(4, 0, 32)),
     (".amdhsa_user_sgpr_kernarg_preload_length", bits(PROPERTIES, 16, 7)),
 ];
-const IN_KERNEL_CODE: [(&str, Bits); 4] = [
+const IN_KERNEL_CODE: [(&str, BitField); 4] = [
     ("workitem_private_segment_byte_size", bits(60, 0, 32)),
     ("workgroup_group_segment_byte_size", bits(64, 0, 32)),
     ("wavefront_sgpr_count", bits(84, 0, 16)),
     ("workitem_vgpr_count", bits(84, 16, 16)),
 ];
-const WAVE32: Bits = bits(PROPERTIES, 10, 1);
-const FROM_GFX10: [(&str, Bits); 2] = [
+const WAVE32: BitField = bits(PROPERTIES, 10, 1);
+const FROM_GFX10: [(&str, BitField); 2] = [
     (".amdhsa_wavefront_size32", WAVE32),
     (".amdhsa_workgroup_processor_mode", bits(RSRC1, 29, 1)),
 ];
@@ -153,7 +153,7 @@ impl<'a> Encoded<'a> {
         &mut self,
         kernel: &'a str,
         bytes: &[u8],
-        own_fields: &[(&'static str, Bits)],
+        own_fields: &[(&'static str, BitField)],
     ) -> Result<(), &'static str> {
         let generation = self.target.generation;
         let is_rdna = generation >= Generation::Gfx101;
@@ -315,7 +315,7 @@ fn flatten<'a>(
         _ => return,
     };
     let index = metadata.records.len();
-    metadata.records.push(Record { key, parent, fields: Fields::default() });
+    metadata.records.push(MetadataRecord { key, parent, fields: Fields::default() });
     for (name, value) in entries {
         match (datum(&name), datum(&value)) {
             (Some(Datum::Name(name)), Some(value)) => {

@@ -6,13 +6,13 @@ use crate::asm::expression::number;
 use crate::asm::text::{line_end, unquoted};
 
 /// The value of a field: a slice of a listing, or something decoded from a code object.
-pub trait Value<'t>: Copy {
+pub trait FieldValue<'t>: Copy {
     fn name(self) -> Option<&'t str>;
     /// `None` for an expression, too.
     fn number(self) -> Option<i64>;
 }
 
-impl<'t> Value<'t> for &'t str {
+impl<'t> FieldValue<'t> for &'t str {
     fn name(self) -> Option<&'t str> {
         Some(self)
     }
@@ -59,13 +59,13 @@ impl<V: Copy> Fields<'_, V> {
 
 /// One document of metadata.
 pub struct Metadata<'t, V = &'t str> {
-    pub records: Vec<Record<'t, V>>,
+    pub records: Vec<MetadataRecord<'t, V>>,
     /// What PAL puts in hardware registers, by their numbers.
     pub registers: FxHashMap<i64, V>,
 }
 
 /// One mapping of a document.
-pub struct Record<'t, V = &'t str> {
+pub struct MetadataRecord<'t, V = &'t str> {
     /// The key that it is the value of, or an item of the value of.
     pub key: &'t str,
     /// The index of the record that has that key.
@@ -90,7 +90,7 @@ impl<'t> Metadata<'t> {
 }
 
 struct YamlReader<'t> {
-    records: Vec<Record<'t>>,
+    records: Vec<MetadataRecord<'t>>,
     /// The mappings in block style that may go on, from the outside in.
     open: Vec<OpenMapping>,
 }
@@ -176,7 +176,7 @@ impl<'t> YamlReader<'t> {
     fn start_record(&mut self, parent: Option<usize>) -> usize {
         let last_field = parent.and_then(|index| self.records[index].fields.0.last());
         let key = last_field.map_or("", |&(key, _)| key);
-        self.records.push(Record { key, parent, fields: Fields::default() });
+        self.records.push(MetadataRecord { key, parent, fields: Fields::default() });
         self.records.len() - 1
     }
 

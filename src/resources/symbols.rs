@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::asm::expression::{Scope, evaluate, number};
+use crate::asm::expression::{NameScope, evaluate, number};
 use crate::asm::text::words;
 use crate::isa::Target;
 
@@ -53,7 +53,7 @@ impl<'s, 't> Symbols<'s, 't> {
     }
 }
 
-impl Scope for Symbols<'_, '_> {
+impl NameScope for Symbols<'_, '_> {
     fn symbol(&self, name: &str) -> Option<i64> {
         *self.values.get(name)?
     }

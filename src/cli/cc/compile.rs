@@ -4,9 +4,9 @@ use std::fmt::Display;
 use std::path::Path;
 use std::process::ExitStatus;
 
-use super::job::{Job, Role};
+use super::job::{Job, JobRole};
 use super::listing::{Candidate, DeviceListing};
-use super::plan::Origin;
+use super::plan::Lineage;
 use super::{Build, PATCH_AFTERWARDS, warn_of_unoptimized};
 use crate::asm::to_bytes;
 use crate::cli::{Failure, output};
@@ -14,22 +14,22 @@ use crate::isa::Target;
 
 impl Build<'_> {
     /// Runs a compile as far as assembly, optimizes that, and finishes the job from it.
-    pub(super) fn compile(&mut self, job: &Job, origin: &Origin) -> Result<ExitStatus, Failure> {
+    pub(super) fn compile(&mut self, job: &Job, lineage: &Lineage) -> Result<ExitStatus, Failure> {
         let assembly = self.assembly_file();
         let status = self.in_colour(&job.to_assembly(&assembly)).run()?;
         if !status.success() {
             return Ok(status);
         }
         let listing = match listing_of(job, &assembly) {
-            Ok(listing) => self.optimize(listing, origin),
+            Ok(listing) => self.optimize(listing, lineage),
             Err(why) => return self.run_unoptimized(job, why),
         };
-        if job.role() == Role::CompilesToObject {
-            return self.assemble(listing, &job.assembler(&assembly), job, origin);
+        if job.role() == JobRole::CompilesToObject {
+            return self.assemble(listing, &job.assembler(&assembly), job, lineage);
         }
         let text = with_distinct_files(&listing.text);
         output::write(Path::new(job.output().unwrap_or("-")), to_bytes(&text))?;
-        self.accept(listing, origin)?;
+        self.accept(listing, lineage)?;
         Ok(status)
     }
 
@@ -37,13 +37,13 @@ impl Build<'_> {
     pub(super) fn assemble_input(
         &mut self,
         job: &Job,
-        origin: &Origin,
+        lineage: &Lineage,
     ) -> Result<ExitStatus, Failure> {
         let listing = match listing_of(job, job.input()) {
-            Ok(listing) => self.optimize(listing, origin),
+            Ok(listing) => self.optimize(listing, lineage),
             Err(why) => return self.run_unoptimized(job, why),
         };
-        self.assemble(listing, &job.with_input(&self.assembly_file()), job, origin)
+        self.assemble(listing, &job.with_input(&self.assembly_file()), job, lineage)
     }
 
     fn assembly_file(&self) -> String {
@@ -57,7 +57,7 @@ impl Build<'_> {
         listing: Candidate,
         assembler: &Job,
         original: &Job,
-        origin: &Origin,
+        lineage: &Lineage,
     ) -> Result<ExitStatus, Failure> {
         write_for_assembler(Path::new(assembler.input()), &listing.text)?;
         let done = assembler.run_quietly()?;
@@ -65,11 +65,11 @@ impl Build<'_> {
         // Standard input cannot be read a second time.
         let is_final = done.status.success() || original.input() == "-";
         // Otherwise the compile has said all that there is to say of the source.
-        if is_final && (original.role() == Role::Assembles || !done.status.success()) {
+        if is_final && (original.role() == JobRole::Assembles || !done.status.success()) {
             messages.lines().for_each(output::note);
         }
         if done.status.success() {
-            self.accept(listing, origin)?;
+            self.accept(listing, lineage)?;
         }
         if is_final {
             return Ok(done.status);

@@ -34,7 +34,7 @@ pub struct Job {
 
 /// What a job does with AMD GPU code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum JobRole {
     CompilesToObject,
     CompilesToAssembly,
     CompilesToBitcode,
@@ -66,7 +66,7 @@ impl Job {
         &self.words[1..]
     }
 
-    pub fn role(&self) -> Role {
+    pub fn role(&self) -> JobRole {
         let triple = self.value("-triple").unwrap_or_default();
         let is_native = is_native(triple);
         // SPIR-V for AMD GPUs has a triple of its own, and is bitcode too.
@@ -74,13 +74,13 @@ impl Job {
             && (is_native || triple.ends_with("amdhsa"));
         let name = self.program().file_name().unwrap_or_default().to_string_lossy();
         match self.words.get(1).map(String::as_str) {
-            Some("-cc1") if makes_bitcode => Role::CompilesToBitcode,
-            Some("-cc1") if is_native && self.has("-emit-obj") => Role::CompilesToObject,
-            Some("-cc1") if is_native && self.has("-S") => Role::CompilesToAssembly,
-            Some("-cc1as") if is_native => Role::Assembles,
-            _ if name.contains("clang-linker-wrapper") => Role::WrapsLinks,
-            _ if self.joined("-plugin-opt=mcpu=gfx").is_some() => Role::LinksDevice,
-            _ => Role::Other,
+            Some("-cc1") if makes_bitcode => JobRole::CompilesToBitcode,
+            Some("-cc1") if is_native && self.has("-emit-obj") => JobRole::CompilesToObject,
+            Some("-cc1") if is_native && self.has("-S") => JobRole::CompilesToAssembly,
+            Some("-cc1as") if is_native => JobRole::Assembles,
+            _ if name.contains("clang-linker-wrapper") => JobRole::WrapsLinks,
+            _ if self.joined("-plugin-opt=mcpu=gfx").is_some() => JobRole::LinksDevice,
+            _ => JobRole::Other,
         }
     }
 

@@ -9,10 +9,10 @@ use std::process::ExitStatus;
 use std::{env, fs};
 
 use super::compile::write_for_assembler;
-use super::job::{Job, Role, is_native};
+use super::job::{Job, JobRole, is_native};
 use super::link_inputs::{BitcodeInput, bitcode_inputs, without_bitcode};
 use super::listing::{Candidate, DeviceListing};
-use super::plan::{Origin, Plan};
+use super::plan::{DriverPlan, Lineage};
 use super::{Build, PATCH_AFTERWARDS, execute, warn_of_unoptimized};
 use crate::cli::{Failure, output};
 
@@ -38,26 +38,26 @@ impl Build<'_> {
         &mut self,
         job: &Job,
         clang: &Path,
-        origin: &Origin,
+        lineage: &Lineage,
     ) -> Result<ExitStatus, Failure> {
         let link = job.expanded();
         let inputs = bitcode_inputs(&link);
-        if link.role() != Role::LinksDevice || inputs.is_empty() {
+        if link.role() != JobRole::LinksDevice || inputs.is_empty() {
             return job.run();
         }
         let folder = tempfile::Builder::new().prefix("link").tempdir_in(self.scratch);
         let folder = folder.map_err(|error| Failure::about(self.scratch, error))?;
         let mut attempt = Attempt::new(&link, &inputs, folder.path());
-        match attempt.run(self, clang, origin) {
+        match attempt.run(self, clang, lineage) {
             Ok(listings) => {
                 attempt.messages.lines().for_each(output::note);
-                listings.into_iter().try_for_each(|listing| self.accept(listing, origin))?;
+                listings.into_iter().try_for_each(|listing| self.accept(listing, lineage))?;
                 Ok(ExitStatus::default())
             }
             Err(Setback { why, remedy }) => {
                 let status = job.run()?;
                 if status.success() {
-                    warn_of_unoptimized(&origin.source, why, remedy);
+                    warn_of_unoptimized(&lineage.source, why, remedy);
                 }
                 Ok(status)
             }
@@ -67,11 +67,11 @@ impl Build<'_> {
     /// Runs `clang-linker-wrapper`, and has the clang that it starts take us for the linker.
     pub(super) fn link_under_wrapper(
         &mut self,
-        plan: &Plan,
+        plan: &DriverPlan,
         index: usize,
     ) -> Result<ExitStatus, Failure> {
         let wrapper = &plan.jobs[index];
-        let origin = plan.origin(index);
+        let lineage = plan.lineage(index);
         let clang = plan.clang_for(wrapper);
         // An older wrapper would hand the option to the host's linker.
         let takes_option = wrapper.joined("--device-compiler=").is_some()
@@ -80,11 +80,11 @@ impl Build<'_> {
                 .is_some_and(|help| help.contains("--device-compiler"));
         let Some(linker) = device_linker(wrapper, &clang).filter(|_| takes_option) else {
             let why = "this clang-linker-wrapper cannot be given another linker";
-            warn_of_unoptimized(&origin.source, why, "build with --no-offload-new-driver");
+            warn_of_unoptimized(&lineage.source, why, "build with --no-offload-new-driver");
             return wrapper.run();
         };
 
-        let stand_in = self.stand_in_for_linker("ld.lld", &linker, &clang, &origin)?;
+        let stand_in = self.stand_in_for_linker("ld.lld", &linker, &clang, &lineage)?;
         let named = plan.jobs.iter().filter_map(|job| job.value("-triple"));
         let mut triples: Vec<_> = named.filter(|it| is_native(it)).chain([USUAL_TRIPLE]).collect();
         triples.sort_unstable();
@@ -96,23 +96,24 @@ impl Build<'_> {
         let links = stand_in.finished_links()?;
         if status.success() && links.is_empty() && plan.feeds_bitcode_to(index) {
             let why = "clang-linker-wrapper did not link it with lld";
-            warn_of_unoptimized(&origin.source, why, PATCH_AFTERWARDS);
+            warn_of_unoptimized(&lineage.source, why, PATCH_AFTERWARDS);
         }
         self.records.extend(links.into_iter().flatten());
         Ok(status)
     }
 
     /// Runs the driver itself, and has it find us first when it looks for the device's linker.
-    pub(super) fn link_under_driver(&mut self, plan: &Plan) -> Result<ExitStatus, Failure> {
-        let Some(index) = plan.jobs.iter().position(|job| job.role() == Role::LinksDevice) else {
+    pub(super) fn link_under_driver(&mut self, plan: &DriverPlan) -> Result<ExitStatus, Failure> {
+        let Some(index) = plan.jobs.iter().position(|job| job.role() == JobRole::LinksDevice)
+        else {
             return execute(&mut self.args.as_given());
         };
         let job = &plan.jobs[index];
         let name = job.program().file_name().unwrap_or_default().to_string_lossy();
         // The last job is the host's link, which names the product.
-        let origin = plan.origin(plan.jobs.len() - 1);
+        let lineage = plan.lineage(plan.jobs.len() - 1);
         let stand_in =
-            self.stand_in_for_linker(&name, &job.words[0], &plan.clang_for(job), &origin)?;
+            self.stand_in_for_linker(&name, &job.words[0], &plan.clang_for(job), &lineage)?;
         // The option `-B` would do too, but clang derives names of symbols from its options.
         let theirs = env::var_os("COMPILER_PATH").unwrap_or_default();
         let theirs = env::split_paths(&theirs).filter(|folder| !folder.as_os_str().is_empty());
@@ -124,7 +125,7 @@ impl Build<'_> {
         if status.success() && links.is_empty() {
             let why = format_args!("clang found {} before gcnpeep", job.words[0]);
             warn_of_unoptimized(
-                &origin.source,
+                &lineage.source,
                 why,
                 "leave out the option -B that names its folder",
             );
@@ -162,7 +163,7 @@ impl<'a> Attempt<'a> {
         &mut self,
         build: &Build,
         clang: &Path,
-        origin: &Origin,
+        lineage: &Lineage,
     ) -> Result<Vec<Candidate>, Setback> {
         let listings = self.generate()?;
         let has_code = |listing: &DeviceListing| listing.text.contains("@function");
@@ -175,7 +176,7 @@ impl<'a> Attempt<'a> {
             let assembler = assembler(clang, &listing, &source)?.with_output(&object);
             let text = if has_code(&listing) {
                 listing.part = parts.as_mut().and_then(Iterator::next);
-                optimized.push(build.optimize(listing, origin));
+                optimized.push(build.optimize(listing, lineage));
                 &optimized[optimized.len() - 1].text
             } else {
                 &listing.text

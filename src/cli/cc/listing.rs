@@ -4,11 +4,11 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::plan::Origin;
+use super::plan::Lineage;
 use super::{Build, PATCH_AFTERWARDS, warn_of_unoptimized};
 use crate::Options;
 use crate::asm::{to_bytes, to_text};
-use crate::cli::opt::summary::{self, Detail, Record};
+use crate::cli::opt::summary::{self, Detail, ListingRecord};
 use crate::cli::{Failure, input, output};
 
 /// Assembly that a job has made, or was about to read.
@@ -29,7 +29,7 @@ pub struct Candidate {
     /// What `--keep` calls it, without an extension.
     file_name: String,
     /// `None` if it could not be read, and so is the original.
-    record: Option<Record>,
+    record: Option<ListingRecord>,
 }
 
 impl DeviceListing {
@@ -48,15 +48,15 @@ impl DeviceListing {
 }
 
 impl Build<'_> {
-    pub(super) fn optimize(&self, listing: DeviceListing, origin: &Origin) -> Candidate {
+    pub(super) fn optimize(&self, listing: DeviceListing, lineage: &Lineage) -> Candidate {
         let processor = listing.processor.as_deref().unwrap_or("amdgcn");
         let part = listing.part.map_or(String::new(), |part| format!(".{part}"));
-        let name = format!("{}:{processor}{part}", origin.source);
+        let name = format!("{}:{processor}{part}", lineage.source);
         // A build may have one processor twice, with other features.
         let id = listing.target().map_or(processor, |(_, id)| id).replace([':', '/'], "_");
-        let file_name = match origin.namesakes {
-            0 => format!("{}.{id}{part}", origin.source),
-            earlier => format!("{}.{}.{id}{part}", origin.source, earlier + 1),
+        let file_name = match lineage.namesakes {
+            0 => format!("{}.{id}{part}", lineage.source),
+            earlier => format!("{}.{}.{id}{part}", lineage.source, earlier + 1),
         };
 
         let options = Options {
@@ -69,7 +69,7 @@ impl Build<'_> {
             Ok(mut optimized) => {
                 let text = std::mem::take(&mut optimized.text);
                 let detail = if self.args.verbose { Detail::Notes } else { Detail::Warnings };
-                let record = Record::new(name, optimized, self.args.report.detail(detail));
+                let record = ListingRecord::new(name, optimized, self.args.report.detail(detail));
                 Candidate { text, original, file_name, record: Some(record) }
             }
             Err(error) => {
@@ -81,9 +81,9 @@ impl Build<'_> {
     }
 
     /// Reports a listing that has become part of the result.
-    pub(super) fn accept(&mut self, listing: Candidate, origin: &Origin) -> Result<(), Failure> {
+    pub(super) fn accept(&mut self, listing: Candidate, lineage: &Lineage) -> Result<(), Failure> {
         if let Some(folder) = &self.args.keep {
-            listing.keep(folder, &origin.product)?;
+            listing.keep(folder, &lineage.product)?;
         }
         if let Some(record) = listing.record {
             record.remarks.iter().for_each(output::note);

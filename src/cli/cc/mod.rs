@@ -25,11 +25,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 
 use super::flags::{PassFlags, RegisterFlags, ReportFlags};
-use super::opt::summary::{self, Record};
+use super::opt::summary::{self, ListingRecord};
 use super::{Failure, output};
 use crate::{Options, interrupt};
-use job::{Job, Role};
-use plan::Plan;
+use job::{Job, JobRole};
+use plan::DriverPlan;
 
 pub use stand_in::run_as_stand_in;
 
@@ -37,7 +37,7 @@ pub use stand_in::run_as_stand_in;
 const PATCH_AFTERWARDS: &str = "run `gcnpeep opt` on the file that the command made";
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct CcArgs {
     #[command(flatten)]
     passes: PassFlags,
     #[command(flatten)]
@@ -59,7 +59,7 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-pub fn run(args: &Args) -> Result<ExitCode, Failure> {
+pub fn run(args: &CcArgs) -> Result<ExitCode, Failure> {
     // Our own flags lie between `gcnpeep` and the command.
     let mut flags: Vec<OsString> = std::env::args_os().skip(1).collect();
     flags.truncate(flags.len().saturating_sub(args.command.len()));
@@ -69,7 +69,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Failure> {
 
 /// `ccache` is the program of that name, if the command starts with it.
 fn run_command(
-    args: &Args,
+    args: &CcArgs,
     flags: &[OsString],
     ccache: Option<PathBuf>,
 ) -> Result<ExitCode, Failure> {
@@ -77,7 +77,7 @@ fn run_command(
     args.report.check(args.command.iter().map(Path::new))?;
     // Only device code needs the folder, so its lack is no error yet.
     let scratch = interrupt::temporary(tempfile::tempdir);
-    let plan = Plan::ask(&args.command, scratch.as_ref().ok().map(|folder| folder.path()))?;
+    let plan = DriverPlan::ask(&args.command, scratch.as_ref().ok().map(|folder| folder.path()))?;
 
     let mut records = Vec::new();
     let status = match &scratch {
@@ -113,7 +113,7 @@ fn run_command(
     Ok(exit_code(status))
 }
 
-impl Args {
+impl CcArgs {
     /// What holds for every listing of the build.
     fn options(&self) -> Result<Options, Failure> {
         Ok(Options {
@@ -132,23 +132,23 @@ impl Args {
 
 /// A command that generates device code, as it is being run.
 struct Build<'a> {
-    args: &'a Args,
+    args: &'a CcArgs,
     /// `cc` and its flags, as they were given.
     flags: &'a [OsString],
     options: Options,
     /// A temporary folder.
     scratch: &'a Path,
     /// Of the listings that are part of the result so far.
-    records: Vec<Record>,
+    records: Vec<ListingRecord>,
 }
 
 impl<'a> Build<'a> {
-    fn new(args: &'a Args, flags: &'a [OsString], options: Options, scratch: &'a Path) -> Self {
+    fn new(args: &'a CcArgs, flags: &'a [OsString], options: Options, scratch: &'a Path) -> Self {
         Build { args, flags, options, scratch, records: Vec::new() }
     }
 
     /// Stops at the first job that fails.
-    fn run_plan(&mut self, plan: &Plan) -> Result<ExitStatus, Failure> {
+    fn run_plan(&mut self, plan: &DriverPlan) -> Result<ExitStatus, Failure> {
         if plan.needs_driver() {
             return self.link_under_driver(plan);
         }
@@ -163,20 +163,20 @@ impl<'a> Build<'a> {
         Ok(ExitStatus::default())
     }
 
-    fn run_job(&mut self, plan: &Plan, index: usize) -> Result<ExitStatus, Failure> {
+    fn run_job(&mut self, plan: &DriverPlan, index: usize) -> Result<ExitStatus, Failure> {
         let job = &plan.jobs[index];
         let is_optimized_by = |earlier: &Job| {
-            earlier.role() == Role::CompilesToAssembly && earlier.output() == Some(job.input())
+            earlier.role() == JobRole::CompilesToAssembly && earlier.output() == Some(job.input())
         };
         match job.role() {
-            Role::CompilesToObject | Role::CompilesToAssembly => {
-                self.compile(job, &plan.origin(index))
+            JobRole::CompilesToObject | JobRole::CompilesToAssembly => {
+                self.compile(job, &plan.lineage(index))
             }
-            Role::Assembles if !plan.jobs[..index].iter().any(is_optimized_by) => {
-                self.assemble_input(job, &plan.origin(index))
+            JobRole::Assembles if !plan.jobs[..index].iter().any(is_optimized_by) => {
+                self.assemble_input(job, &plan.lineage(index))
             }
-            Role::LinksDevice => self.link(job, &plan.clang_for(job), &plan.origin(index)),
-            Role::WrapsLinks => self.link_under_wrapper(plan, index),
+            JobRole::LinksDevice => self.link(job, &plan.clang_for(job), &plan.lineage(index)),
+            JobRole::WrapsLinks => self.link_under_wrapper(plan, index),
             _ => self.in_colour(job).run(),
         }
     }

@@ -6,11 +6,11 @@ use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 
-use super::job::{Job, Role};
+use super::job::{Job, JobRole};
 use crate::cli::{Failure, output};
 
 #[derive(Default)]
-pub struct Plan {
+pub struct DriverPlan {
     /// In the order in which they run.
     pub jobs: Vec<Job>,
     /// All that the driver printed.
@@ -21,7 +21,7 @@ pub struct Plan {
 
 /// Where a piece of device code comes from and goes to, which is what it is named after.
 #[derive(Clone, Debug, Deserialize, Serialize)]
-pub struct Origin {
+pub struct Lineage {
     /// The name of its source file, or of `product` if it is made from several or from objects.
     pub source: String,
     /// How many other sources of that name come before it in the command.
@@ -30,12 +30,12 @@ pub struct Origin {
     pub product: PathBuf,
 }
 
-impl Plan {
+impl DriverPlan {
     /// Asks the driver, which is to name its temporary files in `scratch`. There are no jobs if it
     /// refuses the command, which it will explain when it is run in earnest.
-    pub fn ask(command: &[OsString], scratch: Option<&Path>) -> Result<Plan, Failure> {
+    pub fn ask(command: &[OsString], scratch: Option<&Path>) -> Result<DriverPlan, Failure> {
         if command.iter().any(|argument| argument == "-###") {
-            return Ok(Plan::default());
+            return Ok(DriverPlan::default());
         }
         // After `--`, everything is a file.
         let end = command.iter().rposition(|argument| argument == "--").unwrap_or(command.len());
@@ -47,20 +47,20 @@ impl Plan {
         driver.envs(scratch.map(|scratch| ("TMPDIR", scratch)));
         let done = driver.output().map_err(|error| Failure::cannot_run(&command[0], error))?;
         if !done.status.success() {
-            return Ok(Plan::default());
+            return Ok(DriverPlan::default());
         }
-        Ok(String::from_utf8(done.stderr).map(Plan::parse).unwrap_or_else(|_| {
+        Ok(String::from_utf8(done.stderr).map(DriverPlan::parse).unwrap_or_else(|_| {
             output::note(output::warning(
                 "gcnpeep optimizes nothing here, as a path or an argument is not UTF-8: rename it",
             ));
-            Plan::default()
+            DriverPlan::default()
         }))
     }
 
     /// A job is a line of quoted words, each after a space. A word may hold a line break, and a
     /// backslash escapes the character after it.
-    fn parse(printed: String) -> Plan {
-        let mut plan = Plan::default();
+    fn parse(printed: String) -> DriverPlan {
+        let mut plan = DriverPlan::default();
         let mut text = printed.as_str();
         while !text.is_empty() {
             let mut words = Vec::new();
@@ -76,7 +76,7 @@ impl Plan {
             }
             text = rest;
         }
-        Plan { printed, ..plan }
+        DriverPlan { printed, ..plan }
     }
 
     /// Prints what the driver would have, had it run the jobs itself.
@@ -99,7 +99,7 @@ impl Plan {
     /// Whether some device code is still bitcode when the command ends.
     pub fn leaves_bitcode(&self) -> bool {
         (0..self.jobs.len()).any(|index| {
-            self.jobs[index].role() == Role::CompilesToBitcode
+            self.jobs[index].role() == JobRole::CompilesToBitcode
                 && !self.chain(index).any(|later| generates_device_code(&self.jobs[later]))
         })
     }
@@ -107,7 +107,7 @@ impl Plan {
     /// Whether device bitcode that this command compiles goes into job `index`.
     pub fn feeds_bitcode_to(&self, index: usize) -> bool {
         (0..index).any(|first| {
-            self.jobs[first].role() == Role::CompilesToBitcode && self.leads(first, index)
+            self.jobs[first].role() == JobRole::CompilesToBitcode && self.leads(first, index)
         })
     }
 
@@ -128,7 +128,7 @@ impl Plan {
     }
 
     /// Of the device code that job `index` generates.
-    pub fn origin(&self, index: usize) -> Origin {
+    pub fn lineage(&self, index: usize) -> Lineage {
         let last = self.chain(index).last().unwrap_or(index);
         let file = self.jobs[last].output().filter(|&file| file != "-");
         let product = PathBuf::from(file.unwrap_or(self.jobs[index].input()));
@@ -140,14 +140,14 @@ impl Plan {
         sources.dedup();
         let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
         let [source] = sources[..] else {
-            return Origin { source: name(&product), namesakes: 0, product };
+            return Lineage { source: name(&product), namesakes: 0, product };
         };
         let inputs = self.sources().map(|it| self.jobs[it].input());
         let mut earlier: Vec<&str> = inputs.take_while(|&other| other != source).collect();
         earlier.dedup();
         let source = name(Path::new(source));
         let namesakes = earlier.iter().filter(|other| name(Path::new(other)) == source).count();
-        Origin { source, namesakes, product }
+        Lineage { source, namesakes, product }
     }
 
     /// The jobs of clang that read one of the command's own inputs.
@@ -174,7 +174,7 @@ impl Plan {
 }
 
 fn generates_device_code(job: &Job) -> bool {
-    !matches!(job.role(), Role::Other | Role::CompilesToBitcode)
+    !matches!(job.role(), JobRole::Other | JobRole::CompilesToBitcode)
 }
 
 /// The word up to the closing quote, and the text after that.
@@ -194,15 +194,18 @@ fn unquote(text: &str) -> Option<(String, &str)> {
 mod tests {
     use super::*;
 
-    fn plan(jobs: &[&str]) -> Plan {
-        Plan { jobs: jobs.iter().map(|job| job.split(' ').collect()).collect(), ..Plan::default() }
+    fn plan(jobs: &[&str]) -> DriverPlan {
+        DriverPlan {
+            jobs: jobs.iter().map(|job| job.split(' ').collect()).collect(),
+            ..DriverPlan::default()
+        }
     }
 
     #[test]
     fn words_keep_their_quotes_spaces_and_line_breaks() {
         let printed =
             "Target: x\n \"cc\" \"-DA=\\\"\\$b \\\\\n\\\"\" \"\"\n (in-process)\n \"ld\"\n";
-        let plan = Plan::parse(printed.into());
+        let plan = DriverPlan::parse(printed.into());
         assert_eq!(
             plan.jobs,
             [Job::from_iter(["cc", "-DA=\"$b \\\n\"", ""]), Job::from_iter(["ld"])]
@@ -228,9 +231,9 @@ mod tests {
             "cc -cc1 -o 2.o 2.bc",
             "ld -o out/app 1.o 2.o",
         ]);
-        let origins = [0, 2, 3].map(|index| plan.origin(index));
-        assert!(origins.iter().all(|origin| origin.product == Path::new("out/app")));
-        let names = origins.each_ref().map(|origin| (origin.source.as_str(), origin.namesakes));
+        let lineages = [0, 2, 3].map(|index| plan.lineage(index));
+        assert!(lineages.iter().all(|lineage| lineage.product == Path::new("out/app")));
+        let names = lineages.each_ref().map(|lineage| (lineage.source.as_str(), lineage.namesakes));
         assert_eq!(names, [("k.cl", 0), ("k.cl", 1), ("app", 0)]);
     }
 }

@@ -13,10 +13,10 @@ use clap::Parser;
 use serde::{Deserialize, Serialize};
 
 use super::job::Job;
-use super::plan::Origin;
-use super::{Args, Build, exit_code, run_command};
+use super::plan::Lineage;
+use super::{Build, CcArgs, exit_code, run_command};
 use crate::cli::Failure;
-use crate::cli::opt::summary::Record;
+use crate::cli::opt::summary::ListingRecord;
 
 const ORDERS: &str = "gcnpeep-stand-in.json";
 /// Each link that has run leaves its records in a file whose name starts so.
@@ -28,21 +28,21 @@ struct Orders {
     version: String,
     /// `cc` and its flags.
     flags: Vec<OsString>,
-    part: Part,
+    duty: Duty,
 }
 
 #[derive(Deserialize, Serialize)]
-enum Part {
+enum Duty {
     /// The arguments are a compiler and its own.
     Launcher,
     /// The arguments are meant for `linker`.
-    Linker { linker: String, clang: PathBuf, origin: Origin },
+    Linker { linker: String, clang: PathBuf, lineage: Lineage },
 }
 
 #[derive(Parser)]
 struct Flags {
     #[command(flatten)]
-    args: Args,
+    args: CcArgs,
 }
 
 /// A link to this program, with its orders.
@@ -72,8 +72,8 @@ impl StandIn {
     }
 
     /// The records of each link that it has run, in a fixed order.
-    pub fn finished_links(&self) -> Result<Vec<Vec<Record>>, Failure> {
-        let read = || -> io::Result<Vec<Vec<Record>>> {
+    pub fn finished_links(&self) -> Result<Vec<Vec<ListingRecord>>, Failure> {
+        let read = || -> io::Result<Vec<Vec<ListingRecord>>> {
             let mut files = Vec::new();
             for entry in fs::read_dir(self.folder())? {
                 let entry = entry?;
@@ -88,7 +88,7 @@ impl StandIn {
     }
 
     /// Links may run at the same time, so each has a file of its own.
-    fn leave_records(&self, records: &[Record]) -> io::Result<()> {
+    fn leave_records(&self, records: &[ListingRecord]) -> io::Result<()> {
         let mut file = tempfile::Builder::new().prefix(RECORDS).tempfile_in(self.folder())?;
         file.write_all(&serde_json::to_vec(records)?)?;
         file.keep()?;
@@ -96,19 +96,19 @@ impl StandIn {
     }
 
     fn play(&self, orders: &[u8], arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
-        let Orders { flags, part, .. } =
+        let Orders { flags, duty, .. } =
             serde_json::from_slice(orders).map_err(|it| Failure::about(&self.orders(), it))?;
         let parse = |command: Vec<OsString>| {
             Flags::parse_from(flags.iter().cloned().chain(["--".into()]).chain(command)).args
         };
-        let Part::Linker { linker, clang, origin } = part else {
+        let Duty::Linker { linker, clang, lineage } = duty else {
             return run_command(&parse(arguments), &flags, None);
         };
         let words = arguments.into_iter().map(OsString::into_string).collect::<Result<Vec<_>, _>>();
         let words = words.map_err(|word| Failure::about(Path::new(&word), "it is not UTF-8"))?;
         let args = parse(vec![linker.clone().into()]);
         let mut build = Build::new(&args, &flags, args.options()?, self.folder());
-        let status = build.link(&Job::from_iter([linker]).with(words), &clang, &origin)?;
+        let status = build.link(&Job::from_iter([linker]).with(words), &clang, &lineage)?;
         self.leave_records(&build.records).map_err(|error| Failure::about(self.folder(), error))?;
         Ok(exit_code(status))
     }
@@ -129,7 +129,7 @@ pub fn run_as_stand_in() -> Option<Result<ExitCode, Failure>> {
 impl Build<'_> {
     /// A program that does what `gcnpeep cc` with our flags does.
     pub(super) fn stand_in_for_launcher(&self) -> Result<StandIn, Failure> {
-        self.stand_in("gcnpeep-cc", Part::Launcher)
+        self.stand_in("gcnpeep-cc", Duty::Launcher)
     }
 
     /// A program called `name` that links as `linker` does, but optimizes on the way.
@@ -138,15 +138,15 @@ impl Build<'_> {
         name: &str,
         linker: &str,
         clang: &Path,
-        origin: &Origin,
+        lineage: &Lineage,
     ) -> Result<StandIn, Failure> {
-        let (linker, clang, origin) = (linker.to_owned(), clang.to_owned(), origin.clone());
-        self.stand_in(name, Part::Linker { linker, clang, origin })
+        let (linker, clang, lineage) = (linker.to_owned(), clang.to_owned(), lineage.clone());
+        self.stand_in(name, Duty::Linker { linker, clang, lineage })
     }
 
-    fn stand_in(&self, name: &str, part: Part) -> Result<StandIn, Failure> {
+    fn stand_in(&self, name: &str, duty: Duty) -> Result<StandIn, Failure> {
         let version = env!("CARGO_PKG_VERSION").to_owned();
-        let orders = Orders { version, flags: self.flags.to_vec(), part };
+        let orders = Orders { version, flags: self.flags.to_vec(), duty };
         StandIn::new(self.scratch, name, &orders).map_err(|it| Failure::about(self.scratch, it))
     }
 }

@@ -21,10 +21,10 @@ use crate::optimize::optimize_listing;
 use crate::report::diff::rewrites;
 use crate::{Error, Options};
 use plan::{FileJob, FilePlan};
-use summary::{Detail, Record};
+use summary::{Detail, ListingRecord};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct OptArgs {
     /// Listings, binaries with GPU code, or folders of .s, .asm and .amdgcn files; - is standard input
     #[arg(value_name = "PATH", default_value = "-")]
     paths: Vec<PathBuf>,
@@ -59,13 +59,13 @@ pub struct Args {
     quiet: bool,
 }
 
-impl Args {
+impl OptArgs {
     fn detail(&self) -> Detail {
         self.report.detail(if self.quiet { Detail::Warnings } else { Detail::Notes })
     }
 }
 
-pub fn run(args: &Args) -> Result<Exit, Failure> {
+pub fn run(args: &OptArgs) -> Result<Exit, Failure> {
     let options =
         Options { passes: args.passes.selected()?, preview: args.diff, ..args.contract.options() };
     let FilePlan { jobs, failures } = FilePlan::new(args)?;
@@ -108,10 +108,10 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
 struct Finished {
     diff: String,
     /// A binary may hold several listings.
-    records: Vec<Record>,
+    records: Vec<ListingRecord>,
 }
 
-fn optimize_file(job: &FileJob, options: &Options, args: &Args) -> Result<Finished, Failure> {
+fn optimize_file(job: &FileJob, options: &Options, args: &OptArgs) -> Result<Finished, Failure> {
     let inputs = match job.output() {
         None => load(&job.source, options, args.llvm.objdump.as_deref())?,
         Some(path) => match FileContents::read(&job.source, options)? {
@@ -136,7 +136,7 @@ fn optimize_file(job: &FileJob, options: &Options, args: &Args) -> Result<Finish
                     &rewrites::render(&input.name, &input.text, &optimized.functions, stdout_pen());
             }
         }
-        finished.records.push(Record::new(input.name, optimized, args.detail()));
+        finished.records.push(ListingRecord::new(input.name, optimized, args.detail()));
     }
     Ok(finished)
 }

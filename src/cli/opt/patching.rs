@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use super::Args;
+use super::OptArgs;
 use super::plan::{Destination, FileJob};
-use super::summary::Record;
+use super::summary::ListingRecord;
 use crate::cli::binary::{Binary, about};
 use crate::cli::load::Loaded;
 use crate::cli::{Failure, output};
 use crate::object::patch::{Llvm, Patched, patch};
-use crate::object::{self, Fault, Place};
+use crate::object::{self, MemberPlace, ObjectFault};
 use crate::{Optimized, Options, Status};
 
 /// Writes nothing if any code object is damaged.
@@ -18,8 +18,8 @@ pub fn optimize_binary(
     job: &FileJob,
     path: &Path,
     options: &Options,
-    args: &Args,
-) -> Result<Vec<Record>, Failure> {
+    args: &OptArgs,
+) -> Result<Vec<ListingRecord>, Failure> {
     if args.emit_mcpu.is_some() {
         return Err(about(&binary.name, "--emit-mcpu takes a listing, and not a binary"));
     } else if matches!(job.destination, Destination::File(_)) && args.output.is_none() {
@@ -44,7 +44,11 @@ pub fn optimize_binary(
     }
     let record = |(name, patched): (String, Patched)| {
         let Patched { functions, warnings, .. } = patched;
-        Record::new(name, Optimized { text: String::new(), functions, warnings }, args.detail())
+        ListingRecord::new(
+            name,
+            Optimized { text: String::new(), functions, warnings },
+            args.detail(),
+        )
     };
     Ok(results.into_iter().map(record).collect())
 }
@@ -57,14 +61,14 @@ struct FilePatcher {
 
 impl FilePatcher {
     /// The places are all packed together.
-    fn patch_group(&mut self, group: &[(String, Place)], options: &Options, llvm: Llvm) {
+    fn patch_group(&mut self, group: &[(String, MemberPlace)], options: &Options, llvm: Llvm) {
         let mut results = object::visit(&self.file, group, |_, image| patch(image, options, llvm));
         let images: Vec<_> = (group.iter().zip(&results))
             .filter_map(|((_, place), it)| Some((place, it.as_ref().ok()?.image.as_deref()?)))
             .collect();
         match object::put_back(&mut self.file, &images) {
             Ok(()) => {}
-            Err(Fault::Unsupported(reason)) => {
+            Err(ObjectFault::Unsupported(reason)) => {
                 results.iter_mut().flatten().for_each(|it| it.abandon(Status::Skipped, &reason));
             }
             Err(fault) => self.loaded.gaps.add_fault(&group[0].0, fault),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::Args;
+use super::OptArgs;
 use crate::cli::input::{self, ASSEMBLY, FoundFile, FoundFiles, READABLE, is_dash};
 use crate::cli::overwrite::source_of;
 use crate::cli::{Failure, output};
@@ -51,7 +51,7 @@ impl FileJob {
 }
 
 impl FilePlan {
-    pub fn new(args: &Args) -> Result<FilePlan, Failure> {
+    pub fn new(args: &OptArgs) -> Result<FilePlan, Failure> {
         let plan = if args.diff {
             FilePlan::of(input::find(&args.paths, READABLE), &Destination::Diff)
         } else if args.out_dir.is_none() && !args.in_place {
@@ -95,7 +95,7 @@ impl FilePlan {
     }
 }
 
-fn one_file(args: &Args) -> Result<FilePlan, Failure> {
+fn one_file(args: &OptArgs) -> Result<FilePlan, Failure> {
     match args.paths.as_slice() {
         [source] if !source.is_dir() => {
             let destination = Destination::File(args.output.clone().unwrap_or("-".into()));

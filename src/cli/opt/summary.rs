@@ -18,15 +18,15 @@ pub enum Detail {
 
 /// What is kept of a listing once it is written.
 #[derive(Deserialize, Serialize)]
-pub struct Record {
+pub struct ListingRecord {
     file: String,
     functions: Vec<Outcome>,
     /// Lines for standard error.
     pub remarks: Vec<String>,
 }
 
-impl Record {
-    pub fn new(file: String, optimized: Optimized, detail: Detail) -> Record {
+impl ListingRecord {
+    pub fn new(file: String, optimized: Optimized, detail: Detail) -> ListingRecord {
         let Optimized { mut functions, warnings, .. } = optimized;
         let mut remarks: Vec<_> =
             warnings.iter().map(|text| warning(format_args!("{file}: {text}"))).collect();
@@ -37,7 +37,7 @@ impl Record {
             }
             remarks.extend(reason(&file, function, detail));
         }
-        Record { file, functions, remarks }
+        ListingRecord { file, functions, remarks }
     }
 }
 
@@ -69,7 +69,7 @@ fn reason(file: &str, function: &Outcome, detail: Detail) -> Option<String> {
 }
 
 /// The summary of a run in which `failed` more files gave no result.
-pub fn totals(records: &[Record], failed: usize) -> String {
+pub fn totals(records: &[ListingRecord], failed: usize) -> String {
     let functions = || records.iter().flat_map(|record| &record.functions);
     let mut text = match (records, failed) {
         ([only], 0) => only.file.clone(),
@@ -111,20 +111,20 @@ pub fn totals(records: &[Record], failed: usize) -> String {
     text
 }
 
-pub fn json(records: &[Record]) -> serde_json::Result<String> {
+pub fn json(records: &[ListingRecord]) -> serde_json::Result<String> {
     #[derive(Serialize)]
     struct Report<'a> {
         schema: u32,
-        functions: Vec<Row<'a>>,
+        functions: Vec<FunctionRow<'a>>,
     }
     #[derive(Serialize)]
-    struct Row<'a> {
+    struct FunctionRow<'a> {
         file: &'a str,
         #[serde(flatten)]
         outcome: &'a Outcome,
     }
     let rows = records.iter().flat_map(|record| {
-        record.functions.iter().map(|outcome| Row { file: &record.file, outcome })
+        record.functions.iter().map(|outcome| FunctionRow { file: &record.file, outcome })
     });
     Ok(serde_json::to_string_pretty(&Report { schema: 1, functions: rows.collect() })? + "\n")
 }

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::class::class;
-use super::{NAMES, Quirks, Row, Suffix, name_of, roles};
+use super::{NAMES, Quirks, Suffix, TableRow, name_of, roles};
 use crate::isa::{Class, Format, Meaning, Opcode, Slot, Target, Timing, UnitSet};
 
 impl Opcode {
@@ -73,7 +73,7 @@ fn name_of_half(operation: &str) -> &'static str {
     NAMES.get(stem.as_str()).copied().unwrap_or_else(|| stem.leak())
 }
 
-pub(super) fn opcode(row: Row, target: Target) -> Opcode {
+pub(super) fn opcode(row: TableRow, target: Target) -> Opcode {
     let (stem, suffix) = Suffix::split(row.mnemonic);
     let name =
         stem.strip_prefix("v_dual_").map_or_else(|| name_of(stem, target.generation), name_of_half);

@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 use super::{Format, Generation, Meaning, Opcode, Target};
 
 pub use quirks::Quirks;
-use rows::{NAMES, Row, name_of, rows};
+use rows::{NAMES, TableRow, name_of, rows};
 
 /// The ending of a mnemonic that picks an encoding, in the order that the assembler prefers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,7 +46,7 @@ impl Suffix {
 /// All the forms of a mnemonic, whatever its suffix.
 #[derive(Default)]
 struct Stem {
-    rows: SmallVec<[Row; 2]>,
+    rows: SmallVec<[TableRow; 2]>,
     /// Built from the rows on first use, as a listing needs few of the opcodes.
     forms: OnceLock<Vec<Opcode>>,
 }

@@ -15,7 +15,7 @@ const SECTION_START: &str = "\non ";
 
 /// A mnemonic, and the line that describes it.
 #[derive(Clone, Copy)]
-pub(super) struct Row {
+pub(super) struct TableRow {
     pub mnemonic: &'static str,
     pub signature: &'static str,
 }
@@ -38,11 +38,11 @@ pub(super) fn name_of(stem: &'static str, generation: Generation) -> &'static st
 }
 
 /// Every form of every opcode that the target has.
-pub(super) fn rows(target: Target) -> Vec<Row> {
+pub(super) fn rows(target: Target) -> Vec<TableRow> {
     let mut rows = listed_rows(target.model(), target.lanes);
     // LLVM 22 lacks gfx11.7, which is gfx11.5 with some of gfx12's vector instructions.
     if target.is_gfx11_7() {
-        let is_from_gfx12 = |row: &Row| {
+        let is_from_gfx12 = |row: &TableRow| {
             let families = ["wmma", "swmmac", "fp8", "bf8", "_num_", "minimum", "maximum"];
             row.mnemonic.starts_with("v_") && families.iter().any(|it| row.mnemonic.contains(it))
         };
@@ -52,7 +52,7 @@ pub(super) fn rows(target: Target) -> Vec<Row> {
     rows
 }
 
-fn listed_rows(processor: &str, lanes: u8) -> Vec<Row> {
+fn listed_rows(processor: &str, lanes: u8) -> Vec<TableRow> {
     let order = ProcessorOrder::read();
     let mut rows = Vec::new();
     for text in [GENERATED, BY_HAND] {
@@ -68,11 +68,13 @@ fn listed_rows(processor: &str, lanes: u8) -> Vec<Row> {
 }
 
 /// Up to an empty line, each signature is followed by indented lines of mnemonics.
-fn read_section(lines: impl Iterator<Item = &'static str>, rows: &mut Vec<Row>) {
+fn read_section(lines: impl Iterator<Item = &'static str>, rows: &mut Vec<TableRow>) {
     let mut signature = "";
     for line in lines.take_while(|line| !line.is_empty()) {
         match line.strip_prefix("  ") {
-            Some(list) => rows.extend(list.split(' ').map(|mnemonic| Row { mnemonic, signature })),
+            Some(list) => {
+                rows.extend(list.split(' ').map(|mnemonic| TableRow { mnemonic, signature }))
+            }
             None => signature = line,
         }
     }

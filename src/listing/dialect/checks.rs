@@ -3,7 +3,7 @@
 
 use indexmap::IndexSet;
 
-use super::excerpt::{GAP, Row, Rows};
+use super::excerpt::{ExcerptRow, GAP, Rows};
 use super::{Lines, Plain, label, mnemonic};
 use crate::isa::Target;
 use crate::listing::parts::Header;
@@ -186,7 +186,7 @@ fn rows<'t>(lines: impl Lines<'t>, prefix: &str, runs: &[&RunLine]) -> Rows<'t> 
             .filter(|it| kind == "LABEL" && !it.starts_with(".L") && !it.starts_with("BB"));
         let is_shared = runs.iter().any(|run| run.uses(other));
         if let Some(name) = name.filter(|_| other == prefix || is_shared) {
-            rows.rows.push((Row::Function(name.trim_end_matches(':')), line.number));
+            rows.rows.push((ExcerptRow::Function(name.trim_end_matches(':')), line.number));
             elsewhere = None;
         } else if other != prefix {
             elsewhere = name.map(|_| other).or(elsewhere);
@@ -196,14 +196,15 @@ fn rows<'t>(lines: impl Lines<'t>, prefix: &str, runs: &[&RunLine]) -> Rows<'t> 
                 gap(&mut rows, line.number);
             }
         } else if matches!(kind, "NEXT" | "EMPTY")
-            || text.starts_with("; %bb.") && matches!(rows.rows.last(), Some((Row::Function(_), _)))
+            || text.starts_with("; %bb.")
+                && matches!(rows.rows.last(), Some((ExcerptRow::Function(_), _)))
         {
             rows.add(text, line.number);
         } else {
             if let (Some((row, _)), "SAME") = (rows.rows.last_mut(), kind)
-                && let Row::Instruction(start) = *row
+                && let ExcerptRow::Instruction(start) = *row
             {
-                *row = Row::Unknown(start);
+                *row = ExcerptRow::Unknown(start);
             }
             gap(&mut rows, line.number);
             if !matches!(kind, "NOT" | "SAME") {

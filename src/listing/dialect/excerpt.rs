@@ -14,7 +14,7 @@ use crate::listing::processor::of_id;
 use crate::{Error, Options};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Row<'t> {
+pub enum ExcerptRow<'t> {
     Function(&'t str),
     Label(&'t str),
     Instruction(&'t str),
@@ -22,12 +22,12 @@ pub enum Row<'t> {
     Unknown(&'t str),
 }
 
-pub const GAP: Row = Row::Unknown("");
+pub const GAP: ExcerptRow = ExcerptRow::Unknown("");
 
 /// Rows with their lines, as they are met.
 #[derive(Default)]
 pub struct Rows<'t> {
-    pub rows: Vec<(Row<'t>, u32)>,
+    pub rows: Vec<(ExcerptRow<'t>, u32)>,
     in_asm: bool,
 }
 
@@ -45,17 +45,17 @@ impl<'t> Rows<'t> {
                 || text.contains("[[")
                 || text.contains("/*") && !text.contains("*/") =>
             {
-                Row::Unknown(text)
+                ExcerptRow::Unknown(text)
             }
-            Some(name) => Row::Label(name),
-            None if mnemonic(text).is_some() => Row::Instruction(text),
+            Some(name) => ExcerptRow::Label(name),
+            None if mnemonic(text).is_some() => ExcerptRow::Instruction(text),
             None if word.starts_with('.')
                 && !word.contains(':')
                 && data_size(word, operands).is_none() =>
             {
                 return;
             }
-            None => Row::Unknown(text),
+            None => ExcerptRow::Unknown(text),
         };
         self.rows.push((row, line));
     }
@@ -70,14 +70,14 @@ impl<'t> Rows<'t> {
         let functions = self.functions(target.map(|it| it.1));
         for (index, &rows) in functions.iter().enumerate() {
             let (name, line) = match *rows.iter().find(|row| row.0 != GAP).unwrap_or(&rows[0]) {
-                (Row::Function(name), line) => (unquoted(name).to_owned(), line),
+                (ExcerptRow::Function(name), line) => (unquoted(name).to_owned(), line),
                 (_, line) => {
                     (if index == 0 { NAMELESS.to_owned() } else { format!("(line {line})") }, line)
                 }
             };
             let is_bare = name == NAMELESS
                 && functions.len() == 1
-                && !rows.iter().any(|row| matches!(row.0, Row::Label(_)));
+                && !rows.iter().any(|row| matches!(row.0, ExcerptRow::Label(_)));
             if !is_bare {
                 plain.open_function(line, &name);
             }
@@ -90,16 +90,16 @@ impl<'t> Rows<'t> {
 
     /// Besides at a name, a function starts where code cannot belong to the one before: where
     /// nothing leads to it, or its masks are of the other wave size.
-    fn functions(&self, target: Option<Target>) -> Vec<&[(Row<'t>, u32)]> {
+    fn functions(&self, target: Option<Target>) -> Vec<&[(ExcerptRow<'t>, u32)]> {
         let (mut starts, mut lanes, mut has_stopped) = (vec![0], None, false);
         for (index, &(row, _)) in self.rows.iter().enumerate() {
             match row {
-                Row::Function(_) => {
+                ExcerptRow::Function(_) => {
                     starts.push(index);
                     (lanes, has_stopped) = (None, false);
                 }
-                Row::Label(_) => has_stopped = false,
-                Row::Instruction(text) => {
+                ExcerptRow::Label(_) => has_stopped = false,
+                ExcerptRow::Instruction(text) => {
                     let implied = target.and_then(|target| implied_lanes(code(text), target));
                     if has_stopped || lanes.zip(implied).is_some_and(|(one, other)| one != other) {
                         starts.push(index);
@@ -107,11 +107,11 @@ impl<'t> Rows<'t> {
                     }
                     (lanes, has_stopped) = (lanes.or(implied), is_last(text));
                 }
-                Row::Unknown(_) => {}
+                ExcerptRow::Unknown(_) => {}
             }
         }
         starts.push(self.rows.len());
-        let has_code = |row: &(Row, u32)| matches!(row.0, Row::Instruction(_));
+        let has_code = |row: &(ExcerptRow, u32)| matches!(row.0, ExcerptRow::Instruction(_));
         starts
             .windows(2)
             .map(|pair| &self.rows[pair[0]..pair[1]])
@@ -122,10 +122,10 @@ impl<'t> Rows<'t> {
 
 /// An unseen branch may land on any label, and a seen one may go to unseen code, so unknown code
 /// stands in both places too.
-fn write_code(rows: &[(Row, u32)], plain: &mut Plain) {
+fn write_code(rows: &[(ExcerptRow, u32)], plain: &mut Plain) {
     let labels: FxHashSet<_> =
-        rows.iter().map(|row| row.0).filter(|row| matches!(row, Row::Label(_))).collect();
-    let has_gaps = rows.iter().any(|row| matches!(row.0, Row::Unknown(_)));
+        rows.iter().map(|row| row.0).filter(|row| matches!(row, ExcerptRow::Label(_))).collect();
+    let has_gaps = rows.iter().any(|row| matches!(row.0, ExcerptRow::Unknown(_)));
     let (mut is_running, mut is_unknown) = (false, false);
     for &(row, line) in rows {
         let mut unknown = |text: &str, plain: &mut Plain| {
@@ -137,18 +137,20 @@ fn write_code(rows: &[(Row, u32)], plain: &mut Plain) {
             }
         };
         match row {
-            Row::Function(_) => {}
-            Row::Unknown(text) if is_running || !text.is_empty() => unknown(text, plain),
-            Row::Unknown(_) => {}
-            Row::Label(name) => {
+            ExcerptRow::Function(_) => {}
+            ExcerptRow::Unknown(text) if is_running || !text.is_empty() => unknown(text, plain),
+            ExcerptRow::Unknown(_) => {}
+            ExcerptRow::Label(name) => {
                 plain.push(line, [name, ":"]);
                 (is_running, is_unknown) = (true, has_gaps);
                 if has_gaps {
                     plain.push(line, ["\t", UNKNOWN, " lines left out may come here"]);
                 }
             }
-            Row::Instruction(text) => {
-                if branch(text).is_some_and(|(_, target)| !labels.contains(&Row::Label(target))) {
+            ExcerptRow::Instruction(text) => {
+                if branch(text)
+                    .is_some_and(|(_, target)| !labels.contains(&ExcerptRow::Label(target)))
+                {
                     unknown("", plain);
                 }
                 plain.push(line, ["\t", text]);
@@ -168,12 +170,12 @@ pub fn read(lines: &[InputLine], options: &Options, plain: &mut Plain) -> Result
     for line in lines {
         let function = label(line.text).filter(is_function);
         let runs_on =
-            matches!(rows.rows.last(), Some((Row::Instruction(text), _)) if !is_last(text));
+            matches!(rows.rows.last(), Some((ExcerptRow::Instruction(text), _)) if !is_last(text));
         if line.follows_gap || function.is_some() && runs_on {
             rows.rows.push((GAP, line.number));
         }
         match function {
-            Some(name) => rows.rows.push((Row::Function(name), line.number)),
+            Some(name) => rows.rows.push((ExcerptRow::Function(name), line.number)),
             None => rows.add(line.text, line.number),
         }
     }

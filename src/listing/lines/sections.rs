@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::dwarf::Dwarf;
 use crate::asm::directives::data_size;
-use crate::asm::expression::{Scope, evaluate};
+use crate::asm::expression::{NameScope, evaluate};
 use crate::asm::lexer::{Statement, StatementKind};
 use crate::listing::sections::Sections;
 
@@ -32,7 +32,7 @@ pub struct DebugSections<'t> {
     labels: FxHashMap<&'t str, i64>,
 }
 
-impl Scope for DebugSections<'_> {
+impl NameScope for DebugSections<'_> {
     /// A label that is not known is in a section of no interest, or not reached yet.
     fn symbol(&self, name: &str) -> Option<i64> {
         Some(self.labels.get(name).copied().unwrap_or(0))

@@ -9,11 +9,11 @@ use std::process::{Command, Output};
 use object::{Object, ObjectSection, ObjectSymbol};
 use rustc_hash::FxHashMap;
 
-use super::program::Program;
+use super::program::LinkedProgram;
 use super::source::{address_of, routine_of, routine_symbol};
 use crate::asm::text::count_lines;
 use crate::listing::outline::Outline;
-use crate::object::Fault;
+use crate::object::ObjectFault;
 use crate::object::elf::CodeObject;
 use crate::object::relocations::relocations;
 
@@ -25,7 +25,7 @@ const R_AMDGPU_REL32_HI: u32 = 11;
 /// No alignment within a function is to more bytes.
 const MAX_ALIGNMENT: u64 = 256;
 
-/// The text of one of [`Program::routines`], from its label on.
+/// The text of one of [`LinkedProgram::routines`], from its label on.
 #[derive(Clone, Copy)]
 pub struct RoutineText<'t> {
     pub routine: usize,
@@ -43,10 +43,10 @@ pub type Assembled = Result<Vec<u8>, String>;
 
 /// One result for each text.
 pub fn assemble(
-    program: &Program,
+    program: &LinkedProgram,
     texts: &[RoutineText],
     assembler: &Path,
-) -> Result<Vec<Assembled>, Fault> {
+) -> Result<Vec<Assembled>, ObjectFault> {
     let mut results = FxHashMap::default();
     for lanes in [32, 64] {
         let has_lanes = |text: &&RoutineText| program.routines[text.routine].target.lanes == lanes;
@@ -62,7 +62,7 @@ pub fn assemble(
 }
 
 struct AssemblerRun<'r, 'a> {
-    program: &'r Program<'a>,
+    program: &'r LinkedProgram<'a>,
     assembler: &'r Path,
     lanes: u8,
     texts: &'r [RoutineText<'r>],
@@ -70,15 +70,15 @@ struct AssemblerRun<'r, 'a> {
 
 impl AssemblerRun<'_, '_> {
     /// By routine, the bytes of all, or else the complaints about at least one.
-    fn results(&self) -> Result<FxHashMap<usize, Assembled>, Fault> {
+    fn results(&self) -> Result<FxHashMap<usize, Assembled>, ObjectFault> {
         let (source, last_lines) = self.source();
         let name = self.assembler.display();
         let done = (self.run(&source))
-            .map_err(|error| Fault::NoTool(format!("cannot run {name}: {error}")))?;
+            .map_err(|error| ObjectFault::NoTool(format!("cannot run {name}: {error}")))?;
         let said = String::from_utf8_lossy(&done.stderr);
         let failure = |why: &str| {
             let target = &self.program.object.target_id;
-            Fault::Unsupported(format!("{name} cannot assemble for {target}: {why}"))
+            ObjectFault::Unsupported(format!("{name} cannot assemble for {target}: {why}"))
         };
         // An LLVM that is older than the processor only warns.
         if said.contains("not a recognized processor") {

@@ -5,12 +5,12 @@
 
 use super::assembler::{RoutineText, assemble};
 use super::labels::RoutineLabels;
-use super::program::Program;
+use super::program::LinkedProgram;
 use super::source::{self, LiftedSource, Purpose};
 use super::{Llvm, surroundings, unreadable};
 use crate::counts::check::WHOLE;
 use crate::listing::outline::outlines;
-use crate::object::Fault;
+use crate::object::ObjectFault;
 use crate::{Options, Refusal};
 
 pub struct Objection {
@@ -29,11 +29,11 @@ pub enum Ground {
 
 /// Why `after` may not replace `before`: at most one objection for each routine.
 pub fn compare(
-    before: &Program,
-    after: &Program,
+    before: &LinkedProgram,
+    after: &LinkedProgram,
     options: &Options,
     llvm: Llvm,
-) -> Result<Vec<Objection>, Fault> {
+) -> Result<Vec<Objection>, ObjectFault> {
     let mut comparison = ObjectComparison { before, after, objections: Vec::new() };
     comparison.check_lists();
     if !comparison.objections.is_empty() {
@@ -70,14 +70,14 @@ pub fn compare(
 }
 
 struct ObjectComparison<'c> {
-    before: &'c Program<'c>,
-    after: &'c Program<'c>,
+    before: &'c LinkedProgram<'c>,
+    after: &'c LinkedProgram<'c>,
     objections: Vec<Objection>,
 }
 
 impl ObjectComparison<'_> {
     fn first_lines(&self, routine: Option<usize>) -> [u32; 2] {
-        let line = |program: &Program| Some(program.routines.get(routine?)?.line);
+        let line = |program: &LinkedProgram| Some(program.routines.get(routine?)?.line);
         [self.before, self.after].map(|program| line(program).unwrap_or(1))
     }
 
@@ -133,10 +133,10 @@ impl ObjectComparison<'_> {
     /// constant.
     fn check_exact(
         &mut self,
-        program: &Program,
+        program: &LinkedProgram,
         source: &LiftedSource,
         llvm: Llvm,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ObjectFault> {
         let outline = outlines(&source.text).map_err(unreadable)?.remove(0);
         let is_changed = |&index: &usize| {
             self.before.routines[index].code_bytes() != self.after.routines[index].code_bytes()
@@ -161,7 +161,7 @@ impl ObjectComparison<'_> {
 }
 
 /// Where each routine and each section starts.
-fn layout(program: &Program) -> Vec<u64> {
+fn layout(program: &LinkedProgram) -> Vec<u64> {
     let sections = program.sections.iter().map(|section| section.start);
     program.routines.iter().map(|routine| routine.addresses.start).chain(sections).collect()
 }

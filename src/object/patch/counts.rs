@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::program::{Program, Routine};
+use super::program::{LinkedProgram, Routine};
 use crate::asm::expression::number;
 use crate::isa::{Class, Extents, Os, UnitSet};
 use crate::object::elf::{Descriptor, Symbol};
@@ -63,15 +63,15 @@ impl<'a> Kernel<'a> {
 /// The registers that hardware keeps at the top of a wave's SGPRs. A descriptor does not say which
 /// of them its count includes, so it is worked out from the code.
 #[derive(Clone, Copy)]
-pub struct Reserved {
+pub struct ReservedSgprs {
     vcc: bool,
     flat_scratch: bool,
     /// How many SGPRs they take, with the mask of xnack.
     sgprs: u32,
 }
 
-impl Reserved {
-    pub fn of(program: &Program, routine: &Routine) -> Reserved {
+impl ReservedSgprs {
+    pub fn of(program: &LinkedProgram, routine: &Routine) -> ReservedSgprs {
         let target = routine.target;
         let mut named = routine.named_scalars;
         if routine.code.iter().any(|it| matches!(it.inst.class(), Class::Call | Class::Jump)) {
@@ -82,43 +82,59 @@ impl Reserved {
         let vcc = named.intersects(UnitSet::VCC);
         let flat_scratch = named.intersects(target.flat_scratch())
             || routine.kernel.as_ref().and_then(init) == Some(1);
-        Reserved { vcc, flat_scratch, sgprs: target.extra_sgprs(vcc, flat_scratch, target.xnack) }
+        ReservedSgprs {
+            vcc,
+            flat_scratch,
+            sgprs: target.extra_sgprs(vcc, flat_scratch, target.xnack),
+        }
     }
 }
 
 /// The counts of a kernel's descriptor, as its directives state them.
-pub struct Allocation {
-    reserved: Reserved,
+pub struct DescriptorAllocation {
+    reserved: ReservedSgprs,
     numbered_sgprs: u32,
     /// What the count of SGPRs has beyond those.
     extra_sgprs: u32,
     vgprs: u32,
 }
 
-impl Allocation {
+impl DescriptorAllocation {
     /// What the hardware gives a wave: the counts in whole blocks. This is what a proof goes by.
-    pub fn granted(routine: &Routine, kernel: &Kernel, reserved: Reserved) -> Allocation {
+    pub fn granted(
+        routine: &Routine,
+        kernel: &Kernel,
+        reserved: ReservedSgprs,
+    ) -> DescriptorAllocation {
         let blocks = kernel.declared.whole_blocks;
         let numbered_sgprs = match blocks.and_then(|blocks| blocks.sgprs) {
             Some(total) => total.saturating_sub(reserved.sgprs),
             None => routine.target.sgpr_count().into(),
         };
         let vgprs = blocks.map_or(0, |blocks| blocks.vgprs);
-        Allocation { reserved, numbered_sgprs, extra_sgprs: reserved.sgprs, vgprs }
+        DescriptorAllocation { reserved, numbered_sgprs, extra_sgprs: reserved.sgprs, vgprs }
     }
 
     /// A rise is judged by the registers that were spent, which are those that the code names if
     /// it reaches the last block.
-    pub fn risen_from(self, original: &Allocation, routine: &Routine) -> Allocation {
+    pub fn risen_from(
+        self,
+        original: &DescriptorAllocation,
+        routine: &Routine,
+    ) -> DescriptorAllocation {
         let (granted, named) = (self.numbered_sgprs, named_sgprs(routine));
         let is_spent = granted > original.numbered_sgprs
             && (named..named + SGPRS_IN_A_BLOCK).contains(&granted);
-        Allocation { numbered_sgprs: if is_spent { named } else { granted }, ..self }
+        DescriptorAllocation { numbered_sgprs: if is_spent { named } else { granted }, ..self }
     }
 
     /// What the compiler wrote before the counts were rounded: what the code needs, unless the
     /// blocks show that it asked for more. Only such a count may fall.
-    pub fn requested(routine: &Routine, kernel: &Kernel, reserved: Reserved) -> Allocation {
+    pub fn requested(
+        routine: &Routine,
+        kernel: &Kernel,
+        reserved: ReservedSgprs,
+    ) -> DescriptorAllocation {
         let declared = &kernel.declared;
         let used = named_sgprs(routine).max(declared.preloaded_sgprs.unwrap_or(0));
         // A compiler may have reserved more than the code shows a need for, and that margin stays.
@@ -132,7 +148,7 @@ impl Allocation {
             _ => used,
         };
         let vgprs = declared.allocated_vgprs.unwrap_or(0);
-        Allocation { reserved, numbered_sgprs, extra_sgprs, vgprs }
+        DescriptorAllocation { reserved, numbered_sgprs, extra_sgprs, vgprs }
     }
 }
 
@@ -141,7 +157,12 @@ fn named_sgprs(routine: &Routine) -> u32 {
 }
 
 /// Writes the `.amdhsa_kernel` of the function `symbol`.
-pub fn write_descriptor(text: &mut String, symbol: &str, kernel: &Kernel, counts: &Allocation) {
+pub fn write_descriptor(
+    text: &mut String,
+    symbol: &str,
+    kernel: &Kernel,
+    counts: &DescriptorAllocation,
+) {
     let worked_out = [
         (NEXT_FREE_SGPR, counts.numbered_sgprs.into()),
         (NEXT_FREE_VGPR, counts.vgprs.into()),
@@ -167,7 +188,7 @@ pub fn write_metadata(text: &mut String, symbol: &str, kernel: &Kernel) {
 }
 
 /// Gives a kernel in `image` the counts that the optimized listing has for it in `fields`.
-pub fn store(program: &Program, routine: &Routine, fields: &Fields, image: &mut [u8]) {
+pub fn store(program: &LinkedProgram, routine: &Routine, fields: &Fields, image: &mut [u8]) {
     let Some(kernel) = &routine.kernel else { return };
     // Elsewhere the counts stand in places that are not followed.
     if routine.target.os != Os::Hsa || kernel.descriptor.is_header {
@@ -177,7 +198,7 @@ pub fn store(program: &Program, routine: &Routine, fields: &Fields, image: &mut 
         let new = u32::try_from(number(fields.get(name)?)?).ok()?;
         (new != old).then_some(new)
     };
-    let old = Allocation::requested(routine, kernel, Reserved::of(program, routine));
+    let old = DescriptorAllocation::requested(routine, kernel, ReservedSgprs::of(program, routine));
     let descriptor = &mut image[program.object.range_of(kernel.descriptor.bytes)];
     if let Some(numbered) = changed(NEXT_FREE_SGPR, old.numbered_sgprs) {
         encoded::store_sgprs(descriptor, routine.target, numbered + old.extra_sgprs);

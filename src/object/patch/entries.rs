@@ -7,13 +7,13 @@ use object::{Object, ObjectSymbol, SymbolKind};
 use rustc_hash::FxHashSet;
 
 use super::counts::Kernel;
-use super::links::{Departure, Link};
-use super::program::{Program, Routine, SymbolicAddress};
+use super::links::{CodeLink, Departure};
+use super::program::{LinkedProgram, Routine, SymbolicAddress};
 use crate::asm::text::quoted;
 use crate::isa::{Class, Reg};
 use crate::object::elf::is_label;
 
-pub fn pin_entered(program: &mut Program, departures: Vec<Departure>) {
+pub fn pin_entered(program: &mut LinkedProgram, departures: Vec<Departure>) {
     let mut pins = Pins { program, found: Vec::new() };
     pins.by_relocations();
     pins.by_code(departures);
@@ -31,7 +31,7 @@ struct Pin {
 }
 
 struct Pins<'p, 'a> {
-    program: &'p Program<'a>,
+    program: &'p LinkedProgram<'a>,
     found: Vec<Pin>,
 }
 
@@ -123,7 +123,7 @@ impl Pins<'_, '_> {
         let program = self.program;
         for (index, routine) in program.routines.iter().enumerate() {
             let takes_data = routine.code.iter().any(|decoded| match decoded.link {
-                Some(Link::Address { address, .. }) => program.routine_at(address).is_none(),
+                Some(CodeLink::Address { address, .. }) => program.routine_at(address).is_none(),
                 _ => false,
             });
             if takes_data && let Some(line) = routine.indirect_jump() {
@@ -146,7 +146,7 @@ impl Routine<'_> {
     fn indirect_jump(&self) -> Option<u32> {
         let mut is_long_branch = false;
         for decoded in &self.code {
-            is_long_branch |= matches!(decoded.link, Some(Link::LongBranch { .. }));
+            is_long_branch |= matches!(decoded.link, Some(CodeLink::LongBranch { .. }));
             if decoded.inst.class() != Class::Jump {
                 continue;
             }

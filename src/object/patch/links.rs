@@ -7,7 +7,7 @@ use crate::isa::{Class, Reg, mnemonic};
 
 /// What the last operand of an instruction is the distance to. Instructions go by their indices.
 #[derive(Clone, Copy)]
-pub enum Link {
+pub enum CodeLink {
     Branch {
         landing: usize,
     },
@@ -25,12 +25,12 @@ pub enum Link {
     },
 }
 
-impl Link {
+impl CodeLink {
     /// Where it leads within its own function.
     pub fn landing(self) -> Option<usize> {
         match self {
-            Link::Branch { landing } | Link::LongBranch { landing, .. } => Some(landing),
-            Link::Address { .. } => None,
+            CodeLink::Branch { landing } | CodeLink::LongBranch { landing, .. } => Some(landing),
+            CodeLink::Address { .. } => None,
         }
     }
 }
@@ -109,7 +109,7 @@ impl LinkResolver<'_, '_> {
         decoded.text = format!("{}{dwords}", decoded.before_last_operand());
         match (class, landing) {
             (Class::Branch | Class::CondBranch, Some(landing)) => {
-                decoded.link = Some(Link::Branch { landing });
+                decoded.link = Some(CodeLink::Branch { landing });
             }
             (Class::Call, _) => {
                 self.departures.push(Departure::Reference { address, line });
@@ -136,7 +136,7 @@ impl LinkResolver<'_, '_> {
         let distance = if is_short { distance as i32 as u64 } else { distance };
         let (address, line) = (decoded.addresses.end.wrapping_add(distance), decoded.line);
         if let Some(landing) = self.routine.landing_at(address) {
-            let link = Link::LongBranch { landing, base: at, part: DistancePart::Whole };
+            let link = CodeLink::LongBranch { landing, base: at, part: DistancePart::Whole };
             self.routine.code[at].link = Some(link);
         } else {
             self.departures.push(Departure::Branch { address, line });
@@ -163,8 +163,8 @@ impl LinkResolver<'_, '_> {
         self.sequences.push(getpc + 1..=landing.and(jump).unwrap_or(last_add));
         for (at, part) in adds {
             self.routine.code[at].link = Some(match landing {
-                Some(landing) => Link::LongBranch { landing, base: getpc, part },
-                None => Link::Address { address, origin, part },
+                Some(landing) => CodeLink::LongBranch { landing, base: getpc, part },
+                None => CodeLink::Address { address, origin, part },
             });
         }
     }

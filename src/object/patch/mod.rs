@@ -19,13 +19,13 @@ use std::path::Path;
 
 use object::Object;
 
-use super::Fault;
+use super::ObjectFault;
 use super::elf::CodeObject;
 use crate::listing::outline::{Outline, outlines};
 use crate::{Error, Optimized, Options, Outcome, Refusal, Status};
 use assembler::{RoutineText, assemble};
 use compare::{Ground, Objection, compare};
-use program::Program;
+use program::LinkedProgram;
 use source::{LiftedSource, Purpose};
 
 /// `s_nop 0`, which fills the bytes that a function no longer needs.
@@ -64,8 +64,8 @@ struct Replacement {
 }
 
 /// Optimizes a code object.
-pub fn patch(image: &[u8], options: &Options, llvm: Llvm) -> Result<Patched, Fault> {
-    let program = Program::read(image, options, llvm.objdump)?;
+pub fn patch(image: &[u8], options: &Options, llvm: Llvm) -> Result<Patched, ObjectFault> {
+    let program = LinkedProgram::read(image, options, llvm.objdump)?;
     let source = LiftedSource::of(&program, Purpose::Optimizing);
     let Optimized { text, mut functions, .. } =
         crate::optimize(&source.text, &source::options_for(options)).map_err(unreadable)?;
@@ -83,7 +83,7 @@ pub fn patch(image: &[u8], options: &Options, llvm: Llvm) -> Result<Patched, Fau
     // Each round drops at least one function. Nearly always there is only one round.
     while !replacements.is_empty() {
         let image = with_replacements(&program, &outline, &replacements);
-        let result = Program::read(&image, options, llvm.objdump)?;
+        let result = LinkedProgram::read(&image, options, llvm.objdump)?;
         let objections = compare(&program, &result, options, llvm)?;
         if objections.is_empty() {
             patched.warnings = stale_information(&program, &replacements);
@@ -113,8 +113,8 @@ pub fn verify(
     if before == after && CodeObject::parse(before).and_then(|it| it.functions()).is_ok() {
         return Ok(Vec::new());
     }
-    let error = |fault: Fault| Error::new(fault.message());
-    let read = |image| Program::read(image, options, llvm.objdump).map_err(error);
+    let error = |fault: ObjectFault| Error::new(fault.message());
+    let read = |image| LinkedProgram::read(image, options, llvm.objdump).map_err(error);
     let (old, new) = (read(before)?, read(after).map_err(Error::in_second_input)?);
     let objections = compare(&old, &new, options, llvm).map_err(error)?;
     Ok(objections.into_iter().map(|objection| objection.refusal).collect())
@@ -122,11 +122,11 @@ pub fn verify(
 
 /// Goes through all that reads a code object before LLVM is needed, as if nothing disassembled.
 #[cfg(fuzzing)]
-pub fn read_without_llvm(image: &[u8]) -> Result<(), Fault> {
+pub fn read_without_llvm(image: &[u8]) -> Result<(), ObjectFault> {
     let object = CodeObject::parse(image)?;
     let symbols = object.functions()?;
     object.without_labels(&symbols);
-    let program = Program::of(object, &symbols, &[], None)?;
+    let program = LinkedProgram::of(object, &symbols, &[], None)?;
     assert_eq!(surroundings::first_difference(&program, &program), None);
     let source = LiftedSource::of(&program, Purpose::Optimizing);
     let optimized = crate::optimize(&source.text, &Options::default()).expect("it can be read");
@@ -134,18 +134,18 @@ pub fn read_without_llvm(image: &[u8]) -> Result<(), Fault> {
     Ok(())
 }
 
-fn unreadable(error: Error) -> Fault {
-    Fault::Unsupported(format!("its disassembly cannot be read: {}", error.message))
+fn unreadable(error: Error) -> ObjectFault {
+    ObjectFault::Unsupported(format!("its disassembly cannot be read: {}", error.message))
 }
 
 /// Assembles the optimized functions. One that gives no code that fits is kept as it was.
 fn replacements(
-    program: &Program,
+    program: &LinkedProgram,
     text: &str,
     outline: &Outline,
     outcomes: &mut [Outcome],
     llvm: Llvm,
-) -> Result<Vec<Replacement>, Fault> {
+) -> Result<Vec<Replacement>, ObjectFault> {
     let changed = (0..outcomes.len()).filter(|&it| outcomes[it].status == Status::Optimized);
     let texts: Vec<_> = changed.map(|routine| RoutineText::of(text, outline, routine)).collect();
     let assembled = assemble(program, &texts, llvm.assembler)?;
@@ -173,7 +173,7 @@ fn replacements(
 
 /// `outline` is that of the optimized listing, which has the new counts.
 fn with_replacements(
-    program: &Program,
+    program: &LinkedProgram,
     outline: &Outline,
     replacements: &[Replacement],
 ) -> Vec<u8> {
@@ -197,7 +197,7 @@ fn verdict(ground: Ground, refusal: Refusal) -> (Status, String) {
 }
 
 /// Warns of what describes the old code, and is left as it is.
-fn stale_information(program: &Program, replacements: &[Replacement]) -> Vec<String> {
+fn stale_information(program: &LinkedProgram, replacements: &[Replacement]) -> Vec<String> {
     let mut warnings = Vec::new();
     if program.object.file.section_by_name(".debug_line").is_some() {
         warnings.push("its line tables and other debug information are now stale".to_owned());

@@ -7,18 +7,18 @@ use object::ObjectSection;
 
 use super::counts::Kernel;
 use super::entries;
-use super::links::{self, Link};
+use super::links::{self, CodeLink};
 use crate::Options;
 use crate::asm::lexer::Lexer;
 use crate::asm::parse_inst;
 use crate::isa::{Class, Inst, Target, UnitSet, mnemonic};
 use crate::listing::lanes_by_exec;
-use crate::object::Fault;
+use crate::object::ObjectFault;
 use crate::object::elf::{CodeObject, Symbol};
 use crate::object::objdump::{DisassembledLine, Disassembly};
 use crate::object::relocations::{Relocation, relocations};
 
-pub struct Program<'a> {
+pub struct LinkedProgram<'a> {
     pub object: CodeObject<'a>,
     /// In the order of their addresses. Only padding and kernel headers lie between them.
     pub routines: Vec<Routine<'a>>,
@@ -61,16 +61,16 @@ pub struct Decoded {
     pub text: String,
     pub inst: Inst,
     /// What its last operand is the distance to.
-    pub link: Option<Link>,
+    pub link: Option<CodeLink>,
 }
 
 /// An address, in terms that hold wherever a linker puts the functions and the sections.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SymbolicAddress {
-    /// The start of one of [`Program::routines`].
+    /// The start of one of [`LinkedProgram::routines`].
     Routine(usize),
     InSection {
-        /// One of [`Program::sections`].
+        /// One of [`LinkedProgram::sections`].
         section: usize,
         offset: u64,
     },
@@ -78,8 +78,8 @@ pub enum SymbolicAddress {
     Absolute(u64),
 }
 
-impl<'a> Program<'a> {
-    pub fn read(image: &'a [u8], options: &Options, objdump: &Path) -> Result<Self, Fault> {
+impl<'a> LinkedProgram<'a> {
+    pub fn read(image: &'a [u8], options: &Options, objdump: &Path) -> Result<Self, ObjectFault> {
         let object = CodeObject::parse(image)?;
         let symbols = object.functions()?;
         let disassemble = |lanes| Disassembly::of(&object, &symbols, lanes, objdump);
@@ -93,7 +93,7 @@ impl<'a> Program<'a> {
             }
         }
 
-        Program::of(object, &symbols, &disassembly.lines(), lanes)
+        LinkedProgram::of(object, &symbols, &disassembly.lines(), lanes)
     }
 
     /// `lanes` is the wave size of code that states none.
@@ -102,7 +102,7 @@ impl<'a> Program<'a> {
         symbols: &[Symbol<'a>],
         lines: &[DisassembledLine],
         lanes: Option<u8>,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, ObjectFault> {
         let reader = RoutineReader { object: &object, lines, lanes };
         let mut routines = Vec::new();
         for symbol in symbols {
@@ -120,7 +120,8 @@ impl<'a> Program<'a> {
             sections.push(LoadedSection { name, start: object.start_of(&section) });
         }
         sections.sort();
-        let mut program = Program { relocations: relocations(&object), object, routines, sections };
+        let mut program =
+            LinkedProgram { relocations: relocations(&object), object, routines, sections };
         entries::pin_entered(&mut program, departures);
         Ok(program)
     }
@@ -266,7 +267,7 @@ struct RoutineReader<'r, 'a> {
 }
 
 impl<'a> RoutineReader<'_, 'a> {
-    fn function(&self, symbol: &Symbol<'a>) -> Result<Routine<'a>, Fault> {
+    fn function(&self, symbol: &Symbol<'a>) -> Result<Routine<'a>, ObjectFault> {
         let kernel = Kernel::of(symbol);
         let header = kernel.as_ref().map_or(0, Kernel::header_bytes);
         let Range { start, end } = symbol.addresses;
@@ -276,7 +277,7 @@ impl<'a> RoutineReader<'_, 'a> {
     }
 
     /// What lies between functions, unless it is only padding. A stripped object has code there.
-    fn stray_code(&self, gap: Range<u64>) -> Result<Option<Routine<'a>>, Fault> {
+    fn stray_code(&self, gap: Range<u64>) -> Result<Option<Routine<'a>>, ObjectFault> {
         let bytes = self.bytes(&gap)?;
         let Some(words) = bytes.chunks(4).position(|word| !is_padding(word)) else {
             return Ok(None);
@@ -288,10 +289,11 @@ impl<'a> RoutineReader<'_, 'a> {
         Ok(Some(Routine { pinned: Some("no symbol gives its bounds".to_owned()), ..routine }))
     }
 
-    fn bytes(&self, addresses: &Range<u64>) -> Result<&'a [u8], Fault> {
+    fn bytes(&self, addresses: &Range<u64>) -> Result<&'a [u8], ObjectFault> {
         let bytes = self.object.code_at(addresses);
-        bytes
-            .ok_or_else(|| Fault::Damaged("the code object is damaged: its code is cut off".into()))
+        bytes.ok_or_else(|| {
+            ObjectFault::Damaged("the code object is damaged: its code is cut off".into())
+        })
     }
 
     fn routine(
@@ -299,7 +301,7 @@ impl<'a> RoutineReader<'_, 'a> {
         name: String,
         addresses: Range<u64>,
         stated_lanes: Option<u8>,
-    ) -> Result<Routine<'a>, Fault> {
+    ) -> Result<Routine<'a>, ObjectFault> {
         let bytes = self.bytes(&addresses)?;
         let lanes = stated_lanes.or(self.lanes);
         let target = self.object.target;

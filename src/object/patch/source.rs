@@ -4,10 +4,10 @@
 
 use std::fmt::{Display, Write};
 
-use super::counts::{self, Allocation, Reserved};
+use super::counts::{self, DescriptorAllocation, ReservedSgprs};
 use super::labels::RoutineLabels;
-use super::links::{DistancePart, Link};
-use super::program::{Decoded, Program, Routine, SymbolicAddress};
+use super::links::{CodeLink, DistancePart};
+use super::program::{Decoded, LinkedProgram, Routine, SymbolicAddress};
 use crate::isa::{Os, mnemonic};
 use crate::listing::wave_size_note;
 use crate::{Options, Outcome};
@@ -31,7 +31,7 @@ pub enum Purpose<'p> {
     Optimizing,
     /// The listing has only what the hardware sees. It is to be compared with that of `original`,
     /// and so has these labels in each routine.
-    Proving { original: &'p Program<'p>, labels: &'p [RoutineLabels] },
+    Proving { original: &'p LinkedProgram<'p>, labels: &'p [RoutineLabels] },
 }
 
 /// The options for a lifted listing, which states its own target and has no loose end.
@@ -49,7 +49,7 @@ pub fn routine_of(symbol: &str) -> Option<usize> {
 }
 
 /// The address that a symbol of the listing stands for.
-pub fn address_of(program: &Program, symbol: &str) -> Option<u64> {
+pub fn address_of(program: &LinkedProgram, symbol: &str) -> Option<u64> {
     if let Some(index) = symbol.strip_prefix(SECTION) {
         return Some(program.sections.get(index.parse::<usize>().ok()?)?.start);
     } else if symbol == IMAGE {
@@ -59,7 +59,7 @@ pub fn address_of(program: &Program, symbol: &str) -> Option<u64> {
 }
 
 impl LiftedSource {
-    pub fn of(program: &Program, purpose: Purpose) -> LiftedSource {
+    pub fn of(program: &LinkedProgram, purpose: Purpose) -> LiftedSource {
         let mut source = LiftedSource { text: String::new(), lines: Vec::new() };
         let system = match program.object.target.os {
             Os::Hsa => "amd-amdhsa",
@@ -103,7 +103,7 @@ impl LiftedSource {
         self.lines.push(line);
     }
 
-    fn routine(&mut self, program: &Program, index: usize, purpose: Purpose) {
+    fn routine(&mut self, program: &LinkedProgram, index: usize, purpose: Purpose) {
         let (routine, symbol) = (&program.routines[index], routine_symbol(index));
         let (labels, alignments) = match purpose {
             Purpose::Optimizing => (&RoutineLabels::of(routine), loop_alignments(routine)),
@@ -145,23 +145,26 @@ impl LiftedSource {
         self.push(last_line, format_args!("\t.size {symbol}, .-{symbol}"));
     }
 
-    fn descriptors(&mut self, program: &Program, purpose: Purpose) {
+    fn descriptors(&mut self, program: &LinkedProgram, purpose: Purpose) {
         let mut metadata = String::new();
         self.text.push_str("\t.rodata\n");
         for (index, routine) in program.routines.iter().enumerate() {
             let Some(kernel) = &routine.kernel else { continue };
             let allocation = match purpose {
-                Purpose::Optimizing => {
-                    Allocation::requested(routine, kernel, Reserved::of(program, routine))
-                }
+                Purpose::Optimizing => DescriptorAllocation::requested(
+                    routine,
+                    kernel,
+                    ReservedSgprs::of(program, routine),
+                ),
                 Purpose::Proving { original, .. } => {
                     let earlier = &original.routines[index];
-                    let reserved = Reserved::of(original, earlier);
-                    let granted = Allocation::granted(routine, kernel, reserved);
+                    let reserved = ReservedSgprs::of(original, earlier);
+                    let granted = DescriptorAllocation::granted(routine, kernel, reserved);
                     match &earlier.kernel {
-                        Some(it) => {
-                            granted.risen_from(&Allocation::granted(earlier, it, reserved), routine)
-                        }
+                        Some(it) => granted.risen_from(
+                            &DescriptorAllocation::granted(earlier, it, reserved),
+                            routine,
+                        ),
                         None => granted,
                     }
                 }
@@ -177,7 +180,7 @@ impl LiftedSource {
 /// The instructions from whose end a long branch counts, in order.
 fn long_branch_bases(routine: &Routine) -> Vec<usize> {
     let base = |decoded: &Decoded| match decoded.link {
-        Some(Link::LongBranch { base, .. }) => Some(base),
+        Some(CodeLink::LongBranch { base, .. }) => Some(base),
         _ => None,
     };
     let mut bases: Vec<_> = routine.code.iter().filter_map(base).collect();
@@ -213,7 +216,7 @@ fn loop_alignments(routine: &Routine) -> Vec<std::ops::Range<usize>> {
 
 /// Spells the distances of one routine.
 struct OperandWriter<'w, 'a> {
-    program: &'w Program<'a>,
+    program: &'w LinkedProgram<'a>,
     index: usize,
     labels: &'w RoutineLabels,
     bases: &'w [usize],
@@ -231,8 +234,8 @@ impl OperandWriter<'_, '_> {
     /// The last operand of the instruction at `at`, if it has a link.
     fn linked(&self, at: usize, decoded: &Decoded) -> Option<String> {
         Some(match decoded.link? {
-            Link::Branch { .. } => self.label(self.labels.of_branch[&at]),
-            Link::LongBranch { base, part, .. } => {
+            CodeLink::Branch { .. } => self.label(self.labels.of_branch[&at]),
+            CodeLink::LongBranch { base, part, .. } => {
                 let (landing, base) =
                     (self.label(self.labels.of_branch[&at]), self.base_label(base));
                 match part {
@@ -241,7 +244,7 @@ impl OperandWriter<'_, '_> {
                     DistancePart::Whole => format!("{landing}-{base}"),
                 }
             }
-            Link::Address { address, origin, part } => {
+            CodeLink::Address { address, origin, part } => {
                 let (symbol, offset) = match self.program.symbolic(address) {
                     SymbolicAddress::Routine(index) => (routine_symbol(index), 0),
                     SymbolicAddress::InSection { section, offset } => {

@@ -8,7 +8,7 @@ use object::{LittleEndian as Le, Object, ObjectSection, ObjectSymbol, SectionKin
 use rmpv::Value as Document;
 
 use super::counts::METADATA_COUNTS;
-use super::program::Program;
+use super::program::LinkedProgram;
 use crate::asm::text::quoted;
 use crate::resources::encoded::{MAX_METADATA_DEPTH, blank_what_follows_the_code};
 
@@ -34,14 +34,14 @@ impl Fixture {
 }
 
 /// Names what differs, if anything does.
-pub fn first_difference(before: &Program, after: &Program) -> Option<String> {
+pub fn first_difference(before: &LinkedProgram, after: &LinkedProgram) -> Option<String> {
     let (old, new) = (fixtures(before), fixtures(after));
     let same = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
     // They are sorted, so of two with different names the lesser is missing from the other list.
     [old.get(same), new.get(same)].into_iter().flatten().min().map(|it| it.name.clone())
 }
 
-fn fixtures(program: &Program) -> Vec<Fixture> {
+fn fixtures(program: &LinkedProgram) -> Vec<Fixture> {
     let file = &program.object.file;
     let header = file.elf_header();
     let ident = (header.e_ident.os_abi, header.e_ident.abi_version);
@@ -65,7 +65,7 @@ fn fixtures(program: &Program) -> Vec<Fixture> {
     all
 }
 
-fn data(program: &Program, section: &ElfSection64<Le>) -> Option<Fixture> {
+fn data(program: &LinkedProgram, section: &ElfSection64<Le>) -> Option<Fixture> {
     let name = section.name().unwrap_or_default();
     // The other types are the linker's tables, which follow from the symbols and the relocations.
     let holds_data = matches!(
@@ -89,7 +89,7 @@ fn data(program: &Program, section: &ElfSection64<Le>) -> Option<Fixture> {
     Some(Fixture { name: format!("the section {}", quoted(name)), value })
 }
 
-fn descriptors<'p>(program: &'p Program) -> impl Iterator<Item = Fixture> + 'p {
+fn descriptors<'p>(program: &'p LinkedProgram) -> impl Iterator<Item = Fixture> + 'p {
     program.routines.iter().filter_map(|routine| {
         let descriptor = routine.kernel.as_ref()?.descriptor;
         let mut value = descriptor.bytes.to_vec();
@@ -100,7 +100,7 @@ fn descriptors<'p>(program: &'p Program) -> impl Iterator<Item = Fixture> + 'p {
     })
 }
 
-fn notes(program: &Program, section: &ElfSection64<Le>) -> Vec<Fixture> {
+fn notes(program: &LinkedProgram, section: &ElfSection64<Le>) -> Vec<Fixture> {
     let notes = section.elf_section_header().notes(Le, program.object.file.data());
     let mut found = Vec::new();
     for note in notes.ok().flatten().into_iter().flatten().map_while(Result::ok) {
@@ -138,7 +138,7 @@ fn blank_counts(kernel: &mut Document) {
     }
 }
 
-fn exported_symbols<'p>(program: &'p Program) -> impl Iterator<Item = Fixture> + 'p {
+fn exported_symbols<'p>(program: &'p LinkedProgram) -> impl Iterator<Item = Fixture> + 'p {
     let (object, file) = (&program.object, &program.object.file);
     let symbols = if object.is_linked() { file.dynamic_symbols() } else { file.symbols() };
     symbols.filter(|symbol| !symbol.is_local()).map(|symbol| {
@@ -153,7 +153,7 @@ fn exported_symbols<'p>(program: &'p Program) -> impl Iterator<Item = Fixture> +
     })
 }
 
-fn relocations<'p>(program: &'p Program) -> impl Iterator<Item = Fixture> + 'p {
+fn relocations<'p>(program: &'p LinkedProgram) -> impl Iterator<Item = Fixture> + 'p {
     let kernels = program.routines.iter().filter_map(|routine| routine.kernel.as_ref());
     let entry_fields: rustc_hash::FxHashSet<_> = kernels.map(|it| it.entry_field()).collect();
     // A kernel whose descriptor does not lead to its start is pinned.

@@ -4,7 +4,7 @@ use super::{Cause, Finding, FindingKind, listed};
 use crate::Error;
 use crate::asm::print_inst;
 use crate::cfg::Returns;
-use crate::hazard::{self, Basis, Cure, Entry, Hazard, Rule, RuleSet};
+use crate::hazard::{self, Basis, Cure, EntryKind, Hazard, Rule, RuleSet};
 use crate::isa::{Inst, Os, RegSet, Traits};
 use crate::listing::cut::NAMELESS;
 use crate::report::function::ParsedFunction;
@@ -37,18 +37,18 @@ pub(super) fn find(code: &ParsedFunction, is_strict: bool) -> Result<Vec<Finding
     Ok(findings)
 }
 
-fn entry_of(code: &ParsedFunction) -> Entry {
+fn entry_of(code: &ParsedFunction) -> EntryKind {
     // Drivers also join the parts of a shader by jumps, and follow no convention of LLVM's.
     let follows_convention = || {
         code.target.os == Os::Hsa && code.insts.iter().any(Inst::leaves)
             || Returns::of(&code.insts, code.target) != Returns::None
     };
     if code.function.kernel {
-        Entry::Launch
+        EntryKind::Launch
     } else if code.function.name != NAMELESS && follows_convention() {
-        Entry::Call
+        EntryKind::Call
     } else {
-        Entry::Fallthrough
+        EntryKind::Fallthrough
     }
 }
 

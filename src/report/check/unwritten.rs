@@ -20,7 +20,7 @@ const DESCRIPTOR_UNITS: u8 = 4;
 
 /// Where an undefined value comes from.
 #[derive(Clone, Copy)]
-struct Origin {
+struct UnwrittenOrigin {
     /// The register that nothing wrote.
     unit: Unit,
     /// The instruction that read it, if the value has been passed on since.
@@ -34,7 +34,7 @@ struct Definitions {
     /// Code has run whose writes the text does not show.
     is_all_defined: bool,
     /// Of the undefined registers, those that were computed from another.
-    origins: BTreeMap<Unit, Origin>,
+    origins: BTreeMap<Unit, UnwrittenOrigin>,
 }
 
 pub(super) fn find(code: &ParsedFunction) -> Vec<Finding> {
@@ -122,15 +122,15 @@ impl Definitions {
     }
 
     /// `None` if the register may hold a value.
-    fn origin(&self, unit: Unit) -> Option<Origin> {
+    fn origin(&self, unit: Unit) -> Option<UnwrittenOrigin> {
         if self.is_all_defined || self.defined.contains(unit) {
             return None;
         }
-        Some(self.origins.get(&unit).copied().unwrap_or(Origin { unit, reader: None }))
+        Some(self.origins.get(&unit).copied().unwrap_or(UnwrittenOrigin { unit, reader: None }))
     }
 
     /// Of a register that is undefined as a whole.
-    fn origin_of_whole(&self, reg: Reg) -> Option<Origin> {
+    fn origin_of_whole(&self, reg: Reg) -> Option<UnwrittenOrigin> {
         let is_undefined = reg.units().all(|unit| self.origin(unit).is_some());
         if is_undefined { self.origin(reg.first) } else { None }
     }
@@ -144,7 +144,10 @@ impl Definitions {
         }
         let sources = || inst.operands.iter().filter(|it| it.is_read()).filter_map(Operand::reg);
         let results = || inst.operands.iter().filter(|it| it.is_written()).filter_map(Operand::reg);
-        let passed_on = |origin: Origin| Origin { reader: origin.reader.or(Some(at)), ..origin };
+        let passed_on = |origin: UnwrittenOrigin| UnwrittenOrigin {
+            reader: origin.reader.or(Some(at)),
+            ..origin
+        };
 
         if is_move(inst)
             && let (Some(result), Some(source)) = (results().next(), sources().next())
@@ -167,7 +170,7 @@ impl Definitions {
     }
 
     /// `origin` is that of the value, if it is undefined.
-    fn write(&mut self, unit: Unit, origin: Option<Origin>) {
+    fn write(&mut self, unit: Unit, origin: Option<UnwrittenOrigin>) {
         match origin {
             None => self.defined.insert(unit),
             // The inactive lanes keep what they had.
