@@ -43,7 +43,7 @@ pub struct Pass {
 /// In the order in which they run. The list is gone through until nothing changes, which happens
 /// because every edit lowers the count of instructions, their weight, their bytes, their depth in
 /// loops or the highest register, and raises none that comes before.
-pub const PASSES: [Pass; 15] = [
+pub const PASSES: [Pass; 16] = [
     Pass {
         name: "dead-code",
         purpose: "deletes scalar instructions whose results are never read",
@@ -58,6 +58,11 @@ pub const PASSES: [Pass; 15] = [
         name: "sums",
         purpose: "regroups multi-word sums and products into carry chains",
         run: sums::run,
+    },
+    Pass {
+        name: "wide-sums",
+        purpose: "computes per-lane multi-word sums and products afresh, with multiply-adds",
+        run: sums::wide_sums::run,
     },
     Pass {
         name: "lane-sums",

@@ -95,6 +95,7 @@ fn function_of(
         after: before,
         removed_in_loops: 0,
         lacked_registers: false,
+        remarks: vec![],
         rewrites: vec![],
     };
     let footprint = Footprint::of(function, &body);
@@ -117,6 +118,7 @@ fn function_of(
         let looping = in_loops(&editor);
         let cut_short = run_rounds(&mut editor, passes, &function.declared);
         outcome.lacked_registers = editor.lacks_registers.get();
+        outcome.remarks = std::mem::take(&mut editor.remarks);
         outcome.reason = cut_short.or(outcome.reason);
         if editor.records.is_empty() {
             return Ok(kept(outcome));

@@ -35,6 +35,16 @@ pub struct Outcome {
     pub lacked_registers: bool,
     #[serde(skip)]
     pub rewrites: Vec<Rewrite>,
+    #[serde(skip)]
+    pub(crate) remarks: Vec<Remark>,
+}
+
+/// Why a pass left alone something that it found.
+#[derive(Clone, Debug)]
+pub(crate) struct Remark {
+    pub line: u32,
+    pub pass: &'static str,
+    pub reason: &'static str,
 }
 
 impl Outcome {

@@ -12,8 +12,6 @@ use smallvec::SmallVec;
 
 use crate::cfg::InstId;
 use crate::edit::{Change, Editor};
-use crate::ir::Ssa;
-use crate::isa::{Class, Marks};
 use crate::passes::Work;
 
 /// The longest row of padding that is taken as one.
@@ -28,19 +26,15 @@ pub fn run(editor: &mut Editor, work: &Work) {
 /// A long distance takes several `s_nop`s in a row, which have one cause.
 fn drop_row(editor: &mut Editor, id: InstId) -> Option<()> {
     let ssa = &editor.ssa;
-    if !is_padding(ssa, id) || ssa.code.previous(id).is_some_and(|above| is_padding(ssa, above)) {
+    if !editor.is_plain_padding(id)
+        || ssa.code.previous(id).is_some_and(|above| editor.is_plain_padding(above))
+    {
         return None;
     }
-    let rest = ssa.code.after(id).take_while(|&next| is_padding(ssa, next));
+    let rest = ssa.code.after(id).take_while(|&next| editor.is_plain_padding(next));
     let row: SmallVec<[InstId; 2]> = [id].into_iter().chain(rest).take(MAX_ROW).collect();
-    let is_dropped = editor.has_lost_its_cause(&row)
+    let is_dropped = !editor.is_needed(&row)
+        && editor.had_a_known_cause(&row)
         && editor.apply(row.into_iter().map(Change::Delete).collect());
     is_dropped.then_some(())
-}
-
-fn is_padding(ssa: &Ssa, id: InstId) -> bool {
-    let inst = ssa.inst(id);
-    inst.class() == Class::Padding
-        && !inst.marks.contains(Marks::FROZEN)
-        && (inst.nop_states().is_some() || inst.waits_only_for_scalar_results())
 }

@@ -19,6 +19,7 @@ mod recover;
 mod registers;
 mod site;
 mod stretch;
+pub mod wide_sums;
 
 use std::cmp::Reverse;
 

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::program::Storage;
-use crate::algebra::{LaneSet, Term};
-use crate::cfg::InstId;
+use crate::algebra::{LaneSet, Prim, Term, Terms};
+use crate::cfg::{InstId, Position};
 use crate::edit::Editor;
 use crate::ir::{Span, Ssa, Use, ValueId};
 use crate::isa::{Class, Inst, Marks, UnitSet};
@@ -19,6 +19,8 @@ const MAX_LENGTH: usize = 8 * REACH;
 
 pub struct Stretch {
     pub span: Span,
+    /// Its instructions, as they were when it was made.
+    pub ids: Vec<InstId>,
     /// Of the sums that are looked for.
     pub storage: Storage,
     /// The active lanes, which are the same throughout, if vector registers are looked at.
@@ -26,6 +28,8 @@ pub struct Stretch {
     /// The values that its instructions read or make. Some may have been removed since.
     values: FxHashMap<Term, SmallVec<[ValueId; 2]>>,
     words: FxHashMap<ValueId, Term>,
+    /// By condition: the words of its masks.
+    masks: FxHashMap<Term, SmallVec<[ValueId; 2]>>,
     /// How many values the function had when the index was last brought up to date.
     value_count: usize,
 }
@@ -55,7 +59,11 @@ impl Stretch {
                 break;
             }
         }
-        if !ssa.budget.spend(ids.len() / 4) {
+        // What such an instruction gives may depend on timing, so the vector code around it stays.
+        let is_delicate = |&id: &InstId| ssa.inst(id).may_spoil_its_sources(ssa.target);
+        if !ssa.budget.spend(ids.len() / 4)
+            || storage == Storage::Vector && ids.iter().any(is_delicate)
+        {
             return None;
         }
 
@@ -74,15 +82,17 @@ impl Stretch {
             exec,
             values: FxHashMap::default(),
             words: FxHashMap::default(),
+            masks: FxHashMap::default(),
+            ids: Vec::new(),
             value_count: ssa.graph.id_count(),
         };
-        for id in ids {
+        for &id in &ids {
             let graph = &editor.ssa.graph;
             let read = graph.inputs(id).filter(|it| it.is_read()).map(|it| it.value);
             let values: SmallVec<[ValueId; 8]> = read.chain(graph.results(id)).collect();
             values.into_iter().for_each(|value| stretch.add(editor, value));
         }
-        Some(stretch)
+        Some(Stretch { ids, ..stretch })
     }
 
     fn add(&mut self, Editor { ssa, terms, .. }: &mut Editor, value: ValueId) {
@@ -96,6 +106,16 @@ impl Stretch {
         };
         self.words.insert(value, word);
         self.values.entry(word).or_default().push(value);
+        if let Some([condition, lanes, _]) = terms.made_by(Prim::Ballot, word)
+            && Some(terms.set_of(lanes)) == self.exec
+        {
+            self.masks.entry(condition).or_default().push(value);
+        }
+    }
+
+    /// The active lanes, in a stretch of vector code.
+    pub fn lanes(&self) -> LaneSet {
+        self.exec.expect("a stretch of vector code has one exec")
     }
 
     pub fn take_in_new_values(&mut self, editor: &mut Editor) {
@@ -125,6 +145,27 @@ impl Stretch {
         known.iter().copied().filter(|&value| !ssa.graph.def(value).is_removed)
     }
 
+    /// The words of the masks that have a condition in the active lanes.
+    pub fn masks_of(&self, ssa: &Ssa, condition: Term) -> impl Iterator<Item = ValueId> + Clone {
+        let known = self.masks.get(&condition).map_or(&[][..], |values| values);
+        known.iter().copied().filter(|&value| !ssa.graph.def(value).is_removed)
+    }
+
+    /// Whether some register holds a word at some time, as such or as a mask.
+    pub fn holds(&self, ssa: &Ssa, word: Term) -> bool {
+        self.values_of(ssa, word).chain(self.masks_of(ssa, word)).next().is_some()
+    }
+
+    /// Whether the active lanes of a value that is live at a position may be read from there on.
+    pub fn is_needed_from(&self, ssa: &Ssa, value: ValueId, position: Position) -> bool {
+        let unit = ssa.unit(value);
+        let at_end = ssa.ranges.live_at(unit, self.span.last.next());
+        let is_later = |id| ssa.code.position(id) >= position;
+        unit.is_scalar()
+            || at_end.is_some_and(|segment| segment.value == value)
+            || self.uses(ssa, value).filter_map(|found| self.user(ssa, found)).any(is_later)
+    }
+
     /// The one of them that is made first.
     pub fn first_value_of(&self, ssa: &Ssa, word: Term) -> Option<ValueId> {
         let made_at = |&value: &ValueId| self.maker(ssa, value).map(|id| ssa.code.position(id));
@@ -143,7 +184,8 @@ impl Stretch {
     /// The uses of a value that see its active lanes: not the writes here that keep the others.
     pub fn uses(&self, ssa: &Ssa, value: ValueId) -> impl Iterator<Item = Use> {
         ssa.graph.uses(value).filter(|found| {
-            found.is_read() || found.inst().is_none_or(|id| !self.contains(ssa, id))
+            found.is_read()
+                || self.user(ssa, *found).is_none_or(|id| !ssa.inst(id).keeps_to_active_lanes())
         })
     }
 
@@ -157,6 +199,14 @@ impl Stretch {
         let inst = ssa.inst(id);
         inst.op.meaning.is_some()
             && (ssa.is_pure(id) || self.exec.is_some() && ssa.computes_lanes(inst))
+    }
+
+    /// Whether all that is read of an instruction was in its inputs already, or is constant.
+    pub fn only_copies(&self, ssa: &Ssa, terms: &Terms, id: InstId) -> bool {
+        let is_copied = |word| terms.bits(word).is_some() || self.takes(ssa, id, word);
+        let mut read = ssa.graph.results(id).filter(|&it| self.uses(ssa, it).next().is_some());
+        ssa.is_removable(ssa.inst(id))
+            && read.all(|it| self.word_if_known(it).is_some_and(is_copied))
     }
 
     /// Whether an instruction reads this word.

@@ -23,6 +23,8 @@ use super::{Facts, Node, Term, Terms};
 
 /// How far, at the least, a second attempt looks into what both sides share.
 const SHARED_TERMS: usize = 48;
+/// How many terms are looked into to tell two carries apart: enough for limbs of 64 bits.
+const EXCLUSION_TERMS: usize = 12;
 /// How often a proof starts again with the equations that it has found.
 const PROOF_ROUNDS: usize = 24;
 /// The budget of [`Columns::new`]. A step is one multiple in one addition.
@@ -139,23 +141,45 @@ impl<'a> Columns<'a> {
         Columns::within(terms, unfolded, MAX_STEPS)
     }
 
+    /// The same, given what [`Columns::carry_free`] has found of these terms or more.
+    pub fn knowing(
+        terms: &'a Terms,
+        unfolded: &[Term],
+        carry_free: &FxHashSet<Term>,
+    ) -> Columns<'a> {
+        let carry_free = unfolded.iter().copied().filter(|term| carry_free.contains(term));
+        Columns::given(terms, unfolded, carry_free.collect(), MAX_STEPS)
+    }
+
     fn within(terms: &'a Terms, unfolded: &[Term], mut steps: usize) -> Columns<'a> {
+        let carry_free = Columns::carry_free(terms, unfolded, &mut steps);
+        Columns::given(terms, unfolded, carry_free, steps)
+    }
+
+    /// The adds among `unfolded` whose carries are dropped because only a whole sum's range rules
+    /// them out. The work is taken from `steps`.
+    pub fn carry_free(terms: &Terms, unfolded: &[Term], steps: &mut usize) -> FxHashSet<Term> {
         let mut carry_free = FxHashSet::default();
         for word in dropping_carries(terms, unfolded) {
-            if steps == 0 {
+            if *steps == 0 {
                 break;
             }
             let args = terms.made_by(Add, word).expect("only adds drop carries");
-            // A word of another sum is at most 2^32 - 1, which unfolding it would hide.
-            let own = one_sum(terms, args, unfolded, &carry_free);
-            let mut part = Columns::given(terms, &own, FxHashSet::default(), steps);
-            let total = part.total(args, 1);
-            if part.high_of(total.split()).is_zero() && !part.is_void {
+            // A word of another sum is at most 2^32 - 1, which unfolding it would hide. So the
+            // words that have no carry are first taken as they are, and only then looked into.
+            let shallow = one_sum(terms, args, unfolded, &FxHashSet::default());
+            let mut fits = |own: &[Term]| {
+                let mut part = Columns::given(terms, own, FxHashSet::default(), *steps);
+                let total = part.total(args, 1);
+                let fits = part.high_of(total.split()).is_zero() && !part.is_void;
+                *steps = part.steps_left;
+                fits
+            };
+            if fits(&shallow) || fits(&one_sum(terms, args, unfolded, &carry_free)) {
                 carry_free.insert(word);
             }
-            steps = part.steps_left;
         }
-        Columns::given(terms, unfolded, carry_free, steps)
+        carry_free
     }
 
     fn given(
@@ -184,6 +208,18 @@ impl<'a> Columns<'a> {
     pub fn is_zero(terms: &Terms, carry: Term, is_input: impl Fn(Term) -> bool) -> bool {
         let mut columns = Columns::new(terms, &newest(terms, &[carry], usize::MAX, is_input));
         columns.value(carry).is_zero() && !columns.is_void
+    }
+
+    /// Whether the range of what they overflow shows that two carries are never both 1.
+    pub(super) fn are_exclusive(terms: &Terms, carries: [Term; 2]) -> bool {
+        let unfolded = newest(terms, &carries, EXCLUSION_TERMS, |_| false);
+        // An older word is a word, whatever it was made from, so the fewest that will do are taken.
+        (0..unfolded.len()).rev().any(|start| {
+            let mut columns =
+                Columns::given(terms, &unfolded[start..], FxHashSet::default(), MAX_STEPS);
+            let total = columns.total([carries[0], carries[1], Term::ZERO], 1);
+            columns.range_of(&total).max <= 1 && !columns.is_void
+        })
     }
 
     /// The sum that has `word` on top, if it is one column above another all the way down.
@@ -420,15 +456,20 @@ impl<'a> Columns<'a> {
                 Range { min: a.min * b.min, max: a.max * b.max }
             }
             Variable::High(value) => {
-                let mut sum = Range { min: value.constant, max: value.constant };
-                for &Multiple { variable, factor } in &value.multiples {
-                    let Range { min, max } = self.ranges[variable as usize];
-                    sum.min += (min * factor).min(max * factor);
-                    sum.max += (min * factor).max(max * factor);
-                }
+                let sum = self.range_of(value);
                 Range { min: sum.min >> 32, max: sum.max >> 32 }
             }
         }
+    }
+
+    fn range_of(&self, value: &Linear) -> Range {
+        let mut sum = Range { min: value.constant, max: value.constant };
+        for &Multiple { variable, factor } in &value.multiples {
+            let Range { min, max } = self.ranges[variable as usize];
+            sum.min += (min * factor).min(max * factor);
+            sum.max += (min * factor).max(max * factor);
+        }
+        sum
     }
 
     /// Adds `times` times `other` to `total`.

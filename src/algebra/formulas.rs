@@ -2,7 +2,7 @@
 
 use super::Prim::{self, *};
 use super::{Pair, Term, Terms};
-use crate::isa::{LaneOperation, Logic, Operation, Relation, Sign};
+use crate::isa::{LaneOperation, Logic, Meaning, Operation, Relation, Sign};
 
 /// `v_lshl_add_u64` is defined for no longer shift.
 const MAX_WIDE_ADD_SHIFT: u32 = 4;
@@ -31,6 +31,18 @@ impl Computed {
 
 fn word(term: Term) -> Pair {
     [term, Term::ZERO]
+}
+
+/// What one lane computes, and its carry if `wants_carry`. A mask among the sources is its own bit.
+pub fn compute_in_lane(
+    terms: &mut Terms,
+    Meaning { operation, wide }: Meaning,
+    sources: &[Pair],
+    wants_carry: bool,
+) -> Option<(Pair, Option<Term>)> {
+    let Operation::Lanes(operation) = operation else { return None };
+    let Computed { value, flag } = Alu { terms, wide }.in_lane(operation, sources, wants_carry)?;
+    Some((value, flag))
 }
 
 impl Alu<'_> {

@@ -16,7 +16,8 @@ impl Terms {
             Add | Sub if b == Term::ZERO => Some(a),
             Sub | Borrow if a == b && c == Term::ZERO => Some(Term::ZERO),
             Sub if c == Term::ZERO => self.abs_by_sign(Xor, a, b),
-            Add | Sub | Carry | Borrow => None,
+            Borrow => self.carry_by_compare(args),
+            Add | Sub | Carry => None,
             MulLow | MulHigh | MulHighSigned => self.multiply(prim, a, b),
             Select => self.choose(a, b, c),
             _ if prim.is_opaque() => None,
@@ -83,10 +84,7 @@ impl Terms {
             (Term::ONE, Term::ZERO) => Some(condition),
             (Term::ZERO, Term::ONE) => Some(self.negate(condition)),
             arms if arms != (then, otherwise) => Some(self.select(condition, arms.0, arms.1)),
-            _ => {
-                let same = self.same_condition(condition, [then, otherwise])?;
-                Some(self.select(same, then, otherwise))
-            }
+            _ => self.same_choice(condition, [then, otherwise]),
         }
     }
 
@@ -123,6 +121,9 @@ impl Terms {
             {
                 return Some(x);
             }
+        }
+        if let Some(sum) = self.exclusive_carries([a, b]) {
+            return Some(sum);
         }
         let ((x, inner), outer) = (self.with_constant(Or, a)?, self.bits(b)?);
         Some(self.op_with(Or, x, inner | outer))

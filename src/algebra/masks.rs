@@ -198,9 +198,36 @@ impl Terms {
             if active == self.difference(exec, holds) {
                 return self.negate(atom.term);
             }
+            if let Some(either) = self.either_condition(active, exec, atom, mask[0]) {
+                return either;
+            }
         }
         let active = self.term_of(active);
         self.op1(LaneBit, active)
+    }
+
+    /// The `or` of two conditions, if that is what the `or` of their masks gives the active lanes.
+    fn either_condition(
+        &mut self,
+        active: LaneSet,
+        exec: LaneSet,
+        newest: Atom,
+        word: Term,
+    ) -> Option<Term> {
+        let [first, second, _] = self.made_by(Or, word)?;
+        let conditions = [self.unballot(first), self.unballot(second)];
+        if !conditions.contains(&newest.term) || conditions[0] == first || conditions[1] == second {
+            return None;
+        }
+        let [one, other] = conditions.map(|condition| self.condition_lanes(condition, 1));
+        let either = self.union(one, other);
+        (self.intersection(either, exec) == active)
+            .then(|| self.op2(Or, conditions[0], conditions[1]))
+    }
+
+    /// The condition of a word that [`Terms::ballot`] made. Any other word stays.
+    pub fn unballot(&self, word: Term) -> Term {
+        self.made_by(Ballot, word).map_or(word, |[condition, ..]| condition)
     }
 
     /// One word of the mask that has `condition` in the lanes of `exec`, and 0 in the others.

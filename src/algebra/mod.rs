@@ -20,6 +20,7 @@ mod formulas;
 mod identities;
 mod linear;
 mod masks;
+mod overflows;
 mod paths;
 mod prim;
 mod regroup;
@@ -31,6 +32,7 @@ mod unfold;
 mod vectors;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 pub use branches::Shown;
 pub use columns::{Columns, Item, Sum};
@@ -39,6 +41,7 @@ pub use execute::{
     has_plain_operands, is_pure,
 };
 pub use facts::Facts;
+pub use formulas::compute_in_lane;
 pub use masks::Half;
 pub use paths::Path;
 pub use prim::Prim;
@@ -93,6 +96,8 @@ pub struct Terms {
     interned: FxHashMap<Node, Term>,
     symbols: FxHashMap<Box<str>, Term>,
     sums: regroup::Sums,
+    /// By word: the spellings of what overflows it.
+    overflows: FxHashMap<Term, SmallVec<[Term; 1]>>,
     sets: sets::LaneSets,
     /// The lanes of each word that has been used as a mask.
     word_lanes: FxHashMap<(Term, Half), LaneSet>,
@@ -115,6 +120,7 @@ impl Terms {
             interned: FxHashMap::with_capacity_and_hasher(room / 2, Default::default()),
             symbols: FxHashMap::default(),
             sums: regroup::Sums::default(),
+            overflows: FxHashMap::default(),
             sets: sets::LaneSets::default(),
             word_lanes: FxHashMap::default(),
             mask_words: FxHashMap::default(),
@@ -276,7 +282,13 @@ impl Terms {
             simpler
         } else {
             let new = self.push(node, facts, samples);
-            if matches!(prim, Prim::Add | Prim::Sub) { self.regroup(new) } else { new }
+            if facts.max < overflows::SMALL_SUM {
+                self.same_overflow(new)
+            } else if matches!(prim, Prim::Add | Prim::Sub) {
+                self.regroup(new)
+            } else {
+                new
+            }
         };
         self.faulty |= self.entries[term.index()].samples != samples
             || !samples.iter().all(|&sample| facts.allows(sample));

@@ -11,8 +11,6 @@ use super::columns::{self, Effort};
 use super::prim::mix;
 use super::{Node, Prim, Term, Terms};
 
-/// Sums below this are not looked up by their samples, which say too little about them.
-const SMALL_SUM: u32 = 16;
 /// How many earlier sums with the same samples a new one is compared with.
 const MAX_CANDIDATES: usize = 12;
 /// When this many sums have the same samples, those say nothing, and no more are compared.
@@ -41,9 +39,6 @@ impl Terms {
     /// `sum`, which is the newest term, or an earlier one that equals it and takes its place.
     pub(super) fn regroup(&mut self, sum: Term) -> Term {
         let facts = self.facts(sum);
-        if facts.max < SMALL_SUM {
-            return sum;
-        }
         let samples = self.entries[sum.index()].samples;
         let key = samples.into_iter().fold(0, mix);
         let lookalikes = self.sums.lookalikes.entry(key).or_default();
@@ -61,35 +56,37 @@ impl Terms {
         let Some(earlier) = candidates.into_iter().find(is_equal) else { return sum };
         self.sums.lookalikes.entry(key).or_default().pop();
         self.entries.pop();
-        self.sums.regrouped += 1;
+        self.note_regrouping();
         // Each grouping may show a range that the other does not.
         let known = &mut self.entries[earlier.index()].facts;
         *known = known.both(facts);
         earlier
     }
 
-    /// Another condition that equals this one and has chosen between the same two words. A wide
-    /// difference ends in such a choice, and its borrow can be spelled in many ways.
-    pub(super) fn same_condition(&mut self, condition: Term, arms: [Term; 2]) -> Option<Term> {
+    /// The same choice, as it was made before by a condition that equals this one or its opposite.
+    /// A wide difference ends in such a choice, and its borrow can be spelled in many ways.
+    pub(super) fn same_choice(&mut self, condition: Term, arms: [Term; 2]) -> Option<Term> {
+        let [then, otherwise] = arms;
         if let Some(&same) = self.sums.same_conditions.get(&condition) {
-            return Some(same);
+            return Some(self.select(same, then, otherwise));
         }
         let is_sum = |&arm: &Term| matches!(self.node(arm), Node::Op(Prim::Add | Prim::Sub, _));
         if !arms.iter().any(is_sum) {
             return None;
         }
-        let [then, otherwise] = arms;
         for (key, is_opposite) in [(arms, false), ([otherwise, then], true)] {
             let earlier = self.sums.conditions.get(&key).cloned().unwrap_or_default();
             for other in earlier.into_iter().rev().take(MAX_CANDIDATES) {
                 // One that stands for another could lead back here.
-                if self.sums.same_conditions.contains_key(&other) {
+                if other == condition || self.sums.same_conditions.contains_key(&other) {
                     continue;
                 }
-                let other = if is_opposite { self.negate(other) } else { other };
-                if other != condition && self.equal(other, condition) {
-                    self.sums.same_conditions.insert(condition, other);
-                    return Some(other);
+                let same = if is_opposite { self.negate(other) } else { other };
+                if self.equal(same, condition) {
+                    if same != condition {
+                        self.sums.same_conditions.insert(condition, same);
+                    }
+                    return Some(self.select(other, key[0], key[1]));
                 }
             }
         }
@@ -100,6 +97,10 @@ impl Terms {
     /// The pairs that [`Terms::select`] has taken to be equal, in no order.
     pub fn equated_conditions(&self) -> impl Iterator<Item = [Term; 2]> {
         self.sums.same_conditions.iter().map(|(&condition, &same)| [condition, same])
+    }
+
+    pub(super) fn note_regrouping(&mut self) {
+        self.sums.regrouped += 1;
     }
 
     /// How often a new sum has turned out to be an earlier one.

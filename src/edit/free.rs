@@ -45,23 +45,23 @@ impl Editor<'_> {
         RegFile::Vector.among(&self.ssa.tracked.writable_vectors)
     }
 
-    /// How many more registers of a file `--spend-registers` would make spare.
-    pub fn withheld(&self, file: RegFile) -> u32 {
+    /// The registers of a file that only `--spend-registers` would make spare.
+    pub fn withheld(&self, file: RegFile) -> impl Iterator<Item = Unit> {
         let (contract, code) = (self.ssa.contract, &self.ssa.code);
-        let Some(room) = contract.headroom else { return 0 };
         let named = || *self.extents.get_or_init(|| Extents::of(code.insts(), contract.target));
-        match file {
-            _ if contract.spends_registers => 0,
-            RegFile::Scalar => room.most_sgprs(named().sgprs) - named().sgprs,
-            RegFile::Vector => room.most_vgprs(named()) - named().vgprs,
-            RegFile::Accumulator => 0,
-        }
+        let numbers = match (contract.headroom, file) {
+            _ if contract.spends_registers => 0..0,
+            (Some(room), RegFile::Scalar) => named().sgprs..room.most_sgprs(named().sgprs),
+            (Some(room), RegFile::Vector) => named().vgprs..room.most_vgprs(named()),
+            _ => 0..0,
+        };
+        file.first(numbers.end).skip(numbers.start as usize)
     }
 
     /// Notes that a gain was given up for want of `count` more registers of a file. The summary
     /// tells of it, if `--spend-registers` would give that many.
     pub fn note_lack(&self, file: RegFile, count: u32) {
-        if !self.lacks_registers.get() && self.withheld(file) >= count.max(1) {
+        if !self.lacks_registers.get() && self.withheld(file).count() >= count.max(1) as usize {
             self.lacks_registers.set(true);
         }
     }

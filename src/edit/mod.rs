@@ -24,6 +24,7 @@ use crate::contract::Contract;
 use crate::hazard::Monitor;
 use crate::ir::{Files, Ssa, Tracked, Updated};
 use crate::isa::{Extents, Inst, Marks};
+use crate::outcome::Remark;
 use permits::Permits;
 
 /// A function has no more values than this for what its calls and unknown code may write.
@@ -55,6 +56,7 @@ pub struct Editor<'a> {
     /// The name under which edits are recorded.
     pub pass: &'static str,
     pub records: Vec<Record<'a>>,
+    pub remarks: Vec<Remark>,
     /// The instructions in and around each transaction so far, which may be open to further edits.
     pub neighbours: Vec<InstId>,
     /// Since the last [`Editor::rebuild`], a pass has wanted a register that it could have spent.
@@ -85,6 +87,7 @@ impl<'a> Editor<'a> {
             ssa,
             pass: "",
             records: Vec::new(),
+            remarks: Vec::new(),
             neighbours: Vec::new(),
             lacks_registers: Cell::new(false),
             extents: OnceCell::new(),
@@ -101,6 +104,7 @@ impl<'a> Editor<'a> {
     /// be, or two equal values with different terms.
     pub fn rebuild(&mut self) {
         self.settle_hazards();
+        self.remarks.clear();
         self.lacks_registers.set(false);
         self.extents.take();
         let tracked = Tracked::new(self.ssa.contract, self.ssa.code.insts(), self.files);
@@ -134,6 +138,20 @@ impl<'a> Editor<'a> {
     /// Each instruction may be named by one change at most.
     pub fn apply(&mut self, changes: Vec<Change>) -> bool {
         self.apply_within(changes, Cost::default())
+    }
+
+    /// The same, unless the padding would leave no slot saved.
+    pub fn apply_for_gain(&mut self, changes: Vec<Change>) -> bool {
+        self.apply_within(changes, Cost { slots: -1, ..Cost::default() })
+    }
+
+    /// Says why the code at an instruction stays as it is. It is forgotten at the next rebuild.
+    pub fn remark(&mut self, id: InstId, reason: &'static str) {
+        self.remarks.push(Remark { line: self.ssa.inst(id).line, pass: self.pass, reason });
+    }
+
+    pub fn has_delay_hints(&self) -> bool {
+        self.permits.has_delay_hints
     }
 
     /// The same for changes that may cost as much as `allowance`.

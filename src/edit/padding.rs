@@ -3,6 +3,7 @@
 use super::{Change, Cost, Editor, cost};
 use crate::cfg::{Code, InstId, Place};
 use crate::hazard::{Hazard, Monitor, Padding, Reserved};
+use crate::isa::{Class, Marks};
 
 impl Editor<'_> {
     pub(super) fn monitor(&self) -> &Monitor {
@@ -48,21 +49,24 @@ impl Editor<'_> {
         }
     }
 
-    /// Whether deleting some padding opens a hazard, and whether it would have in the input.
-    /// Padding that an edit added had its cause.
-    pub fn has_lost_its_cause(&mut self, padding: &[InstId]) -> bool {
-        fn is_needed(code: &mut Code, monitor: &mut Monitor, padding: &[InstId]) -> bool {
-            padding.iter().for_each(|&id| code.remove(id));
-            let is_needed = !monitor.check(code).is_empty();
-            code.roll_back();
-            monitor.discard();
-            is_needed
-        }
+    /// Whether it is padding that waits for nothing but registers, and that an edit may touch.
+    pub fn is_plain_padding(&self, id: InstId) -> bool {
+        let inst = self.ssa.inst(id);
+        inst.class() == Class::Padding
+            && !inst.marks.contains(Marks::FROZEN)
+            && (inst.nop_states().is_some() || inst.waits_only_for_scalar_results())
+    }
+
+    /// Whether deleting some padding would open a hazard.
+    pub fn is_needed(&mut self, padding: &[InstId]) -> bool {
         self.monitor();
         let monitor = self.monitor.get_mut().expect("just started");
-        if is_needed(&mut self.ssa.code, monitor, padding) {
-            return false;
-        }
+        opens_a_hazard(&mut self.ssa.code, monitor, padding)
+    }
+
+    /// Whether it would have in the input. Padding for which no rule gives a reason must stay: its
+    /// author may know something that we do not. Padding that an edit added had its cause.
+    pub fn had_a_known_cause(&mut self, padding: &[InstId]) -> bool {
         let (input, contract) = (self.ssa.code.input, self.ssa.contract);
         let given: Vec<_> = padding.iter().copied().filter(|id| id.index() < input.len()).collect();
         given.is_empty() || {
@@ -71,7 +75,15 @@ impl Editor<'_> {
                 let monitor = Monitor::new(&code, contract.target, contract.kernel);
                 (code, monitor)
             });
-            is_needed(code, monitor, &given)
+            opens_a_hazard(code, monitor, &given)
         }
     }
+}
+
+fn opens_a_hazard(code: &mut Code, monitor: &mut Monitor, deleted: &[InstId]) -> bool {
+    deleted.iter().for_each(|&id| code.remove(id));
+    let opens_one = !monitor.check(code).is_empty();
+    code.roll_back();
+    monitor.discard();
+    opens_one
 }

@@ -46,7 +46,7 @@ mod windows;
 use std::ops::RangeInclusive;
 
 use crate::cfg::{Code, InstId};
-use crate::isa::{Inst, Target, UnitSet};
+use crate::isa::{Inst, LaneOperation, Meaning, Reg, Target, Unit, UnitSet, Value};
 use code::{HazardCode, traits_by_id};
 use context::Context;
 use finding::{Allowed, merge_alike};
@@ -68,6 +68,20 @@ pub fn scan(insts: &[Inst], target: Target, kernel: bool) -> Vec<Hazard> {
     let traits = traits_by_id(insts);
     let context = Context::new(insts, &traits, target, kernel);
     find_all(HazardCode::new(&code, &traits, &context))
+}
+
+/// What must come between a vector add that writes a carry and the next one, which reads it.
+pub fn between_carries(target: Target) -> Cure {
+    let link = |mask: Reg| {
+        let (word, mask) = (Value::Reg(Reg::single(Unit::V0)), Value::Reg(mask));
+        Inst::computing(target, Meaning::lanes(LaneOperation::Add), &[word, mask, word, word, mask])
+    };
+    let masks = [target.vcc(), Reg::new(Unit(0), target.mask_units())];
+    let cures = masks.into_iter().filter_map(link).filter_map(|link| {
+        let hazards = scan(&[link.clone(), link], target, true);
+        hazards.iter().find(|hazard| hazard.then.is_some()).map(|hazard| hazard.cure)
+    });
+    cures.reduce(Cure::and).unwrap_or(Cure::None)
 }
 
 /// The hazards of `after` that `before` does not have, or has with a smaller shortfall or fewer

@@ -133,6 +133,11 @@ impl Inst {
         used + distinct.len() <= if has_one_slot { 1 } else { 2 }
     }
 
+    /// Whether its result lies on a source that it may not have read by then. Some compilers do that.
+    pub fn may_spoil_its_sources(&self, target: Target) -> bool {
+        self.overwritten_sources(target).next().is_some()
+    }
+
     pub(super) fn overlaps_only_as(&self, old: &Inst, target: Target) -> bool {
         let is_as_before = |index: usize| old.operands.get(index) == self.operands.get(index);
         self.overwritten_sources(target).all(|source| {

@@ -56,7 +56,22 @@ impl LaneOperation {
     }
 }
 
+impl Value {
+    /// Whether it is a small integer, which every encoding has room for.
+    pub fn is_inline_integer(self) -> bool {
+        let Value::Const([low, high]) = self else { return false };
+        let number = i64::from(low as i32);
+        super::constant::INLINE_INTEGERS.contains(&number)
+            && (high == 0 || number >> 32 == i64::from(high as i32))
+    }
+}
+
 impl Opcode {
+    /// Whether it is an SDWA form, which takes and gives parts of registers.
+    pub fn picks_parts(&self) -> bool {
+        self.format == Format::Sdwa
+    }
+
     /// Whether it is `s_set_vgpr_msb`, which decides what the vector operands after it name.
     pub fn selects_vector_banks(&self) -> bool {
         self.format == Format::Sopp && self.name == "s_set_vgpr_msb"
@@ -72,6 +87,11 @@ impl Target {
     /// Whether it has a vector add that writes no carry.
     pub fn adds_without_carry(self) -> bool {
         self.generation >= Generation::Gfx9
+    }
+
+    /// Whether a carry that nothing reads can be written to `null`.
+    pub fn can_drop_masks(self) -> bool {
+        self.generation >= Generation::Gfx101
     }
 
     /// Whether each write of an SGPR needs a wait, once a vector instruction has read its pair.

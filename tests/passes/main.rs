@@ -1,6 +1,7 @@
 //! The passes, on the cases in `testdata/passes` and on the compiler output in `testdata/listings`.
 
 mod cases;
+mod kernels;
 mod listings;
 
 use std::path::{Path, PathBuf};

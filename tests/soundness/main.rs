@@ -10,6 +10,7 @@ mod known_faults;
 mod mutants;
 mod programs;
 mod random;
+mod sums;
 mod traps;
 mod unseen;
 mod vectors;

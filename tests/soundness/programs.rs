@@ -67,7 +67,7 @@ impl Machine {
         GENERATIONS.iter().enumerate().flat_map(machines).collect()
     }
 
-    fn since(self, generation: &str) -> bool {
+    pub fn since(self, generation: &str) -> bool {
         self.rank >= rank(generation)
     }
 
@@ -80,7 +80,27 @@ impl Machine {
         }
     }
 
-    fn spelling(self, name: &str) -> &'static str {
+    /// Whether it has `v_lshl_add_u64`.
+    pub fn adds_pairs(self) -> bool {
+        self.since("942") && !self.since("101") || self.since("125")
+    }
+
+    /// For a kernel whose code names no AGPR above `a15`, and no more VGPRs than `vgprs`.
+    pub fn descriptor(self, name: &str, vgprs: u32) -> String {
+        let (mut vectors, mut extra) = (vgprs.max(32), String::new());
+        if self.since("101") && !self.since("125") {
+            extra = format!("\t\t.amdhsa_wavefront_size32 {}\n", u8::from(self.lanes == 32));
+        } else if self.since("90a") && !self.since("101") {
+            (vectors, extra) = (vgprs + 16, format!("\t\t.amdhsa_accum_offset {vgprs}\n"));
+        }
+        let counts =
+            format!("\t\t.amdhsa_next_free_vgpr {vectors}\n\t\t.amdhsa_next_free_sgpr 34\n");
+        format!(
+            "\t.rodata\n\t.p2align 6\n\t.amdhsa_kernel {name}\n{counts}{extra}\t.end_amdhsa_kernel\n"
+        )
+    }
+
+    pub fn spelling(self, name: &str) -> &'static str {
         let by_lanes = |narrow, wide| if self.lanes == 32 { narrow } else { wide };
         match name {
             "w" => by_lanes("b32", "b64"),
@@ -99,6 +119,9 @@ impl Machine {
             "add_co" if self.since("9") => "v_add_co_u32",
             "add_co" if self.since("8") => "v_add_u32",
             "add_co" => "v_add_i32",
+            "sub_co" if self.since("9") => "v_sub_co_u32",
+            "sub_co" if self.since("8") => "v_sub_u32",
+            "sub_co" => "v_sub_i32",
             "addc" if self.since("101") => "v_add_co_ci_u32",
             "addc" if self.since("9") => "v_addc_co_u32",
             "addc" => "v_addc_u32",
@@ -195,22 +218,8 @@ impl Generator {
         });
         write!(self.text, ".L{name}_end:\n\t.size {name}, .L{name}_end-{name}\n").unwrap();
         if role == Role::Kernel {
-            self.descriptor(name);
+            self.text += &self.machine.descriptor(name, 16);
         }
-    }
-
-    fn descriptor(&mut self, name: &str) {
-        let extra = match self.machine {
-            machine if machine.since("125") => String::new(),
-            machine if machine.since("101") => {
-                format!("\t\t.amdhsa_wavefront_size32 {}\n", u8::from(machine.lanes == 32))
-            }
-            machine if machine.since("90a") => "\t\t.amdhsa_accum_offset 16\n".to_owned(),
-            _ => String::new(),
-        };
-        let counts = "\t\t.amdhsa_next_free_vgpr 32\n\t\t.amdhsa_next_free_sgpr 34\n";
-        write!(self.text, "\t.rodata\n\t.p2align 6\n\t.amdhsa_kernel {name}\n{counts}{extra}\t.end_amdhsa_kernel\n")
-            .unwrap();
     }
 
     /// Snippets among branches, loops and calls.

@@ -10,7 +10,7 @@ use super::*;
 pub const SECTIONS: &[&str] = &["scalar", "scalar", "carry", "carry", "vector", "memory"];
 
 /// Optimizes a listing and checks what needs no referee.
-fn settled(name: &str, text: &str, machine: Machine) -> String {
+pub fn settled(name: &str, text: &str, machine: Machine) -> String {
     let once = optimized(name, text, &options(machine));
     assert!(once.lines().count() < text.lines().count(), "{name}: nothing was removed");
     assert_eq!(verify(text, &once, &options(machine)).unwrap(), [], "{name}");
@@ -40,7 +40,7 @@ fn random_programs_are_proved_and_settle_in_one_run() {
 
 /// The listing with the padding and the waits that LLVM would give it. The referee cannot always
 /// tell a new hazard from an old one close by.
-fn padded(name: &str, text: &str, machine: Machine) -> String {
+pub fn padded(name: &str, text: &str, machine: Machine) -> String {
     let [path, _] = Case { name: name.to_owned(), texts: [text, ""], flags: Vec::new() }.save();
     let mut referee = Command::new(shared("referee/no-new-hazards"));
     let output = referee.arg(path).args(machine.referee_flags()).arg("--json").output().unwrap();

@@ -34,6 +34,12 @@ impl ListingRecord {
             let rewrites = std::mem::take(&mut function.rewrites);
             if detail >= Detail::Rewrites {
                 remarks.extend(rewrites.iter().map(|rewrite| explanation(&file, rewrite)));
+                remarks.extend(function.remarks.iter().map(|remark| {
+                    format!(
+                        "{file}:{}: {}: left alone: {}",
+                        remark.line, remark.pass, remark.reason
+                    )
+                }));
             }
             remarks.extend(reason(&file, function, detail));
         }
