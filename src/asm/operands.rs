@@ -219,8 +219,8 @@ fn constant<'a>(
     in_bars: bool,
 ) -> Result<Kind<'a>, Stop> {
     let mut ahead = *cursor;
-    if let Some(value) =
-        expression::literal(&mut ahead).filter(|_| matches!(ahead.peek(), 0 | b','))
+    if let Some(value) = expression::literal(&mut ahead)
+        && matches!(ahead.peek(), 0 | b',')
     {
         *cursor = ahead;
         return Ok(Kind::Number(Number::Int(value)));

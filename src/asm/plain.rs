@@ -11,7 +11,10 @@ use crate::isa::{
 #[inline]
 pub fn parse(text: &str, target: Target) -> Option<Inst> {
     // Memory instructions have modifiers, or at least are few.
-    let at = memchr::memchr(b' ', text.as_bytes()).filter(|_| text.starts_with(['v', 's']))?;
+    if !text.starts_with(['v', 's']) {
+        return None;
+    }
+    let at = memchr::memchr(b' ', text.as_bytes())?;
     let (stem, suffix) = Suffix::split(&text[..at]);
     let op = Table::of(target).spelled(stem).iter().find(|op| op.suffix == suffix)?;
     let is_arithmetic =
@@ -62,8 +65,11 @@ fn value(cursor: &mut Cursor, slot: &Slot, sgprs: u16, target: Target) -> Option
     let reg = match register::read_plain(cursor, sgprs) {
         Some(reg) => reg,
         None if matches!(cursor.peek(), b'0'..=b'9' | b'-') => {
+            if !slot.takes_any(Takes::CONSTANT) {
+                return None;
+            }
             let negative = pass(cursor, b"-").is_some();
-            let number = expression::literal(cursor).filter(|_| slot.takes_any(Takes::CONSTANT))?;
+            let number = expression::literal(cursor)?;
             let number = Number::Int(if negative { number.wrapping_neg() } else { number });
             return slot.bits_of(number, target).map(Value::constant);
         }

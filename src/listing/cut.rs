@@ -280,8 +280,9 @@ fn follow_references(
                 format!("the label {} is defined twice", quoted(key.name)),
             ));
         }
-        if let Some(index) =
-            piece_at(pieces, item.range.start).filter(|_| in_asm && scan.entries.contains(key.name))
+        if in_asm
+            && scan.entries.contains(key.name)
+            && let Some(index) = piece_at(pieces, item.range.start)
         {
             pieces[index].refuse(item.line, format!("its label {} is global", quoted(key.name)));
         }

@@ -19,12 +19,16 @@ pub fn target(part: &Part, directives: &[Statement], options: &Options) -> Resul
         .filter(|it| it.rest.starts_with('"'))
         .map(|it| (unquoted(it.rest), it.line))
         .collect();
-    ids.extend((ids.is_empty() && part.title.contains("-gfx")).then_some((part.title, part.line)));
+    if ids.is_empty() && part.title.contains("-gfx") {
+        ids.push((part.title, part.line));
+    }
     let versioned =
         directives.iter().find_map(|it| Some((processor_of_version(it.rest)?, it.line)));
-    ids.extend(
-        versioned.as_ref().filter(|_| ids.is_empty()).map(|(id, line)| (id.as_str(), *line)),
-    );
+    if ids.is_empty()
+        && let Some((id, line)) = &versioned
+    {
+        ids.push((id, *line));
+    }
 
     let Some(&(id, line)) = ids.first() else {
         let message = "the listing does not name its processor: give --mcpu, as in --mcpu gfx90a";

@@ -356,10 +356,12 @@ impl<'t> Scanner<'t> {
                 self.scan.fixed_places.push(StatementStart::of(statement))
             }
             ".endif" | ".endr" => {
-                let opener = self.open.pop().filter(|_| self.asm_line.is_none());
-                self.scan
-                    .expansions
-                    .extend(opener.map(|opener| opener.start..statement.range().end));
+                // Inline assembly is unknown code as a whole, whatever it expands to.
+                if let Some(opener) = self.open.pop()
+                    && self.asm_line.is_none()
+                {
+                    self.scan.expansions.push(opener.start..statement.range().end);
+                }
             }
             _ if word.starts_with(".if")
                 || matches!(&*word, ".rep" | ".rept" | ".irp" | ".irpc") =>

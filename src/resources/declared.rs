@@ -130,7 +130,7 @@ const VGPR_SPILLS: i64 = 2;
 
 /// Whether a register is the first that `.AMDGPU.config` sets for a function.
 pub fn starts_config(register: i64) -> bool {
-    STAGES.iter().any(|stage| stage.1 == register)
+    STAGES.iter().any(|&(_, rsrc1, ..)| rsrc1 == register)
 }
 
 /// Gives each function the records that speak of it.
@@ -155,7 +155,7 @@ pub fn add_metadata<'t, V: FieldValue<'t>>(
         let Some(name) = name else { continue };
         let sources = named.entry(name).or_default();
         sources.fields.0.extend(&record.fields.0);
-        if let Some(&(_, rsrc1, control, bit)) = STAGES.iter().find(|stage| stage.0 == record.key)
+        if let Some(&(_, rsrc1, control, bit)) = STAGES.iter().find(|&&(key, ..)| key == record.key)
             && let Some(&value) = registers.get(&rsrc1)
         {
             sources.registers.push((rsrc1, value));
@@ -268,8 +268,10 @@ impl<'t, V: FieldValue<'t>> Sources<'t, V> {
             declared.allocated_vgprs = Some(exact.filter(agrees).unwrap_or(vgprs));
         }
         let total_vgprs = total_vgprs.or(declared.allocated_vgprs);
-        let below_agprs =
-            declared.accum_offset.filter(|_| target.has_unified_vgprs()).unwrap_or(u32::MAX);
+        let below_agprs = match declared.accum_offset {
+            Some(offset) if target.has_unified_vgprs() => offset,
+            _ => u32::MAX,
+        };
         declared.vgprs = declared.vgprs.or(total_vgprs.map(|total| total.min(below_agprs)));
         declared.preloaded_sgprs = self.is_kernel.then(|| self.preloaded_sgprs(&mut evaluate));
         self.add_registers(&mut declared, target, evaluate);

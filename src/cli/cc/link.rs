@@ -78,7 +78,8 @@ impl Build<'_> {
             || Job::from_iter([&wrapper.words[0], "--help"])
                 .answer()
                 .is_some_and(|help| help.contains("--device-compiler"));
-        let Some(linker) = device_linker(wrapper, &clang).filter(|_| takes_option) else {
+        let linker = if takes_option { device_linker(wrapper, &clang) } else { None };
+        let Some(linker) = linker else {
             let why = "this clang-linker-wrapper cannot be given another linker";
             warn_of_unoptimized(&lineage.source, why, "build with --no-offload-new-driver");
             return wrapper.run();
@@ -167,7 +168,7 @@ impl<'a> Attempt<'a> {
     ) -> Result<Vec<Candidate>, Setback> {
         let listings = self.generate()?;
         let has_code = |listing: &DeviceListing| listing.text.contains("@function");
-        let mut parts = (listings.iter().filter(|it| has_code(it)).count() > 1).then_some(1..);
+        let is_partitioned = listings.iter().filter(|it| has_code(it)).count() > 1;
         let mut optimized = Vec::new();
         let mut relink = without_bitcode(self.link, self.inputs);
         for (index, mut listing) in listings.into_iter().enumerate() {
@@ -175,7 +176,7 @@ impl<'a> Attempt<'a> {
             let object = source.with_extension("o").display().to_string();
             let assembler = assembler(clang, &listing, &source)?.with_output(&object);
             let text = if has_code(&listing) {
-                listing.part = parts.as_mut().and_then(Iterator::next);
+                listing.part = is_partitioned.then_some(optimized.len() + 1);
                 optimized.push(build.optimize(listing, lineage));
                 &optimized[optimized.len() - 1].text
             } else {
@@ -213,7 +214,7 @@ impl<'a> Attempt<'a> {
         let saves_temps = options().any(|option| option.contains("save-temps"));
         for file in files_named(self.folder, &stem) {
             let ending = file.display().to_string().split_off(output.len());
-            if let Some(product) = self.link.output().filter(|_| saves_temps) {
+            if saves_temps && let Some(product) = self.link.output() {
                 fs::copy(&file, format!("{product}{ending}")).map_err(Setback::new)?;
             }
             // Until LLVM 17 a listing's name ends in its number alone.

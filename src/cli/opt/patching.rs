@@ -71,7 +71,10 @@ impl FilePatcher {
             Err(ObjectFault::Unsupported(reason)) => {
                 results.iter_mut().flatten().for_each(|it| it.abandon(Status::Skipped, &reason));
             }
-            Err(fault) => self.loaded.gaps.add_fault(&group[0].0, fault),
+            Err(fault) => {
+                let (first_name, _) = &group[0];
+                self.loaded.gaps.add_fault(first_name, fault);
+            }
         }
         for ((name, _), result) in group.iter().zip(results) {
             match result {

@@ -103,9 +103,8 @@ fn runs<'t>(lines: impl Lines<'t>) -> Vec<RunLine> {
 /// `None` if the text is not a test, or has code of its own and no prefix was asked for.
 pub fn read<'t>(lines: impl Lines<'t>, options: &Options) -> Result<Option<Plain>, Error> {
     let is_code = |text: &str| {
-        mnemonic(text)
-            .or_else(|| mnemonic(text.split_once(':')?.1.trim()).filter(|_| check(text).is_none()))
-            .is_some()
+        let after_label = text.split_once(':').and_then(|(_, rest)| mnemonic(rest.trim()));
+        mnemonic(text).is_some() || after_label.is_some() && check(text).is_none()
     };
     if options.prefix.is_none()
         && lines.clone().any(|line| !line.text.starts_with([';', '#', '/']) && is_code(line.text))
@@ -170,7 +169,7 @@ pub fn read<'t>(lines: impl Lines<'t>, options: &Options) -> Result<Option<Plain
 fn rows<'t>(lines: impl Lines<'t>, prefix: &str, runs: &[&RunLine]) -> Rows<'t> {
     let mut rows = Rows::default();
     let gap = |rows: &mut Rows, line| {
-        if rows.rows.last().is_none_or(|last| last.0 != GAP) {
+        if rows.rows.last().is_none_or(|&(last, _)| last != GAP) {
             rows.rows.push((GAP, line));
         }
     };
@@ -185,7 +184,9 @@ fn rows<'t>(lines: impl Lines<'t>, prefix: &str, runs: &[&RunLine]) -> Rows<'t> 
             .or(Some(text).filter(|it| !it.contains(' ')))
             .filter(|it| kind == "LABEL" && !it.starts_with(".L") && !it.starts_with("BB"));
         let is_shared = runs.iter().any(|run| run.uses(other));
-        if let Some(name) = name.filter(|_| other == prefix || is_shared) {
+        if let Some(name) = name
+            && (other == prefix || is_shared)
+        {
             rows.rows.push((ExcerptRow::Function(name.trim_end_matches(':')), line.number));
             elsewhere = None;
         } else if other != prefix {
@@ -274,6 +275,9 @@ fn processor_in(prefix: &str) -> Option<String> {
         let family = FAMILIES
             .iter()
             .find(|(name, _)| word == *name || name.len() > 2 && word.starts_with(name));
-        exact.map(|target| target.name).or(family.map(|family| family.1)).map(str::to_owned)
+        exact
+            .map(|target| target.name)
+            .or(family.map(|&(_, processor)| processor))
+            .map(str::to_owned)
     })
 }

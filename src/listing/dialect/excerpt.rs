@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{InputLine, Plain, branch, code, is_last, label, mnemonic};
+use super::{InputLine, Plain, branch_target, code, is_last, label, mnemonic};
 use crate::asm::directives::data_size;
 use crate::asm::implied_lanes;
 use crate::asm::lexer::UNKNOWN;
@@ -62,14 +62,14 @@ impl<'t> Rows<'t> {
 
     /// Writes them as one part.
     pub fn write(&self, header: Header, target: Option<(&str, Target)>, plain: &mut Plain) {
-        let first = self.rows.first().map_or(1, |row| row.1);
+        let first = self.rows.first().map_or(1, |&(_, line)| line);
         plain.open_part(first, header);
         if let Some((id, _)) = target {
             plain.push(first, ["\t.amdgcn_target \"", id, "\""]);
         }
-        let functions = self.functions(target.map(|it| it.1));
+        let functions = self.functions(target.map(|(_, target)| target));
         for (index, &rows) in functions.iter().enumerate() {
-            let (name, line) = match *rows.iter().find(|row| row.0 != GAP).unwrap_or(&rows[0]) {
+            let (name, line) = match *rows.iter().find(|(row, _)| *row != GAP).unwrap_or(&rows[0]) {
                 (ExcerptRow::Function(name), line) => (unquoted(name).to_owned(), line),
                 (_, line) => {
                     (if index == 0 { NAMELESS.to_owned() } else { format!("(line {line})") }, line)
@@ -77,7 +77,7 @@ impl<'t> Rows<'t> {
             };
             let is_bare = name == NAMELESS
                 && functions.len() == 1
-                && !rows.iter().any(|row| matches!(row.0, ExcerptRow::Label(_)));
+                && !rows.iter().any(|(row, _)| matches!(row, ExcerptRow::Label(_)));
             if !is_bare {
                 plain.open_function(line, &name);
             }
@@ -111,7 +111,7 @@ impl<'t> Rows<'t> {
             }
         }
         starts.push(self.rows.len());
-        let has_code = |row: &(ExcerptRow, u32)| matches!(row.0, ExcerptRow::Instruction(_));
+        let has_code = |(row, _): &(ExcerptRow, u32)| matches!(row, ExcerptRow::Instruction(_));
         starts
             .windows(2)
             .map(|pair| &self.rows[pair[0]..pair[1]])
@@ -123,9 +123,12 @@ impl<'t> Rows<'t> {
 /// An unseen branch may land on any label, and a seen one may go to unseen code, so unknown code
 /// stands in both places too.
 fn write_code(rows: &[(ExcerptRow, u32)], plain: &mut Plain) {
-    let labels: FxHashSet<_> =
-        rows.iter().map(|row| row.0).filter(|row| matches!(row, ExcerptRow::Label(_))).collect();
-    let has_gaps = rows.iter().any(|row| matches!(row.0, ExcerptRow::Unknown(_)));
+    let labels: FxHashSet<_> = rows
+        .iter()
+        .map(|&(row, _)| row)
+        .filter(|row| matches!(row, ExcerptRow::Label(_)))
+        .collect();
+    let has_gaps = rows.iter().any(|(row, _)| matches!(row, ExcerptRow::Unknown(_)));
     let (mut is_running, mut is_unknown) = (false, false);
     for &(row, line) in rows {
         let mut unknown = |text: &str, plain: &mut Plain| {
@@ -148,8 +151,8 @@ fn write_code(rows: &[(ExcerptRow, u32)], plain: &mut Plain) {
                 }
             }
             ExcerptRow::Instruction(text) => {
-                if branch(text)
-                    .is_some_and(|(_, target)| !labels.contains(&ExcerptRow::Label(target)))
+                if branch_target(text)
+                    .is_some_and(|target| !labels.contains(&ExcerptRow::Label(target)))
                 {
                     unknown("", plain);
                 }
@@ -162,8 +165,7 @@ fn write_code(rows: &[(ExcerptRow, u32)], plain: &mut Plain) {
 
 /// Reads numbered lines of plain assembly.
 pub fn read(lines: &[InputLine], options: &Options, plain: &mut Plain) -> Result<(), Error> {
-    let targets: FxHashSet<_> =
-        lines.iter().filter_map(|line| Some(branch(line.text)?.1)).collect();
+    let targets: FxHashSet<_> = lines.iter().filter_map(|line| branch_target(line.text)).collect();
     let is_function =
         |name: &&str| !name.starts_with('.') && !name.starts_with("BB") && !targets.contains(name);
     let mut rows = Rows::default();

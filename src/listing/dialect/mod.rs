@@ -246,3 +246,7 @@ fn branch(text: &str) -> Option<(&str, &str)> {
     let target = last_operand(&text[word.len()..]);
     Some((text.strip_suffix(target)?, target))
 }
+
+fn branch_target(text: &str) -> Option<&str> {
+    branch(text).map(|(_, target)| target)
+}

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{InputLine, Lines, Plain, branch, code, is_last, mnemonic};
+use super::{InputLine, Lines, Plain, branch, branch_target, code, is_last, mnemonic};
 use crate::asm::expression::number;
 use crate::asm::text::last_operand;
 use crate::isa;
@@ -50,8 +50,7 @@ pub fn read<'t>(lines: impl Lines<'t>, object: Option<&ObjectFacts>) -> Option<P
     let is_code =
         |text: &str| mnemonic(text).is_some() || text == "..." || text.starts_with(".long");
     lines.clone().find(|line| mnemonic(line.text).is_some())?;
-    let targets: FxHashSet<_> =
-        lines.clone().filter_map(|line| Some(branch(line.text)?.1)).collect();
+    let targets: FxHashSet<_> = lines.clone().filter_map(|line| branch_target(line.text)).collect();
     let lines: Vec<_> =
         lines.filter(|line| heading(line.text).is_some() || is_code(line.text)).collect();
     let is_inner = |name: &str| {
@@ -240,7 +239,7 @@ fn landings(lines: &[InputLine], by_address: &FxHashMap<u64, usize>) -> Vec<Opti
     let by_name: FxHashMap<_, _> =
         indexed.filter_map(|(index, line)| Some((heading(line.text)?, index))).collect();
     let landing = |line: &InputLine| {
-        let target = branch(line.text)?.1;
+        let target = branch_target(line.text)?;
         let Some(dwords) = number(target) else { return by_name.get(target) };
         by_address.get(&address(line.text)?.checked_add_signed(4 + 4 * i64::from(dwords as i16))?)
     };
