@@ -2,6 +2,7 @@
 //! effect at once or not at all. A pass need only be a good guesser: the editor refuses what would
 //! change a value or open a hazard. `docs/passes.md` has examples.
 
+mod control;
 mod local;
 mod rename;
 mod rounds;
@@ -11,6 +12,7 @@ pub use rounds::run_rounds;
 
 use crate::cfg::InstId;
 use crate::edit::Editor;
+use crate::ir::Reliance;
 use crate::resources::Declared;
 
 /// What a pass is to look at.
@@ -40,10 +42,16 @@ pub struct Pass {
     run: fn(&mut Editor, &Work),
 }
 
+/// What terms may rest on. If one pass needs to know of branches, all get to know.
+pub fn reliance(passes: &[&Pass]) -> Reliance {
+    let is_control = |pass: &&Pass| control::PASSES.iter().any(|it| it.name == pass.name);
+    if passes.iter().any(is_control) { Reliance::Branches } else { Reliance::Values }
+}
+
 /// In the order in which they run. The list is gone through until nothing changes, which happens
 /// because every edit lowers the count of instructions, their weight, their bytes, their depth in
 /// loops or the highest register, and raises none that comes before.
-pub const PASSES: [Pass; 16] = [
+pub const PASSES: &[Pass] = &[
     Pass {
         name: "dead-code",
         purpose: "deletes scalar instructions whose results are never read",
@@ -54,6 +62,10 @@ pub const PASSES: [Pass; 16] = [
         purpose: "deletes instructions whose results are already there",
         run: local::redundant_moves::run,
     },
+    control::MASKS,
+    control::CONDITIONS,
+    control::BRANCHES,
+    control::SKIPS,
     Pass {
         name: "sums",
         purpose: "regroups multi-word sums and products into carry chains",

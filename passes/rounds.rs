@@ -2,7 +2,8 @@
 //!
 //! A whole round shows each pass the whole function. Short rounds then show it only what lies near
 //! the latest edits. The last round is a whole one, on values built afresh, and changes nothing:
-//! that is just what a second run would do, so a second run finds nothing.
+//! that is just what a second run would do, so a second run finds nothing. A round ends early
+//! once a pass has sent control another way, as the values must then be built afresh.
 
 use super::{Pass, Work};
 use crate::cfg::InstId;
@@ -14,8 +15,8 @@ use crate::resources::Declared;
 /// Each pass may take this many steps on a function, and so many more for each instruction.
 const STEPS_PER_FUNCTION: usize = 2_000_000;
 const STEPS_PER_INSTRUCTION: usize = 100;
-/// Compiler output takes two or three.
-const MAX_WHOLE_ROUNDS: usize = 16;
+/// Compiler output takes two or three, and a few more that end early.
+const MAX_WHOLE_ROUNDS: usize = 32;
 
 /// Optimizes a function. If work ran out before it was done, says where.
 pub fn run_rounds(editor: &mut Editor, passes: &[&Pass], declared: &Declared) -> Option<String> {
@@ -23,7 +24,7 @@ pub fn run_rounds(editor: &mut Editor, passes: &[&Pass], declared: &Declared) ->
     let mut budgets: Vec<Budget> = passes.iter().map(|_| Budget::new(steps)).collect();
     let mut run_round = |editor: &mut Editor, ids: &[InstId], is_whole: bool| {
         for (pass, budget) in passes.iter().zip(&mut budgets) {
-            if budget.spend(ids.len() / 8) {
+            if !editor.is_rerouted() && budget.spend(ids.len() / 8) {
                 editor.pass = pass.name;
                 std::mem::swap(budget, &mut editor.ssa.budget);
                 (pass.run)(editor, &Work { ids, is_whole, declared });
@@ -41,11 +42,11 @@ pub fn run_rounds(editor: &mut Editor, passes: &[&Pass], declared: &Declared) ->
         let reachable = code.flow.order.iter().flat_map(|&block| code.ids_in(block));
         let ids: Vec<_> = reachable.filter(|&id| is_of_interest(&editor.ssa, id)).collect();
         run_round(editor, &ids, true);
-        has_settled = editor.neighbours.is_empty();
+        has_settled = editor.neighbours.is_empty() && !editor.is_rerouted();
         if has_settled {
             break;
         }
-        while !editor.neighbours.is_empty() {
+        while !editor.neighbours.is_empty() && !editor.is_rerouted() {
             let (mut ids, ssa) = (std::mem::take(&mut editor.neighbours), &editor.ssa);
             ids.retain(|&id| !ssa.code.is_removed(id) && is_of_interest(ssa, id));
             let rank = |id| ssa.code.flow.rank(ssa.code.block(id));
@@ -54,7 +55,6 @@ pub fn run_rounds(editor: &mut Editor, passes: &[&Pass], declared: &Declared) ->
             run_round(editor, &ids, false);
         }
     }
-    editor.pass = "delay-hints";
     editor.update_hints();
 
     let spent = passes.iter().zip(&budgets).filter(|(_, budget)| budget.is_spent());

@@ -9,7 +9,7 @@ use crate::counts::{Footprint, Footprints, adjust_counts};
 use crate::edit::{Editor, Record};
 use crate::isa::{Class, Inst, Target};
 use crate::listing::{Body, Function, Listing};
-use crate::passes::{PASSES, Pass, run_rounds};
+use crate::passes::{PASSES, Pass, reliance, run_rounds};
 use crate::verify::{Version, prove};
 use crate::{Counts, Error, Optimized, Options, Outcome, Rewrite, Status};
 
@@ -111,7 +111,7 @@ fn function_of(
 
     let text = {
         let arena = Arena::new();
-        let Some(mut editor) = Editor::new(&contract, &body.insts, &arena) else {
+        let Some(mut editor) = Editor::new(&contract, &body.insts, &arena, reliance(passes)) else {
             let reason = Some("it has too many calls or too much unknown code to follow".into());
             return Ok(kept(Outcome { reason, ..outcome }));
         };
@@ -179,7 +179,7 @@ fn is_unsettled(
         return Ok(false);
     }
     let arena = Arena::new();
-    Ok(Editor::new(&later, &result.insts, &arena).is_some_and(|mut editor| {
+    Ok(Editor::new(&later, &result.insts, &arena, reliance(passes)).is_some_and(|mut editor| {
         run_rounds(&mut editor, passes, &function.declared);
         !editor.records.is_empty()
     }))

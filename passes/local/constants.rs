@@ -4,6 +4,7 @@
 //! s_mov_b32 s4, 0x1234        ; s_movk_i32 s4, 0x1234
 //! s_mov_b32 s5, 0x80000000    ; s_brev_b32 s5, 1
 //! s_cmp_lt_u32 s6, 0x100      ; s_cmpk_lt_u32 s6, 0x100
+//! s_or_b32 s7, s7, 0x10000    ; s_bitset1_b32 s7, 16
 //! ```
 
 use smallvec::{SmallVec, smallvec};
@@ -13,14 +14,14 @@ use super::select::Selector;
 use crate::cfg::InstId;
 use crate::edit::{Change, Editor};
 use crate::ir::Viewpoint;
-use crate::isa::{Inst, Meaning, Operation, Sign, Target, Value};
+use crate::isa::{Inst, Logic, Meaning, Operation, Sign, Target, Unit, Value};
 use crate::passes::Work;
 
 /// The size of a scalar instruction without a literal.
 const SHORT: u8 = 4;
 
 pub fn run(editor: &mut Editor, work: &Work) {
-    work.each(editor, shorten);
+    work.each(editor, |editor, id| shorten(editor, id).or_else(|| move_if_not(editor, id)));
 }
 
 fn shorten(editor: &mut Editor, id: InstId) -> Option<()> {
@@ -34,11 +35,36 @@ fn shorten(editor: &mut Editor, id: InstId) -> Option<()> {
     let mut selector = Selector::new(ssa, terms, Viewpoint::before(id));
     let new = shorter.find(|new| {
         new.size < old.size
-            && new.writes == old.writes
+            && old.writes.covers(new.writes)
             && !wanted.is_empty()
             && selector.reads_of(std::slice::from_ref(new), &wanted).is_some()
     })?;
     editor.apply(vec![Change::Replace(id, new)]).then_some(())
+}
+
+/// Inverts the compare of a select that keeps its register if SCC is 1.
+///
+/// ```text
+/// s_cmp_lg_u32 s7, 3             ; s_cmp_eq_u32 s7, 3
+/// s_cselect_b32 s6, s6, 0x3e8    ; s_cmovk_i32 s6, 0x3e8
+/// ```
+fn move_if_not(editor: &mut Editor, id: InstId) -> Option<()> {
+    let ssa = &editor.ssa;
+    let old = ssa.inst(id);
+    if old.size <= SHORT || old.op.meaning?.operation != Operation::Select {
+        return None;
+    }
+    let [to, kept, constant] = [0, 1, 2].map(|index| old.operands[index].value);
+    let move_if = Inst::computing(ssa.target, Meaning::narrow(Operation::MoveIf), &[to, constant])?;
+    let scc = ssa.input_in(id, Unit::SCC)?;
+    if to != kept || move_if.size > SHORT || ssa.graph.uses(scc).count() > 1 {
+        return None;
+    }
+    let compare = ssa.maker(scc)?;
+    let inverted = ssa.inst(compare).opposite_compare(ssa.target)?;
+    editor
+        .apply(vec![Change::Replace(compare, inverted), Change::Replace(id, move_if)])
+        .then_some(())
 }
 
 /// Instructions that may do the same.
@@ -63,7 +89,17 @@ fn spellings(inst: &Inst, target: Target) -> Option<SmallVec<[Option<Inst>; 3]>>
             }
         }
         // These have a form that takes its first source from its result's register.
-        Operation::AddSigned | Operation::Mul => found.push(spell(operation, &[bits])),
+        Operation::Mul => found.push(spell(operation, &[bits])),
+        Operation::AddSigned | Operation::Add(false) => {
+            found.push(spell(Operation::AddSigned, &[bits]));
+        }
+        Operation::Select => found.push(spell(Operation::MoveIf, &[bits])),
+        Operation::Logic(Logic::Or) => {
+            found.push(spell(Operation::SetBit(true), &[bits.trailing_zeros().into()]));
+        }
+        Operation::Logic(Logic::And) => {
+            found.push(spell(Operation::SetBit(false), &[bits.trailing_ones().into()]));
+        }
         // The sign decides how 16 bits are extended, and for equality nothing else.
         Operation::Compare(relation, _) => {
             let signs = [Sign::Unsigned, Sign::Signed];

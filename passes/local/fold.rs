@@ -14,11 +14,11 @@ use std::cmp::Reverse;
 use smallvec::{SmallVec, smallvec};
 
 use super::select::{Selector, Sequence};
-use super::{Binding, bindings_read, freed_by};
-use crate::algebra::{Prim, Terms};
+use super::{Binding, bindings_read, compares, freed_by};
+use crate::algebra::Terms;
 use crate::cfg::{InstId, Place};
 use crate::edit::{Change, Cost, Editor};
-use crate::ir::{Ssa, Use, Viewpoint};
+use crate::ir::{Ssa, Viewpoint};
 use crate::isa::{Inst, Meaning, Operation, Reg, Unit, UnitSet};
 use crate::passes::Work;
 
@@ -36,43 +36,8 @@ pub fn run(editor: &mut Editor, work: &Work) {
         if ssa.inst(id).op.meaning.is_none() || !ssa.is_pure(id) || ssa.is_move(id) {
             return None;
         }
-        invert_selects(editor, id).or_else(|| replace(editor, id))
+        compares::drop_compare(editor, id).or_else(|| replace(editor, id))
     });
-}
-
-/// Drops a compare that only inverts SCC, and has the selects that read it swap their operands.
-///
-/// ```text
-/// s_and_b32 s0, s1, s2
-/// s_cmp_eq_u32 s0, 0          ; removed
-/// s_cselect_b32 s3, s4, s5    ; s_cselect_b32 s3, s5, s4
-/// ```
-fn invert_selects(editor: &mut Editor, id: InstId) -> Option<()> {
-    let Editor { ssa, terms, .. } = &*editor;
-    if ssa.inst(id).writes != UnitSet::SCC {
-        return None;
-    }
-    let result = ssa.result_in(id, Unit::SCC)?;
-    let is_select = |found: Use| {
-        let meaning = found.inst().and_then(|user| ssa.inst(user).op.meaning);
-        meaning.is_some_and(|meaning| meaning.operation == Operation::Select)
-    };
-    if !ssa.graph.uses(result).all(is_select) {
-        return None;
-    }
-    let (later, earlier) = (ssa.term(result), ssa.term_at(Unit::SCC, Viewpoint::before(id))?);
-    // Only a plain negation: a select on any other form of it would no longer be the same term.
-    let negates = |one, other| terms.with_constant(Prim::Xor, one) == Some((other, 1));
-    if !negates(earlier, later) && !negates(later, earlier) {
-        return None;
-    }
-    let mut changes = vec![Change::Delete(id)];
-    for user in ssa.graph.uses(result).filter_map(Use::inst) {
-        let select = ssa.inst(user);
-        let swapped = [(1, select.operands[2].value), (2, select.operands[1].value)];
-        changes.push(Change::Replace(user, select.with(ssa.target, &swapped)?));
-    }
-    editor.apply(changes).then_some(())
 }
 
 fn replace(editor: &mut Editor, id: InstId) -> Option<()> {
@@ -93,7 +58,10 @@ fn replace(editor: &mut Editor, id: InstId) -> Option<()> {
         let view = Viewpoint { place: Place::Before(id), without: &without };
         let mut selector = Selector::new(ssa, terms, view);
         for sequence in suggestions(&mut selector, &wanted) {
-            let is_lighter = sequence.len() == 1 && weight(&sequence[0]) < weight(old);
+            // Most restores of `exec` could be moves, which would only lengthen the diff.
+            let is_lighter = sequence.len() == 1
+                && weight(&sequence[0]) < weight(old)
+                && !sequence[0].writes.intersects(UnitSet::EXEC);
             if !is_lighter && freeable.is_empty() {
                 continue;
             }

@@ -1,5 +1,6 @@
 //! The passes that change an instruction or two, and leave every value in its register.
 
+mod compares;
 pub mod constants;
 pub mod dead_code;
 pub mod fold;
@@ -7,7 +8,7 @@ pub mod forward;
 pub mod padding;
 pub mod pair;
 pub mod redundant_moves;
-mod select;
+pub(super) mod select;
 
 use smallvec::{SmallVec, smallvec};
 
@@ -21,12 +22,12 @@ const MAX_FREED: usize = 8;
 
 /// That a unit holds a term, or is to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Binding {
-    unit: Unit,
-    term: Term,
+pub(super) struct Binding {
+    pub unit: Unit,
+    pub term: Term,
 }
 
-type Bindings = SmallVec<[Binding; 4]>;
+pub(super) type Bindings = SmallVec<[Binding; 4]>;
 
 impl Binding {
     fn of(ssa: &Ssa, value: ValueId) -> Binding {
@@ -35,7 +36,7 @@ impl Binding {
 }
 
 /// The results of an instruction that are read, in the order of their units.
-fn bindings_read(ssa: &Ssa, id: InstId) -> Bindings {
+pub(super) fn bindings_read(ssa: &Ssa, id: InstId) -> Bindings {
     let read = ssa.read_results(id).into_iter();
     let mut bindings: Bindings = read.map(|value| Binding::of(ssa, value)).collect();
     bindings.sort_unstable_by_key(|binding| binding.unit);
@@ -44,7 +45,7 @@ fn bindings_read(ssa: &Ssa, id: InstId) -> Bindings {
 
 /// The instructions that would have no reader left, if `id` read `still_read` and nothing else.
 /// The nearest come first.
-fn freed_by(ssa: &Ssa, id: InstId, still_read: &[Binding]) -> SmallVec<[InstId; 4]> {
+pub(super) fn freed_by(ssa: &Ssa, id: InstId, still_read: &[Binding]) -> SmallVec<[InstId; 4]> {
     let mut gone: SmallVec<[InstId; 4]> = smallvec![id];
     let mut next = 0;
     while next < gone.len() && gone.len() <= MAX_FREED {

@@ -46,13 +46,17 @@ impl<'s, 'a> Selector<'s, 'a> {
         let bind = |unit| Some(Binding { unit, term: self.term(unit)? });
         let reads: Bindings = read.iter().map(bind).collect::<Option<_>>()?;
 
+        let block = self.ssa.code.block_at(self.view.place);
         let mut history = reads.clone();
         let latest = |history: &Bindings, unit| {
             history.iter().rfind(|it| it.unit == unit).map_or(Term::ZERO, |it| it.term)
         };
         for inst in sequence {
             let results = execute(self.terms, inst, |it| latest(&history, it))?;
-            history.extend(results.into_iter().map(|(unit, term)| Binding { unit, term }));
+            for (unit, term) in results {
+                let term = self.ssa.canonical(self.terms, block, unit, term);
+                history.push(Binding { unit, term });
+            }
         }
         wanted.iter().all(|it| latest(&history, it.unit) == it.term).then_some(reads)
     }
@@ -66,6 +70,7 @@ impl<'s, 'a> Selector<'s, 'a> {
             singles.extend(self.binary(to, prim, words));
             if words.len() == 1 {
                 singles.extend(self.additive(to, prim, args));
+                singles.extend(self.idioms(to, prim, args));
             }
         }
         sequences.extend(singles.into_iter().map(|inst| smallvec![inst]));
@@ -163,6 +168,44 @@ impl<'s, 'a> Selector<'s, 'a> {
         found
     }
 
+    /// An absolute value, a count of zeros, or a word with one bit set or cleared.
+    fn idioms(&mut self, to: Reg, prim: Prim, [a, b, _]: [Term; 3]) -> Vec<Inst> {
+        let mut found = Vec::new();
+        match prim {
+            Prim::Abs => {
+                found.extend(self.make(Operation::Abs, Some(to), &[&[a]]));
+                if let Some([x, y, Term::ZERO]) = self.terms.made_by(Prim::Sub, a) {
+                    found.extend(self.make(Operation::AbsDiff, Some(to), &[&[x], &[y]]));
+                }
+            }
+            Prim::Sub => {
+                let counted = |count| Some(self.terms.made_by(Prim::CountOnes, count)?[0]);
+                let sources: Option<Vec<Words>> = match self.terms.made_by(Prim::Add, b) {
+                    Some([x, y, _]) => counted(x)
+                        .zip(counted(y))
+                        .map(|(x, y)| vec![smallvec![x, y], smallvec![y, x]]),
+                    None => counted(b).map(|word| vec![smallvec![word]]),
+                };
+                for words in sources.into_iter().flatten() {
+                    found.extend(self.make(Operation::Count(false), Some(to), &[&words]));
+                }
+            }
+            Prim::Or | Prim::And => {
+                let sets = prim == Prim::Or;
+                for mask in [a, b] {
+                    let bit = if sets { Some(mask) } else { self.inverse(&[mask]).map(|it| it[0]) };
+                    if let Some([Term::ONE, place, _]) =
+                        bit.and_then(|it| self.terms.made_by(Prim::Shl, it))
+                    {
+                        found.extend(self.make(Operation::SetBit(sets), Some(to), &[&[place]]));
+                    }
+                }
+            }
+            _ => {}
+        }
+        found
+    }
+
     /// `s_cselect`, where the words depend on one condition.
     fn selects(&mut self, to: Reg, words: &[Term]) -> Vec<Sequence> {
         let condition_of = |&word: &Term| match self.terms.made_by(Prim::Select, word) {
@@ -240,7 +283,12 @@ impl<'s, 'a> Selector<'s, 'a> {
     }
 
     /// An instruction as wide as its first source, if its sources are at hand.
-    fn make(&mut self, operation: Operation, to: Option<Reg>, sources: &[&[Term]]) -> Option<Inst> {
+    pub fn make(
+        &mut self,
+        operation: Operation,
+        to: Option<Reg>,
+        sources: &[&[Term]],
+    ) -> Option<Inst> {
         let meaning = Meaning { operation, wide: sources[0].len() == 2 };
         let mut values: SmallVec<[Value; 3]> = to.map(Value::Reg).into_iter().collect();
         for words in sources {

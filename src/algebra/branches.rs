@@ -1,11 +1,12 @@
 //! What a branch tests, and what each of its edges shows.
 //!
-//! z3 proves these rules with those for masks, on a model of a few lanes (`tests/lanes`).
+//! z3 proves these rules with those for masks, on a model of a few lanes (`tests/lanes`), and
+//! those for uniform conditions on random graphs (`tests/decisions`).
 
 use super::Prim::{Equal, Or, Select, Xor};
 use super::formulas::Alu;
 use super::sets::AtomKind;
-use super::{Half, LaneSet, Node, Pair, Term, Terms};
+use super::{Decisions, Half, LaneSet, Node, Pair, Term, Terms};
 use crate::isa::{Reg, Target, Unit};
 
 /// How many operations deep a condition is looked into, which bounds the recursion.
@@ -20,13 +21,12 @@ pub struct Shown {
     pub empty: LaneSet,
     /// A set that has some lane.
     pub occupied: LaneSet,
-    /// A condition that is 1.
-    pub holds: Term,
+    pub decisions: Decisions,
 }
 
 impl Shown {
     pub const NOTHING: Shown =
-        Shown { empty: LaneSet::NONE, occupied: LaneSet::ALL, holds: Term::ONE };
+        Shown { empty: LaneSet::NONE, occupied: LaneSet::ALL, decisions: Decisions::NONE };
 }
 
 /// What a conditional branch asks of SCC, `vcc` or `exec`.
@@ -57,23 +57,22 @@ impl Terms {
                 Alu { terms: self, wide: true }.nonzero(canonical)
             })
         };
-        if is_nonzero == shown.holds {
-            is_nonzero = Term::ONE;
-        } else if self.negate(is_nonzero) == shown.holds {
-            is_nonzero = Term::ZERO;
+        if let Some(outcome) = self.outcome(is_nonzero, shown.decisions) {
+            is_nonzero = self.constant(outcome.into());
         }
         Test { is_nonzero, exec }
     }
 
     /// What is shown on the edge where a test has come out so.
     pub fn shown_after(&mut self, mut shown: Shown, test: Test, is_nonzero: bool) -> Shown {
-        if self.bits(test.is_nonzero).is_none() {
-            shown.holds = if is_nonzero { test.is_nonzero } else { self.negate(test.is_nonzero) };
+        if test.exec.is_none() && self.bits(test.is_nonzero).is_none() {
+            let holds = if is_nonzero { test.is_nonzero } else { self.negate(test.is_nonzero) };
+            shown.decisions = self.decide(shown.decisions, holds);
         }
         match test.exec {
-            Some(exec) if !is_nonzero => shown.empty = exec,
+            Some(exec) if !is_nonzero => shown.empty = self.union(shown.empty, exec),
             Some(exec) if exec != LaneSet::NONE && !self.is_subset(shown.occupied, exec) => {
-                (shown.empty, shown.occupied) = (LaneSet::NONE, exec);
+                shown.occupied = exec;
             }
             _ => {}
         }
@@ -83,9 +82,9 @@ impl Terms {
     /// What is shown where two paths have met.
     pub fn shown_on_both(&mut self, a: Shown, b: Shown) -> Shown {
         Shown {
-            empty: if a.empty == b.empty { a.empty } else { LaneSet::NONE },
+            empty: self.intersection(a.empty, b.empty),
             occupied: self.union(a.occupied, b.occupied),
-            holds: if a.holds == b.holds { a.holds } else { Term::ONE },
+            decisions: self.decided_on_both(a.decisions, b.decisions),
         }
     }
 
@@ -124,6 +123,15 @@ impl Terms {
     fn is_occupied_just_when(&mut self, lanes: LaneSet, when: LaneSet, shown: Shown) -> bool {
         let witnesses = self.intersection(shown.occupied, when);
         self.is_subset(lanes, when) && self.is_subset(witnesses, lanes)
+    }
+
+    /// A term for what a unit gets, which is the same however a mask, or a test of one, was made.
+    pub fn canonical(&mut self, unit: Unit, term: Term, shown: Shown, target: Target) -> Term {
+        match unit {
+            Unit::SCC => self.given_lanes(term, shown, target),
+            _ if unit.is_scalar() => self.canonical_mask(term, Half::of(unit, target)),
+            _ => term,
+        }
     }
 
     /// A scalar condition, with its tests of masks decided as far as the lanes that are shown allow.

@@ -254,6 +254,26 @@ impl Terms {
             (Term::ZERO, Node::Op(Xor, [x, y, _])) if self.made_by(Xor, x).is_none() => {
                 Some(self.op2(Equal, x, y))
             }
+            _ => self.test_of_bit(a, b).or_else(|| self.test_of_bit(b, a)),
+        }
+    }
+
+    /// A word with all but one bit masked off, compared with 0 or with that bit.
+    fn test_of_bit(&mut self, masked: Term, other: Term) -> Option<Term> {
+        let [x, y, _] = self.made_by(And, masked)?;
+        let tests_it = |&(_, bit): &(Term, Term)| other == Term::ZERO || other == bit;
+        let mut orders = [(x, y), (y, x)].into_iter().filter(tests_it);
+        let (word, place) = orders.find_map(|(word, bit)| Some((word, self.place_of(bit)?)))?;
+        let lowered = self.op2(Shr, word, place);
+        let is_set = self.op2(And, lowered, Term::ONE);
+        Some(if other == Term::ZERO { self.negate(is_set) } else { is_set })
+    }
+
+    /// Which bit it is, of a word that has just one.
+    fn place_of(&mut self, bit: Term) -> Option<Term> {
+        match self.node(bit) {
+            Node::Const(bits) if bits.is_power_of_two() => Some(self.constant(bits.ilog2())),
+            Node::Op(Shl, [Term::ONE, place, _]) => Some(place),
             _ => None,
         }
     }

@@ -10,6 +10,8 @@ use crate::isa::{Target, Unit};
 /// How many operations deep a mask is looked into at once, which bounds the recursion. The sets of
 /// earlier masks are remembered, so this is no limit on how deep branches nest.
 const MAX_DEPTH: u32 = 48;
+/// A mask that is more tangled than this is not followed through a join, where it may double.
+const MAX_FORKS: u16 = 32;
 
 /// The 32 lanes that one word of a mask is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -122,7 +124,12 @@ impl Terms {
                 Some(joined) => {
                     let options: Vec<_> =
                         joined.options.iter().map(|&option| lanes_of(self, option)).collect();
-                    self.join_lanes(&joined.paths, &options)
+                    if options.iter().all(|&option| self.sets.forks(option) <= MAX_FORKS) {
+                        self.join_lanes(&joined.paths, &options)
+                    } else {
+                        self.gave_up = true;
+                        self.unknown_bits(word, half)
+                    }
                 }
                 None => self.unknown_bits(word, half),
             },

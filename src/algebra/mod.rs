@@ -6,7 +6,7 @@
 //! sum is identified with an earlier one that differs only in how its carries were grouped
 //! (`columns`, `regroup`). Lane masks stand for sets of lanes (`sets`, `masks`), by which a vector
 //! register holds different terms in different lanes (`vectors`, `paths`). A branch
-//! shows something of those sets on each of its edges (`branches`).
+//! shows something of those sets on each of its edges (`branches`, `decisions`).
 //!
 //! The passes and the verifier both stand on this module, so it is checked from outside: z3 proves
 //! the identities, the facts and the rules for lanes, and at run time each term carries its value
@@ -14,6 +14,7 @@
 
 mod branches;
 mod columns;
+mod decisions;
 mod execute;
 mod facts;
 mod formulas;
@@ -34,8 +35,9 @@ mod vectors;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-pub use branches::Shown;
+pub use branches::{Shown, Test};
 pub use columns::{Columns, Item, Sum};
+pub use decisions::Decisions;
 pub use execute::{
     Results, Wave, execute, execute_for, execute_in_lane, execute_opaque, has_ordinary_results,
     has_plain_operands, is_pure,
@@ -105,6 +107,7 @@ pub struct Terms {
     mask_words: FxHashMap<(LaneSet, Half), Term>,
     /// Conditions that chose between masks, and so are the same in every lane.
     uniform_conditions: FxHashSet<Term>,
+    decision_tree: decisions::DecisionTree,
     joined_words: FxHashMap<Term, paths::JoinedWord>,
     /// What some lanes find in a register, where they do not all see one layer.
     mixed_reads: FxHashMap<(Term, LaneSet), Term>,
@@ -125,6 +128,7 @@ impl Terms {
             word_lanes: FxHashMap::default(),
             mask_words: FxHashMap::default(),
             uniform_conditions: FxHashSet::default(),
+            decision_tree: decisions::DecisionTree::default(),
             joined_words: FxHashMap::default(),
             mixed_reads: FxHashMap::default(),
             faulty: false,

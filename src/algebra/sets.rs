@@ -60,6 +60,8 @@ pub struct Decision {
 #[derive(Default)]
 pub struct LaneSets {
     decisions: IndexSet<Decision, FxBuildHasher>,
+    /// By decision: [`LaneSets::forks`].
+    forks: Vec<u16>,
     /// The results of [`LaneSets::choose`], by its arguments.
     chosen: FxHashMap<[LaneSet; 3], LaneSet>,
 }
@@ -77,6 +79,12 @@ impl LaneSets {
     /// The top node of a set that is neither empty nor full.
     pub fn decision(&self, set: LaneSet) -> Option<Decision> {
         Some(self.decisions[set.0.checked_sub(LaneSet::FIRST_DECISION)? as usize])
+    }
+
+    /// How far a set is from a plain chain of conditions, such as nested branches make: the number
+    /// of nodes that have a decision on both sides, with its diagram written out as a tree.
+    pub fn forks(&self, set: LaneSet) -> u16 {
+        set.0.checked_sub(LaneSet::FIRST_DECISION).map_or(0, |index| self.forks[index as usize])
     }
 
     /// The lanes of `then` that are in `test`, and those of `otherwise` that are not. `None` if
@@ -131,7 +139,13 @@ impl LaneSets {
         if decision.then == decision.otherwise {
             return decision.then;
         }
-        let (index, _) = self.decisions.insert_full(decision);
+        let (index, is_new) = self.decisions.insert_full(decision);
+        if is_new {
+            let arms = [decision.then, decision.otherwise];
+            let is_fork = arms.iter().all(|&arm| self.decision(arm).is_some());
+            let [then, otherwise] = arms.map(|arm| self.forks(arm));
+            self.forks.push(then.saturating_add(otherwise).saturating_add(is_fork.into()));
+        }
         LaneSet(index as u32 + LaneSet::FIRST_DECISION)
     }
 }

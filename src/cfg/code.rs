@@ -1,12 +1,14 @@
 //! A function's instructions, with ids that stay the same while it is edited.
 //!
-//! The table only grows. Each block is a linked list, and the blocks and their edges never change.
-//! Edits take effect at once, and can be taken back until they are committed.
+//! The table only grows. Each block is a linked list, and the blocks never change. Their edges do
+//! only on request. Edits take effect at once, and can be taken back until they are committed.
 
 use std::num::NonZeroU32;
 
+use smallvec::SmallVec;
+
 use super::{BlockId, Flow};
-use crate::isa::Inst;
+use crate::isa::{Class, Inst};
 
 /// The input's instructions keep their indices as ids, and new ones are numbered after them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -90,6 +92,8 @@ pub struct Code<'a> {
     /// Where each block starts, and where one more would.
     starts: Vec<Position>,
     pending: Vec<CodeEdit<'a>>,
+    /// The blocks whose edges the pending edits have changed, with the successors that they had.
+    redirected: Vec<(BlockId, SmallVec<[BlockId; 2]>)>,
 }
 
 impl<'a> Code<'a> {
@@ -114,7 +118,8 @@ impl<'a> Code<'a> {
                 last: range.clone().last().and_then(id),
             });
         }
-        let mut code = Code { flow, input, links, ends, starts: Vec::new(), pending: Vec::new() };
+        let (starts, pending, redirected) = Default::default();
+        let mut code = Code { flow, input, links, ends, starts, pending, redirected };
         code.renumber();
         code
     }
@@ -265,6 +270,51 @@ impl<'a> Code<'a> {
         Some(id)
     }
 
+    /// Where control may go from a block as it now ends, whatever its edges say.
+    pub fn exits(&self, block: BlockId) -> SmallVec<[BlockId; 2]> {
+        let end = self.last(block).map(|id| self.inst(id)).filter(|inst| inst.ends_block());
+        let mut exits = SmallVec::new();
+        if end.is_none_or(|inst| inst.class() == Class::CondBranch) && block != self.flow.last() {
+            exits.push(BlockId::new(block.index() + 1));
+        }
+        exits.extend(end.and_then(|inst| self.flow.aim(inst)));
+        exits
+    }
+
+    /// Whether nothing but labels lies in a block.
+    pub fn is_empty(&self, block: BlockId) -> bool {
+        self.last(block).is_none_or(|last| self.inst(last).class() == Class::Label)
+    }
+
+    /// Whether a branch aims below a block, with neither an instruction nor the head of a loop
+    /// between the two.
+    pub fn adjoins(&self, block: BlockId, branch: &Inst) -> bool {
+        let is_nothing = |it: BlockId| self.is_empty(it) && !self.flow.is_head(it);
+        self.flow.aim(branch).is_some_and(|aim| {
+            aim > block && (block.index() + 1..aim.index()).map(BlockId::new).all(is_nothing)
+        })
+    }
+
+    pub fn leads_to_next_line(&self, id: InstId) -> bool {
+        self.inst(id).ends_block() && self.adjoins(self.block(id), self.inst(id))
+    }
+
+    /// Makes the edges follow the branches that the pending edits have changed.
+    pub fn redirect_edges(&mut self) {
+        for index in 0..self.pending.len() {
+            let id = self.pending[index].id();
+            if self.inst(id).ends_block() {
+                let (block, exits) = (self.block(id), self.exits(self.block(id)));
+                self.redirected.push((block, self.flow.redirect(block, &exits)));
+            }
+        }
+    }
+
+    /// The blocks that have been given other edges since the last commit.
+    pub fn redirected(&self) -> impl Iterator<Item = BlockId> {
+        self.redirected.iter().map(|&(block, _)| block)
+    }
+
     /// The edits since the last commit, in order.
     pub fn pending(&self) -> &[CodeEdit<'a>] {
         &self.pending
@@ -272,10 +322,14 @@ impl<'a> Code<'a> {
 
     pub fn commit(&mut self) {
         self.pending.clear();
+        self.redirected.clear();
     }
 
     /// Takes back the pending edits. The ids of the instructions that they inserted are used again.
     pub fn roll_back(&mut self) {
+        while let Some((block, successors)) = self.redirected.pop() {
+            self.flow.redirect(block, &successors);
+        }
         while let Some(edit) = self.pending.pop() {
             match edit {
                 CodeEdit::Removed(id) => self.link(id),

@@ -7,8 +7,9 @@ use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use crate::isa::{Class, Inst};
+use crate::isa::{Class, Inst, LabelId};
 
 /// Blocks are numbered in the order of the text. Block 0 is the entry and has no predecessor.
 pub type BlockId = NodeIndex;
@@ -22,6 +23,8 @@ pub struct Flow {
     pub order: Vec<BlockId>,
     /// Each block's place in `order`.
     rank: Vec<Option<u32>>,
+    /// The block that each label starts.
+    labels: FxHashMap<LabelId, BlockId>,
 }
 
 impl Flow {
@@ -38,7 +41,7 @@ impl Flow {
                     graph.add_edge(block, next, ());
                     block = next;
                 }
-                labels.insert(inst.label, block);
+                labels.extend(inst.label.map(|label| (label, block)));
             }
             graph[block].end = at + 1;
             if inst.ends_block() {
@@ -51,7 +54,7 @@ impl Flow {
             }
         }
         for (from, label) in branches {
-            if let Some(&to) = labels.get(&Some(label)) {
+            if let Some(&to) = labels.get(&label) {
                 graph.update_edge(from, to, ());
             }
         }
@@ -63,7 +66,7 @@ impl Flow {
         for (place, block) in order.iter().enumerate() {
             rank[block.index()] = Some(place as u32);
         }
-        Flow { graph, order, rank }
+        Flow { graph, order, rank, labels }
     }
 
     pub fn len(&self) -> usize {
@@ -88,6 +91,23 @@ impl Flow {
         self.graph.neighbors_directed(block, Outgoing)
     }
 
+    /// Where a branch goes when it is taken, if that is in this function.
+    pub fn aim(&self, branch: &Inst) -> Option<BlockId> {
+        self.labels.get(&branch.label?).copied()
+    }
+
+    /// Gives a block other successors, and returns those that it had. The order stays as it was.
+    pub(super) fn redirect(&mut self, block: BlockId, to: &[BlockId]) -> SmallVec<[BlockId; 2]> {
+        let old = self.successors(block).collect();
+        while let Some(edge) = self.graph.first_edge(block, Outgoing) {
+            self.graph.remove_edge(edge);
+        }
+        for &next in to {
+            self.graph.update_edge(block, next, ());
+        }
+        old
+    }
+
     /// Only those that the entry reaches.
     pub fn predecessors(&self, block: BlockId) -> impl Iterator<Item = BlockId> + '_ {
         self.graph.neighbors_directed(block, Incoming).filter(|&from| self.rank(from).is_some())
@@ -96,6 +116,11 @@ impl Flow {
     /// The block's place in `order`, if the entry reaches it.
     pub fn rank(&self, block: BlockId) -> Option<u32> {
         self.rank[block.index()]
+    }
+
+    /// Whether some edge comes back to it.
+    pub fn is_head(&self, block: BlockId) -> bool {
+        self.predecessors(block).any(|from| self.is_back_edge(from, block))
     }
 
     /// Whether the edge goes against `order`, as every loop does somewhere.

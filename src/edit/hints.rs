@@ -39,6 +39,7 @@ impl Editor<'_> {
         if !self.permits.has_delay_hints {
             return;
         }
+        self.pass = "delay-hints";
         let target = self.ssa.target;
         let change = |edit: HintEdit| {
             Some(match edit {

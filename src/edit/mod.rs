@@ -5,6 +5,7 @@
 //! that every read still finds its value ([`Ssa::update`]) and that no hazard opens (`padding`).
 //! Then they take effect at once, so the next rule sees the function as it now is.
 
+mod branches;
 mod cost;
 mod free;
 mod hints;
@@ -22,9 +23,10 @@ use crate::algebra::Terms;
 use crate::cfg::{Code, CodeEdit, InstId, Place};
 use crate::contract::Contract;
 use crate::hazard::Monitor;
-use crate::ir::{Files, Ssa, Tracked, Updated};
+use crate::ir::{Files, Reliance, Ssa, Tracked, Updated};
 use crate::isa::{Extents, Inst, Marks};
 use crate::outcome::Remark;
+use branches::Blocks;
 use permits::Permits;
 
 /// A function has no more values than this for what its calls and unknown code may write.
@@ -38,8 +40,16 @@ pub enum Change {
     Rewrite(InstId, Inst),
     /// Another computation in its place.
     Replace(InstId, Inst),
+    /// It stays as it is, but may find other values in its operands.
+    Rerun(InstId),
     /// Those at one place keep their order.
     Insert(Place, Inst),
+}
+
+impl Change {
+    fn rerun(&self) -> Option<InstId> {
+        if let Change::Rerun(id) = *self { Some(id) } else { None }
+    }
 }
 
 /// What was done at one line of the input.
@@ -64,6 +74,9 @@ pub struct Editor<'a> {
     /// Of the code at about the last build.
     extents: OnceCell<Extents>,
     arena: &'a Arena<Inst>,
+    /// The function as it came.
+    original: &'a [Inst],
+    blocks: Blocks,
     files: Files,
     permits: Permits,
     /// Made for the first transaction that gets as far, as many functions have none.
@@ -76,12 +89,17 @@ pub struct Editor<'a> {
 
 impl<'a> Editor<'a> {
     /// `None` if the function has too many calls or too much unknown code.
-    pub fn new(contract: &'a Contract, insts: &'a [Inst], arena: &'a Arena<Inst>) -> Option<Self> {
+    pub fn new(
+        contract: &'a Contract,
+        insts: &'a [Inst],
+        arena: &'a Arena<Inst>,
+        reliance: Reliance,
+    ) -> Option<Self> {
         let tracked = Tracked::new(contract, insts.iter(), Files::Scalar);
         if tracked.may_defs > MAX_MAY_DEFS {
             return None;
         }
-        let mut ssa = Ssa::new(contract, insts);
+        let mut ssa = Ssa::new(contract, insts, reliance);
         Some(Editor {
             terms: ssa.build(tracked),
             ssa,
@@ -92,6 +110,8 @@ impl<'a> Editor<'a> {
             lacks_registers: Cell::new(false),
             extents: OnceCell::new(),
             arena,
+            original: insts,
+            blocks: Blocks::True,
             files: Files::Scalar,
             permits: Permits::new(insts),
             monitor: OnceCell::new(),
@@ -105,6 +125,9 @@ impl<'a> Editor<'a> {
     pub fn rebuild(&mut self) {
         self.settle_hazards();
         self.remarks.clear();
+        if self.blocks != Blocks::True {
+            self.cut_blocks_afresh();
+        }
         self.lacks_registers.set(false);
         self.extents.take();
         let tracked = Tracked::new(self.ssa.contract, self.ssa.code.insts(), self.files);
@@ -162,6 +185,7 @@ impl<'a> Editor<'a> {
             return false;
         };
         self.savings += saving;
+        self.note_dropped_branches();
         self.record();
         self.monitor.get_mut().into_iter().for_each(Monitor::commit);
         self.neighbours.extend(self.ssa.commit(&mut self.terms, updated));
@@ -175,11 +199,14 @@ impl<'a> Editor<'a> {
             return None;
         }
         self.monitor();
+        let rerun: Vec<InstId> = changes.iter().filter_map(Change::rerun).collect();
+        let retested = self.retested(&changes)?;
         let rewritten = self.edit_code(changes)?;
         let hints = self.hint_reserve();
         let is_affordable = |ssa: &Ssa| cost::saving(ssa, allowance - hints);
         is_affordable(&self.ssa)?;
-        let updated = self.ssa.update(&mut self.terms, &rewritten)?;
+        let updated = self.ssa.update(&mut self.terms, &rewritten, &rerun)?;
+        self.tests_the_same(&retested)?;
         self.cure_hazards()?;
         Some((updated, is_affordable(&self.ssa)?))
     }
@@ -199,6 +226,7 @@ impl<'a> Editor<'a> {
                     self.replace(id, inst);
                     rewritten.push(id);
                 }
+                Change::Rerun(_) => {}
                 Change::Insert(place, inst) => self.insert(place, inst, followers)?,
             }
         }

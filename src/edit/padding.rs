@@ -67,8 +67,11 @@ impl Editor<'_> {
     /// Whether it would have in the input. Padding for which no rule gives a reason must stay: its
     /// author may know something that we do not. Padding that an edit added had its cause.
     pub fn had_a_known_cause(&mut self, padding: &[InstId]) -> bool {
-        let (input, contract) = (self.ssa.code.input, self.ssa.contract);
-        let given: Vec<_> = padding.iter().copied().filter(|id| id.index() < input.len()).collect();
+        let (input, contract, code) = (self.original, self.ssa.contract, &self.ssa.code);
+        let old = padding.iter().filter(|id| id.index() < code.input.len());
+        let mut given: Vec<_> = old.map(|&id| InstId::new(code.inst(id).origin as usize)).collect();
+        given.retain(|id| input[id.index()].class() == Class::Padding);
+        given.dedup();
         given.is_empty() || {
             let (code, monitor) = self.input_monitor.get_or_insert_with(|| {
                 let code = Code::new(input);

@@ -42,6 +42,13 @@ impl Permits {
 
     pub fn allows(&self, ssa: &Ssa, change: &Change) -> bool {
         match change {
+            Change::Delete(id) if ssa.code.leads_to_next_line(*id) => {
+                self.allows_branch(ssa, change)
+            }
+            Change::Replace(id, new) if new.class() == Class::CondBranch => {
+                new.label == ssa.inst(*id).label && self.allows_branch(ssa, change)
+            }
+            Change::Rerun(id) => is_replaceable(ssa, *id),
             Change::Delete(id) => !self.in_clause.contains(id) && is_replaceable(ssa, *id),
             Change::Replace(id, new) => {
                 is_replaceable(ssa, *id)
@@ -62,6 +69,25 @@ impl Permits {
                     && self.may_stand_for(ssa, new, None)
             }
         }
+    }
+
+    /// Whether a change concerns nothing but a branch that may be changed.
+    pub fn allows_branch(&self, ssa: &Ssa, change: &Change) -> bool {
+        let is_plain = |inst: &Inst| inst.is_plain_branch(ssa.target);
+        let is_changeable = |id| is_plain(ssa.inst(id)) && self.is_loose(ssa, id);
+        match change {
+            Change::Delete(id) => is_changeable(*id),
+            Change::Replace(id, new) => is_changeable(*id) && is_plain(new),
+            Change::Insert(place @ Place::End(_), new) => {
+                self.is_open(ssa, *place) && is_plain(new)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether an instruction may go, if nothing depends on what it does.
+    pub fn is_loose(&self, ssa: &Ssa, id: InstId) -> bool {
+        is_editable(ssa, id) && !self.in_clause.contains(&id)
     }
 
     /// Whether an instruction may be put here.

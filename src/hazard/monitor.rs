@@ -92,7 +92,7 @@ impl Monitor {
         self.walker.check_around(edited, self.present, &places, &mut self.budget, &mut found);
         adjacent::check_around(edited, self.present, &places, &mut self.budget, &mut found);
         for tracker in &mut self.trackers {
-            if edited_traits.intersects(tracker.concerns()) {
+            if edited_traits.intersects(tracker.concerns()) || code.redirected().next().is_some() {
                 tracker.update(edited, &places, &mut self.budget, &mut found);
             }
         }

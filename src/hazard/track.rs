@@ -383,7 +383,7 @@ impl<S: RuleState> Tracker for States<S> {
             }) {
                 restarts.pop();
             }
-            if !leaves_anew {
+            if !leaves_anew && !code.code.redirected().any(|block| block == restart.block) {
                 continue;
             }
             for block in flow.successors(restart.block) {

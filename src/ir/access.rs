@@ -119,6 +119,12 @@ impl Tracked {
         vector_operands(inst).all(|(_, _, reg)| reg.units().all(|unit| self.vectors.contains(unit)))
     }
 
+    /// Whether one of its operands is a VGPR that holds spills.
+    pub fn names_spills(&self, inst: &Inst) -> bool {
+        let mut units = vector_operands(inst).flat_map(|(_, _, reg)| reg.units());
+        units.any(|unit| self.lanes_of.contains_key(&unit))
+    }
+
     pub fn contains(&self, unit: Unit) -> bool {
         self.scalars.contains(unit) || self.vectors.contains(unit) || self.lane(unit).is_some()
     }

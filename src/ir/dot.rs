@@ -26,7 +26,7 @@ pub fn dot(
         blocks(&mut out, &body, &Flow::new(&body.insts), function.target)
     } else {
         let contract = Contract::new(function, &body, options)?;
-        let mut ssa = Ssa::new(&contract, &body.insts);
+        let mut ssa = Ssa::new(&contract, &body.insts, super::Reliance::Values);
         ssa.build(Tracked::new(&contract, body.insts.iter(), Files::Scalar));
         values(&mut out, &body, &ssa)
     };

@@ -10,8 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::numbering::Scope;
-use super::{Origin, Role, Ssa, User, ValueId};
-use crate::algebra::{Half, LaneSet, MaskInvariant, Path, Regions, Term, Terms};
+use super::{Origin, Reliance, Role, Ssa, User, ValueId};
+use crate::algebra::{
+    Half, LaneSet, MaskInvariant, OccupiedInvariant, Pair, Path, Regions, Term, Terms,
+};
 use crate::cfg::{BlockId, InstId, Position};
 use crate::isa::{Class, LaneMove, Operation, Unit, UnitSet};
 
@@ -21,12 +23,15 @@ const MAX_ATTEMPTS: usize = 12;
 /// What holds at the head of one loop, on every trip.
 #[derive(Default)]
 pub(super) struct LoopMasks {
+    /// A trip may start with other lanes than the first did.
+    changes_exec: bool,
     /// Lanes become active that were not on entry.
     widens_exec: bool,
+    occupied: OccupiedInvariant,
     invariants: FxHashMap<Unit, MaskInvariant>,
 }
 
-/// By loop header. It outlasts the values, as an edit changes no mask that is read.
+/// By loop header. It holds for any values of the same code.
 pub(super) type MaskFacts = FxHashMap<BlockId, LoopMasks>;
 
 /// The masks' terms, in a table of their own.
@@ -37,6 +42,16 @@ pub(super) struct NumberedMasks {
 }
 
 impl Ssa<'_> {
+    /// Whether some loop writes `exec`. If none does, there are no invariants to find.
+    pub(super) fn has_masks_in_loops(&self) -> bool {
+        let has_phi = |id| {
+            let header = self.loops[id].header;
+            let exec = self.ranges.live_at(Unit::EXEC_LO, self.code.start(header));
+            exec.is_some_and(|it| self.graph.def(it.value).origin == Origin::Phi(header))
+        };
+        self.loops.ids().any(has_phi)
+    }
+
     /// Finds the invariants. It gives the masks new terms, so all values must be built afresh.
     pub(super) fn study_masks(&mut self) -> NumberedMasks {
         let values = self.mask_values();
@@ -45,20 +60,21 @@ impl Ssa<'_> {
             if let Origin::Phi(block) = self.graph.def(value).origin
                 && self.way_into_loop(block).is_some()
             {
-                let invariants = &mut facts.entry(block).or_default().invariants;
+                let masks = facts.entry(block).or_default();
+                masks.changes_exec = self.reliance == Reliance::Values;
                 if !UnitSet::EXEC.contains(self.unit(value)) {
-                    invariants.insert(self.unit(value), MaskInvariant::default());
+                    masks.invariants.insert(self.unit(value), MaskInvariant::default());
                 }
             }
         }
-        self.masks = Some(facts);
+        self.masks = facts;
         for _ in 0..MAX_ATTEMPTS {
             let mut numbered = self.number(&values, Scope::Masks);
             if !self.weaken_invariants(&mut numbered.terms, &values) {
                 return numbered;
             }
         }
-        self.masks = Some(MaskFacts::default());
+        self.masks.clear();
         self.number(&values, Scope::Masks)
     }
 
@@ -104,11 +120,16 @@ impl Ssa<'_> {
 
     /// The active lanes at a position, if `exec` is live there.
     pub(super) fn lanes_at(&self, terms: &mut Terms, position: Position) -> Option<LaneSet> {
+        Some(terms.mask_lanes(self.exec_at(position)?, self.target))
+    }
+
+    /// The words of `exec` at a position, if it is live there.
+    pub(super) fn exec_at(&self, position: Position) -> Option<Pair> {
         let mut words = [Term::ZERO; 2];
         for (word, unit) in words.iter_mut().zip(self.target.exec().units()) {
             *word = self.term(self.ranges.live_at(unit, position)?.value);
         }
-        Some(terms.mask_lanes(words, self.target))
+        Some(words)
     }
 
     /// A set that has no lanes when control goes from one block to another.
@@ -135,21 +156,39 @@ impl Ssa<'_> {
         terms.paths(&empty)
     }
 
+    /// The term of a phi at a loop's head, if every trip starts with what the first did.
+    pub(super) fn kept_term(&self, header: BlockId, phi: ValueId) -> Option<Term> {
+        let is_kept =
+            UnitSet::EXEC.contains(self.unit(phi)) && !self.masks.get(&header)?.changes_exec;
+        if is_kept { Some(self.incoming_term(phi, self.way_into_loop(header)?)) } else { None }
+    }
+
     /// Tells the algebra the invariants of the phis at a loop's head, which have their terms.
     pub(super) fn describe_loop(&mut self, terms: &mut Terms, header: BlockId, phis: &[ValueId]) {
-        let Some(mut masks) = self.masks.as_mut().and_then(|facts| facts.remove(&header)) else {
-            return;
-        };
+        let Some(mut masks) = self.masks.remove(&header) else { return };
+        self.assume_invariants(terms, &mut masks, header, phis);
+        self.masks.insert(header, masks);
+    }
+
+    fn assume_invariants(
+        &mut self,
+        terms: &mut Terms,
+        masks: &mut LoopMasks,
+        header: BlockId,
+        phis: &[ValueId],
+    ) -> Option<()> {
         let from = self.way_into_loop(header).expect("only such loops have invariants");
-        let Some(entered) = self.lanes_at(terms, self.code.end(from)) else { return };
+        let entered = self.lanes_at(terms, self.code.end(from))?;
         let outside = terms.complement(entered);
         for (&half, unit) in Half::all(self.target).iter().zip(UnitSet::EXEC.iter()) {
             let phi = phis.iter().find(|&&phi| self.unit(phi) == unit);
-            if let (Some(&phi), false) = (phi, masks.widens_exec) {
+            if let (Some(&phi), true) = (phi, masks.changes_exec && !masks.widens_exec) {
                 terms.constrain_mask(self.term(phi), half, outside, LaneSet::NONE);
             }
         }
-        let Some(active) = self.lanes_at(terms, self.code.start(header)) else { return };
+        let active = self.lanes_at(terms, self.code.start(header))?;
+        let shown = self.shown_at(header);
+        self.shown[header.index()] = masks.occupied.assume(terms, shown, entered, active);
         let on_entry = Regions::new(terms, entered, entered);
         let on_any_trip = Regions::new(terms, entered, active);
         for &phi in phis {
@@ -158,7 +197,7 @@ impl Ssa<'_> {
                 invariant.describe(terms, self.term(phi), on_any_trip, self.target);
             }
         }
-        self.masks.as_mut().expect("they came from there").insert(header, masks);
+        Some(())
     }
 
     fn incoming_term(&self, phi: ValueId, from: BlockId) -> Term {
@@ -169,7 +208,7 @@ impl Ssa<'_> {
 
     /// Makes the invariants allow what the back edges bring. True if any had to change.
     fn weaken_invariants(&mut self, terms: &mut Terms, values: &[ValueId]) -> bool {
-        let mut facts = self.masks.take().expect("they are being studied");
+        let mut facts = std::mem::take(&mut self.masks);
         let mut has_changed = false;
         let origin = |value| self.graph.def(value).origin;
         for phis in values.chunk_by(|&one, &other| origin(one) == origin(other)) {
@@ -182,7 +221,7 @@ impl Ssa<'_> {
                 }
             }
         }
-        self.masks = Some(facts);
+        self.masks = facts;
         has_changed
     }
 
@@ -199,6 +238,11 @@ impl Ssa<'_> {
         let mut is_weaker = false;
         for latch in flow.predecessors(header).filter(|&from| flow.is_back_edge(from, header)) {
             let active = self.lanes_at(terms, self.code.end(latch))?;
+            if !masks.changes_exec && active != entered {
+                (masks.changes_exec, is_weaker) = (true, true);
+            }
+            let shown = self.shown_on_edge(terms, latch, header);
+            is_weaker |= masks.occupied.allow(terms, shown, active);
             if !masks.widens_exec && !terms.is_subset(active, entered) {
                 (masks.widens_exec, is_weaker) = (true, true);
             }

@@ -16,6 +16,7 @@ mod masks;
 mod numbering;
 mod ranges;
 mod reaching;
+mod shown;
 mod update;
 
 use rustc_hash::FxHashMap;
@@ -28,9 +29,10 @@ pub use graph::{Origin, Role, Use, User, ValueGraph, ValueId};
 pub use holders::Viewpoint;
 pub use ranges::{LiveRanges, Segment, Span};
 pub use reaching::Point;
+pub use shown::Reliance;
 pub use update::Updated;
 
-use crate::algebra::{Term, Terms, is_pure};
+use crate::algebra::{Shown, Term, Terms, has_ordinary_results, is_pure};
 use crate::cfg::{BlockId, Code, InstId, LoopForest, Place};
 use crate::contract::Contract;
 use crate::isa::{Inst, LaneMove, Operation, Target, Unit, UnitSet, Value};
@@ -45,6 +47,7 @@ pub struct Ssa<'a> {
     pub target: Target,
     pub code: Code<'a>,
     pub loops: LoopForest,
+    pub reliance: Reliance,
     pub tracked: Tracked,
     pub graph: ValueGraph,
     pub ranges: LiveRanges,
@@ -53,8 +56,11 @@ pub struct Ssa<'a> {
     /// For each term that stands for a phi, the first phi that had it.
     phis_by_term: FxHashMap<Term, ValueId>,
     holder_index: HolderIndex,
-    /// `None` until the masks have been studied.
-    masks: Option<MaskFacts>,
+    masks: MaskFacts,
+    /// By block: what holds at its start.
+    shown: Vec<Shown>,
+    /// The values that have terms.
+    scope: Scope,
     /// `None` if any vector write may be one.
     partial_writes: Option<PartialWrites>,
     /// Stands for the lanes of a vector register that nothing reads.
@@ -65,20 +71,23 @@ pub struct Ssa<'a> {
 
 impl<'a> Ssa<'a> {
     /// A function that has no values until it is built.
-    pub fn new(contract: &'a Contract, insts: &'a [Inst]) -> Ssa<'a> {
+    pub fn new(contract: &'a Contract, insts: &'a [Inst], reliance: Reliance) -> Ssa<'a> {
         let code = Code::new(insts);
         Ssa {
             contract,
             target: contract.target,
             loops: LoopForest::new(&code.flow),
             code,
+            reliance,
             tracked: Tracked::default(),
             graph: ValueGraph::default(),
             ranges: LiveRanges::default(),
             budget: Budget::new(usize::MAX),
             phis_by_term: FxHashMap::default(),
             holder_index: HolderIndex::default(),
-            masks: None,
+            masks: MaskFacts::default(),
+            shown: Vec::new(),
+            scope: Scope::All,
             partial_writes: None,
             undefined: Term::ZERO,
             mode_changes: Vec::new(),
@@ -102,6 +111,13 @@ impl<'a> Ssa<'a> {
         self.code.renumber();
         self.tracked = tracked;
         (self.graph, self.ranges) = build::values(self);
+        if !self.tracked.has_vectors() {
+            self.masks.clear();
+            if self.reliance == Reliance::Branches && self.has_masks_in_loops() {
+                self.study_masks();
+                (self.phis_by_term, self.holder_index) = Default::default();
+            }
+        }
         let values: Vec<ValueId> = self.graph.values().collect();
         self.number(&values, Scope::All).terms
     }
@@ -210,6 +226,14 @@ impl<'a> Ssa<'a> {
         self.tracked.has_vectors()
             && inst.computes_by_lane()
             && self.tracked.has_all_vectors_of(inst)
+    }
+
+    /// Whether it does nothing but compute its active lanes and masks of them, whether or not its
+    /// registers have values.
+    pub fn is_lane_arithmetic(&self, inst: &Inst) -> bool {
+        inst.computes_by_lane()
+            && has_ordinary_results(inst, self.target)
+            && !self.tracked.names_spills(inst)
     }
 
     /// Whether the values that it makes are all that it does, so that it may go if they may.

@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 
 use super::masks::NumberedMasks;
 use super::{Origin, Role, Ssa, User, ValueId};
-use crate::algebra::{Facts, Half, Results, Term, Terms, Wave, execute_for, execute_in_lane};
+use crate::algebra::{
+    Facts, Half, Results, Shown, Term, Terms, Wave, execute_for, execute_in_lane,
+};
 use crate::cfg::{BlockId, InstId};
 use crate::isa::{Class, LaneMove, Type, Unit, UnitSet};
 
@@ -26,15 +28,20 @@ impl Ssa<'_> {
         let mut terms = Terms::with_capacity(values.len());
         self.undefined = terms.input(Facts::ANY);
         let mut first_terms = vec![None; self.code.flow.len()];
+        self.shown = vec![Shown::NOTHING; self.code.flow.len()];
+        self.scope = scope;
+        let mut blocks_entered = 1;
         let mut rest = values;
         while let Some(&first) = rest.first() {
             let origin = self.graph.def(first).origin;
             let count = rest.iter().take_while(|&&it| self.graph.def(it).origin == origin).count();
             let group;
             (group, rest) = rest.split_at(count);
+            let block = self.def_point(first).block;
+            let rank = self.code.flow.rank(block).expect("only what is reached has values");
+            self.enter_blocks(&mut terms, &mut blocks_entered, rank as usize + 1);
             if scope == Scope::Masks {
                 // The high word of a mask goes by the term before it, so one is set aside.
-                let block = self.def_point(first).block;
                 first_terms[block.index()].get_or_insert_with(|| terms.input(Facts::ANY));
             }
             match origin {
@@ -55,6 +62,7 @@ impl Ssa<'_> {
                 Origin::MayDef(_) => self.give_terms(&mut terms, group, &[]),
             }
         }
+        self.enter_blocks(&mut terms, &mut blocks_entered, self.code.flow.order.len());
         self.graph.commit();
 
         let mut later = terms.next();
@@ -67,16 +75,33 @@ impl Ssa<'_> {
         }
     }
 
+    /// Goes on through the blocks in reverse post-order, until so many have been entered.
+    fn enter_blocks(&mut self, terms: &mut Terms, entered: &mut usize, count: usize) {
+        while *entered < count {
+            self.enter_block(terms, self.code.flow.order[*entered]);
+            *entered += 1;
+        }
+    }
+
     fn number_entry(&mut self, terms: &mut Terms, values: &[ValueId]) {
         let mut known = Results::new();
         if self.contract.kernel {
             known.extend(UnitSet::EXEC.iter().zip(terms.active_exec(self.target.mask_units())));
         }
         self.give_terms(terms, values, &known);
+        // This also tells the algebra that what is made from `exec` is a mask.
+        let active = self.lanes_at(terms, self.code.start(BlockId::new(0)));
+        if let (Some(active), true) = (active, self.contract.kernel) {
+            self.shown[0].occupied = active;
+        }
     }
 
     fn number_loop_phis(&mut self, terms: &mut Terms, header: BlockId, phis: &[ValueId]) {
         for &phi in phis {
+            if let Some(term) = self.kept_term(header, phi) {
+                self.give_term(phi, term);
+                continue;
+            }
             let term = terms.input(Facts::of_unit(self.unit(phi)));
             self.phis_by_term.insert(term, phi);
             self.give_term(phi, term);
@@ -90,19 +115,23 @@ impl Ssa<'_> {
         for &phi in phis {
             let inputs = self.graph.inputs_of(User::Value(phi));
             let options: SmallVec<[Term; 2]> = inputs.map(|input| self.term(input.value)).collect();
+            let ways = |terms: &mut Terms| self.decisions_into(terms, block, phi);
             let term = if options.iter().all(|&option| option == options[0]) {
                 options[0]
+            } else if let Some(flag) = terms.join_flag(&options, ways) {
+                flag
             } else {
                 *choices.entry(options).or_insert_with_key(|options| {
                     let term = terms.choice(options);
                     self.phis_by_term.insert(term, phi);
-                    if self.masks.is_some() && !self.tracked.vectors.contains(self.unit(phi)) {
+                    if !self.tracked.vectors.contains(self.unit(phi)) {
                         let paths = paths.get_or_insert_with(|| self.paths_into(terms, block, phi));
                         terms.define_choice(term, paths, options);
                     }
                     term
                 })
             };
+            let term = self.canonical(terms, block, self.unit(phi), term);
             self.give_term(phi, term);
         }
     }
@@ -135,11 +164,23 @@ impl Ssa<'_> {
         id: InstId,
         wants_scc: impl FnOnce() -> bool,
     ) -> Results {
+        let mut results = self.execute(terms, id, wants_scc);
+        for (unit, term) in &mut results {
+            *term = self.canonical(terms, self.code.block(id), *unit, *term);
+        }
+        results
+    }
+
+    fn execute(&self, terms: &mut Terms, id: InstId, wants_scc: impl FnOnce() -> bool) -> Results {
         let inst = self.inst(id);
         if self.is_pure(id) {
             let inputs = self.input_terms(id);
             let wants_scc = inst.writes.contains(Unit::SCC) && wants_scc();
             let read = |unit| term_in(&inputs, unit);
+            if inst.reads.contains(Unit::EXEC_LO) {
+                // This tells the algebra that what is made from `exec` is a mask.
+                self.active_lanes(terms, id);
+            }
             return execute_for(terms, inst, wants_scc, read).unwrap_or_default();
         }
         if let Some(copied) = self.evaluate_spill(terms, id) {
@@ -183,10 +224,8 @@ impl Ssa<'_> {
     /// All that is known of a compare or a carry whose sources are not: it lies within `exec`.
     fn evaluate_masks(&self, terms: &mut Terms, id: InstId) -> Results {
         let (inst, mut results) = (self.inst(id), Results::new());
-        let is_known = self.masks.is_some()
-            && inst.class() == Class::Vector
-            && !inst.writes.is_empty()
-            && inst.computes_by_lane();
+        let is_known =
+            inst.class() == Class::Vector && !inst.writes.is_empty() && inst.computes_by_lane();
         if is_known && let Some(exec) = self.active_lanes(terms, id) {
             let condition = terms.input(Facts::CONDITION);
             let written = inst.operands.iter().filter(|it| it.is_written() && it.ty == Type::Mask);

@@ -86,7 +86,13 @@ impl<'a> Ssa<'a> {
     ///
     /// A replaced instruction is run on what its operands hold, unless it is one of `rewritten`,
     /// which is in order. Those do what they did, so their operands must hold what they held.
-    pub fn update(&mut self, terms: &mut Terms, rewritten: &[InstId]) -> Option<Updated> {
+    /// Those in `rerun` have not changed, but are run again too.
+    pub fn update(
+        &mut self,
+        terms: &mut Terms,
+        rewritten: &[InstId],
+        rerun: &[InstId],
+    ) -> Option<Updated> {
         let edits = self.code.pending().to_vec();
         let mut update = Update::new(self, terms);
         for edit in edits {
@@ -98,6 +104,7 @@ impl<'a> Ssa<'a> {
                 CodeEdit::Replaced { id, .. } | CodeEdit::Inserted(id) => update.recompute(id),
             }
         }
+        rerun.iter().for_each(|&id| update.recompute(id));
         update.place_values()?;
         update.evaluate_new_code()?;
         // A renamed value leaves its old phis behind, which would hide what their registers hold.

@@ -14,6 +14,10 @@ impl BranchCondition {
     pub fn on_scc(taken_if_zero: bool) -> BranchCondition {
         BranchCondition { tested: Reg::single(Unit::SCC), taken_if_zero }
     }
+
+    pub fn inverted(self) -> BranchCondition {
+        BranchCondition { taken_if_zero: !self.taken_if_zero, ..self }
+    }
 }
 
 /// Each branch on a register, with the first unit of that and whether it is taken on zero.
@@ -45,6 +49,14 @@ impl Inst {
             BRANCHES.iter().find(|(name, ..)| *name == self.op.name)?;
         let count = if first == Unit::SCC { 1 } else { target.mask_units() };
         Some(BranchCondition { tested: Reg::new(first, count), taken_if_zero })
+    }
+
+    /// A branch to the label of this one, on a condition or always.
+    pub fn branching_on(&self, condition: Option<BranchCondition>, target: Target) -> Inst {
+        let op = Opcode::branch(target, condition);
+        let mut branch = Inst { op, size: op.size, marks: Marks::EDITED, ..self.clone() };
+        branch.settle(target);
+        branch
     }
 
     /// Whether it goes to a label of its own function, always or on a register, and may be changed.

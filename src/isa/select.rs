@@ -1,8 +1,8 @@
 //! Instructions by what they do, so that a pass names no opcode and no generation.
 
 use super::{
-    AluWait, Class, Format, Generation, Inst, LaneOperation, Meaning, Opcode, Operation, Reg,
-    Table, Target, Traits, Value,
+    AluWait, Class, Format, Generation, Inst, LaneOperation, Meaning, Opcode, Operand, Operation,
+    Reg, Relation, Table, Target, Traits, Type, Value,
 };
 
 impl Meaning {
@@ -119,6 +119,29 @@ impl Inst {
         Inst::computing(target, meaning, &[Value::Reg(to), from])
     }
 
+    /// Of a scalar compare or a test of a bit, the one that gives the other answer.
+    pub fn opposite_compare(&self, target: Target) -> Option<Inst> {
+        use Relation::{Eq, Ge, Gt, Le, Lt, Ne};
+        let meaning = self.op.meaning?;
+        let operation = match meaning.operation {
+            Operation::TestBit(value) => Operation::TestBit(!value),
+            Operation::Compare(relation, sign) => {
+                let opposite = match relation {
+                    Eq => Ne,
+                    Ne => Eq,
+                    Lt => Ge,
+                    Ge => Lt,
+                    Gt => Le,
+                    Le => Gt,
+                };
+                Operation::Compare(opposite, sign)
+            }
+            _ => return None,
+        };
+        let sources = [0, 1].map(|index| self.operands[index].value);
+        Inst::computing(target, Meaning { operation, ..meaning }, &sources)
+    }
+
     pub fn delay_hint(target: Target, bits: u16) -> Option<Inst> {
         Inst::new(target, "s_delay_alu", &[Value::constant(bits.into())])
     }
@@ -132,6 +155,15 @@ impl Inst {
     /// Whether it is an ALU wait for nothing but scalar registers.
     pub fn waits_only_for_scalar_results(&self) -> bool {
         self.op.timing.traits.contains(Traits::WAIT_ALU) && AluWait::of(self).is_only_scalar()
+    }
+
+    /// Whether a vector instruction takes no longer than a move does. Most processors run
+    /// transcendentals, 32-bit multiplies and 64-bit arithmetic at a quarter of the rate or less.
+    pub fn is_full_rate(&self) -> bool {
+        let is_wide = |it: &Operand| matches!(it.ty, Type::B64 | Type::I64 | Type::F64);
+        !self.op.timing.traits.contains(Traits::TRANS)
+            && self.op.meaning.is_none_or(|meaning| meaning.vector_multiplies() == 0)
+            && !self.operands.iter().any(is_wide)
     }
 
     /// Whether control may leave its block here, other than to come back.

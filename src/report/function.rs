@@ -1,5 +1,7 @@
 //! One function of a listing, parsed and ready to measure.
 
+use rustc_hash::FxHashSet;
+
 use super::live::LanePaths;
 use crate::cfg::{Flow, LoopForest};
 use crate::isa::{Access, Class, Inst, Mods, Operand, Reg, RegSet, Target, Type, Value};
@@ -20,6 +22,8 @@ pub struct ParsedFunction<'a> {
     /// With inline assembly taken apart, and the registers of unknown code as its operands.
     pub insts: Vec<Inst>,
     labels: Vec<String>,
+    /// Those that no code goes to, and that are not among the instructions.
+    unused_labels: FxHashSet<String>,
     pub flow: Flow,
     pub loops: LoopForest,
     pub paths: LanePaths,
@@ -43,6 +47,8 @@ impl<'a> ParsedFunction<'a> {
             inst.operands =
                 words.filter_map(|word| read_of(word, target)).take(MAX_GUESSED).collect();
         }
+        let mut unused_labels = FxHashSet::from_iter(body.all_labels);
+        body.labels.iter().for_each(|label| _ = unused_labels.remove(label));
         let flow = Flow::new(&insts);
         let loops = LoopForest::new(&flow);
         let live_out = options.live_out.as_deref().map(|list| registers(list, target));
@@ -53,6 +59,7 @@ impl<'a> ParsedFunction<'a> {
             paths: LanePaths::new(&insts, &flow, &loops),
             insts,
             labels: body.labels,
+            unused_labels,
             flow,
             loops,
             live_out: live_out.transpose()?,
@@ -68,6 +75,12 @@ impl<'a> ParsedFunction<'a> {
     /// Where in the source an instruction comes from, if debug information says.
     pub fn source(&self, at: usize) -> Option<InlineStack> {
         self.listing.source(self.function, self.insts[at].line)
+    }
+
+    /// Whether it is a label that another version has too, but does not use.
+    pub fn is_label_unused_in(&self, at: usize, other: &ParsedFunction) -> bool {
+        let label = self.insts[at].label.filter(|_| self.insts[at].class() == Class::Label);
+        label.is_some_and(|label| other.unused_labels.contains(&self.labels[label.0 as usize]))
     }
 
     /// An instruction or label as a report shows it, whatever the dialect of the listing.

@@ -8,6 +8,8 @@
 //!
 //! Each version moves on at every edge, so one loops for ever only if the other does.
 
+use std::collections::BTreeMap;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::anchors::{Holder, Mismatch};
@@ -21,7 +23,7 @@ use crate::cfg::BlockId;
 use crate::isa::{Class, Inst, Value};
 
 /// How many steps one version may run by itself.
-const MAX_STEPS_AHEAD: usize = 1024;
+const MAX_STEPS_AHEAD: usize = 4096;
 
 /// A block that both versions come to, and their state there.
 pub struct Edge {
@@ -72,18 +74,22 @@ impl Machine<'_> {
             self.state = edge(earlier).state;
             for later in self.ways(AFTER, block, Ways::Possible) {
                 self.state = edge(later).state;
-                let to = self.meet([earlier.to, later.to]).unwrap_or_else(|| {
+                if let Some(to) = self.meet([earlier.to, later.to]) {
+                    edges.push(Edge { to, state: self.state.clone() });
+                    continue;
+                }
+                self.state = edge(later).state;
+                edges.extend(self.meet_on_every_way([earlier.to, later.to]).unwrap_or_else(|| {
                     self.note_parting(block);
                     // The run goes on, since this may be the fault of an assumption yet to fall.
-                    later.to
-                });
-                edges.push(Edge { to, state: self.state.clone() });
+                    vec![edge(later)]
+                }));
             }
         }
         // A test that led nowhere else should not cost what was known before it.
         if edges.len() > 1 && edges.iter().all(|edge| edge.to == edges[0].to) {
             for Edge { state, .. } in &mut edges {
-                state.shown = Shown { empty: state.shown.empty, ..start.shown };
+                state.shown.occupied = start.shown.occupied;
             }
         }
         edges
@@ -132,6 +138,36 @@ impl Machine<'_> {
         if reached == goal { Some(goal) } else { None }
     }
 
+    /// The same where the earlier version passes branches that may go either way, as it does if
+    /// they were dropped for having nothing left between them.
+    fn meet_on_every_way(&mut self, [earlier, later]: [BlockId; 2]) -> Option<Vec<Edge>> {
+        let flow = self.pairing.earlier_flow.as_ref()?;
+        let start = self.state.clone();
+        let goals = self.run_ahead(AFTER, later, |_| false);
+        let mut waiting = BTreeMap::from([((flow.rank(earlier), earlier), vec![start])]);
+        let (mut edges, mut steps_run) = (Vec::new(), 0);
+        while let Some(((_, block), states)) = waiting.pop_first() {
+            self.join(states);
+            if goals.contains(&block) {
+                if self.run_ahead(AFTER, later, |it| it == block).last() != Some(&block) {
+                    return None;
+                }
+                edges.push(Edge { to: block, state: self.state.clone() });
+                continue;
+            }
+            for Way { to, shown } in self.pass(BEFORE, block, &mut steps_run)? {
+                // A loop that only one version has might never end.
+                if flow.is_back_edge(block, to) && !goals.contains(&to) {
+                    return None;
+                }
+                let mut state = self.state.clone();
+                state.shown = shown;
+                waiting.entry((flow.rank(to), to)).or_default().push(state);
+            }
+        }
+        Some(edges)
+    }
+
     /// Runs one version alone, until it comes to a goal or can go no further. Gives the blocks
     /// that it came to.
     fn run_ahead(
@@ -140,30 +176,42 @@ impl Machine<'_> {
         mut block: BlockId,
         is_goal: impl Fn(BlockId) -> bool,
     ) -> SmallVec<[BlockId; 8]> {
-        let pairing = self.pairing;
-        let flow = &pairing.flow;
         let mut trail = smallvec![block];
         let mut steps_run = 0;
-        // What is assumed at a loop's head is checked only on the edges that end there.
-        let must_stop = |block| block == flow.last() || side == AFTER && pairing.is_head(block);
-        while !is_goal(block) && !must_stop(block) {
-            let steps = &pairing.steps[flow.range(block)];
-            steps_run += steps.len() + 1;
-            if steps_run > MAX_STEPS_AHEAD {
-                self.ran_too_far_ahead = true;
-                break;
-            }
-            let places = steps.iter().filter_map(|step| step.place(side));
-            if !places.clone().all(|at| self.is_passable(pairing.inst(side, at))) {
-                break;
-            }
-            places.for_each(|at| self.run_unpaired(side, at));
-            self.flush_vectors();
-            let [way] = self.ways(side, block, Ways::Possible)[..] else { break };
+        while !is_goal(block)
+            && let Some(&[way]) = self.pass(side, block, &mut steps_run).as_deref()
+        {
             block = way.to;
             trail.push(block);
         }
         trail
+    }
+
+    /// Runs one version alone through a block, if it may, and gives the ways out.
+    fn pass(
+        &mut self,
+        side: Side,
+        block: BlockId,
+        steps_run: &mut usize,
+    ) -> Option<SmallVec<[Way; 2]>> {
+        let pairing = self.pairing;
+        // What is assumed at a loop's head is checked only on the edges that end there.
+        if block == pairing.flow.last() || side == AFTER && pairing.flow.is_head(block) {
+            return None;
+        }
+        let places =
+            pairing.steps[pairing.flow.range(block)].iter().filter_map(|it| it.place(side));
+        if !places.clone().all(|at| self.is_passable(pairing.inst(side, at))) {
+            return None;
+        }
+        *steps_run += places.clone().count() + 1;
+        if *steps_run > MAX_STEPS_AHEAD {
+            self.ran_too_far_ahead = true;
+            return None;
+        }
+        places.for_each(|at| self.run_unpaired(side, at));
+        self.flush_vectors();
+        Some(self.ways(side, block, Ways::Possible))
     }
 
     fn is_passable(&self, inst: &Inst) -> bool {

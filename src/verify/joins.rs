@@ -44,6 +44,11 @@ impl Machine<'_> {
                 return options[0];
             }
             *choices.entry(options.into()).or_insert_with(|| {
+                let ways =
+                    |_: &mut Terms| Vec::from_iter(incoming.iter().map(|it| it.shown.decisions));
+                if let Some(flag) = terms.join_flag(options, ways) {
+                    return flag;
+                }
                 let choice = terms.choice(options);
                 if let Some(paths) = &paths {
                     terms.define_choice(choice, paths, options);

@@ -14,8 +14,7 @@ use super::trials::{Trials, is_sum};
 use super::witness::Observations;
 use super::{AFTER, BEFORE, SIDES, Side};
 use crate::algebra::{
-    Facts, Half, LaneSet, Node, Results, Term, Terms, Wave, execute_for, execute_in_lane,
-    execute_opaque,
+    Facts, LaneSet, Node, Results, Term, Terms, Wave, execute_for, execute_in_lane, execute_opaque,
 };
 use crate::contract::Contract;
 use crate::isa::{Class, Format, Inst, LaneMove, Marks, Operand, Unit, UnitSet};
@@ -286,12 +285,10 @@ impl<'a> Machine<'a> {
 
     /// A term for the same value, which is the same however a mask, or a test of one, was made.
     pub fn canonical(&mut self, unit: Unit, term: Term) -> Term {
-        let target = self.contract.target;
-        match unit {
-            _ if !self.follows_vectors() || !unit.is_scalar() => term,
-            Unit::SCC => self.terms.given_lanes(term, self.state.shown, target),
-            _ => self.terms.canonical_mask(term, Half::of(unit, target)),
+        if !self.follows_vectors() {
+            return term;
         }
+        self.terms.canonical(unit, term, self.state.shown, self.contract.target)
     }
 
     /// Whether the SCC that an instruction leaves may be read. If not, its slot may keep any term.

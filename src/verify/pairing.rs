@@ -8,16 +8,14 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::slots::Slots;
 use super::{AFTER, BEFORE, Refusal, SIDES, Side, Version};
 use crate::algebra::{has_ordinary_results, is_pure};
 use crate::asm::print_inst;
 use crate::cfg::{BlockId, Flow};
 use crate::isa::{
-    BranchCondition, Class, Format, Inst, LabelId, LaneMove, Marks, Opcode, Operand, Target, Type,
-    UnitSet, Value,
+    BranchCondition, Class, Format, Inst, LaneMove, Marks, Opcode, Operand, Target, Type, UnitSet,
+    Value,
 };
 
 /// How far ahead an instruction's counterpart is looked for.
@@ -81,8 +79,6 @@ pub struct Pairing<'a> {
     pub flow: Flow,
     /// The same blocks with the edges of the earlier version, if it has other branches.
     pub earlier_flow: Option<Flow>,
-    /// By label, the block that it starts.
-    label_blocks: FxHashMap<LabelId, BlockId>,
     /// Spills apart, both have the same vector instructions on the same vector registers.
     pub keeps_vector_code: bool,
 }
@@ -99,30 +95,12 @@ impl<'a> Pairing<'a> {
         let has_other_branches = steps.iter().any(is_changed_branch);
         let earlier_flow = has_other_branches.then(|| flow_of(BEFORE, &steps, versions, target));
         let flow = flow_of(AFTER, &steps, versions, target);
-        let label_of = |block: BlockId| {
-            let first = inst_of(versions, *steps[flow.range(block)].first()?);
-            if first.class() == Class::Label { Some((first.label?, block)) } else { None }
-        };
-        let label_blocks = flow.blocks().filter_map(label_of).collect();
-        Ok(Pairing {
-            target,
-            versions,
-            slots,
-            steps,
-            flow,
-            earlier_flow,
-            label_blocks,
-            keeps_vector_code,
-        })
+        Ok(Pairing { target, versions, slots, steps, flow, earlier_flow, keeps_vector_code })
     }
 
     /// The block that a plain branch goes to when it is taken.
     pub fn aim(&self, branch: &Inst) -> BlockId {
-        self.label_blocks[&branch.label.expect("a plain branch has a label")]
-    }
-
-    pub fn is_head(&self, block: BlockId) -> bool {
-        self.flow.predecessors(block).any(|from| self.flow.is_back_edge(from, block))
+        self.flow.aim(branch).expect("a plain branch has a label")
     }
 
     /// Whether a branch has changed, or a scalar instruction that reads or writes `exec`.

@@ -109,7 +109,7 @@ impl Run<'_> {
                 continue;
             }
             machine.join(std::mem::take(&mut incoming[block.index()]));
-            if pairing.is_head(block) {
+            if flow.is_head(block) {
                 heads.entry(block).or_default().enter(machine);
             }
             let steps = &pairing.steps[flow.range(block)];
@@ -203,6 +203,10 @@ fn unreachable_code_stays(pairing: &Pairing) -> Result<(), Refusal> {
                 pairing.steps[flow.range(block)].iter().filter_map(move |it| it.place(side));
             places.map(move |at| pairing.inst(side, at)).filter(|it| it.class() != Class::Delay)
         });
+        // Only the later version has anything here, so there is nothing for such a way to come to.
+        if old.clone().next().is_none() {
+            continue;
+        }
         loop {
             match [old.next(), new.next()] {
                 [None, None] => break,

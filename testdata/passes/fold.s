@@ -93,3 +93,54 @@ s_cselect_b64 s[10:11], -1, 0
 s_andn2_b32 s3, s13, s10
 s_cmp_eq_u32 s3, 0
 s_cselect_b32 s17, s10, s16
+;; gfx900 live=s0 | an absolute value by its sign
+s_ashr_i32 s2, s1, 31
+s_add_i32 s0, s1, s2
+s_xor_b32 s0, s0, s2
+;; gfx900 live=s0 | kept: that is not the sign in every bit
+s_ashr_i32 s2, s1, 30
+s_add_i32 s0, s1, s2
+s_xor_b32 s0, s0, s2
+;; gfx900 live=s0 | the absolute value of a difference
+s_sub_i32 s0, s1, s2
+s_abs_i32 s0, s0
+;; gfx900 live=s0 | kept: that of a sum
+s_add_i32 s0, s1, s2
+s_abs_i32 s0, s0
+;; gfx900 live=s0-s1 | counts of zeros
+s_bcnt1_i32_b32 s0, s2
+s_sub_i32 s0, 32, s0
+s_bcnt1_i32_b64 s1, s[4:5]
+s_sub_i32 s1, 64, s1
+;; gfx900 live=s0 | kept: a pair has 64 bits
+s_bcnt1_i32_b64 s0, s[4:5]
+s_sub_i32 s0, 32, s0
+;; gfx900 live=s0 | one bit set and one cleared
+s_lshl_b32 s1, 1, s1
+s_or_b32 s0, s0, s1
+s_lshl_b32 s2, 1, s2
+s_andn2_b32 s0, s0, s2
+;; gfx900 live=s0 | kept: s_bitset1_b32 changes its own register
+s_lshl_b32 s1, 1, s1
+s_or_b32 s0, s3, s1
+;; gfx900 live=s0 | a test of one bit
+s_and_b32 s1, s1, 0x100
+s_cmp_eq_u32 s1, 0x100
+s_cselect_b32 s0, s2, s3
+;; gfx900 live=s0 | kept: a test of two
+s_and_b32 s1, s1, 0x300
+s_cmp_eq_u32 s1, 0x300
+s_cselect_b32 s0, s2, s3
+;; gfx900 live=s0-s1 | an add of 1 gives 0 just when it carries
+s_add_i32 s1, s1, 1
+s_cmp_lg_u32 s1, 0
+s_cselect_b32 s0, s2, s3
+;; gfx900 live=s0-s1 | kept: an add of 2 may carry and give 1
+s_add_i32 s1, s1, 2
+s_cmp_lg_u32 s1, 0
+s_cselect_b32 s0, s2, s3
+;; gfx900 live=s1 passes=fold,conditions | a loop that counts up to 0
+.L1:
+s_add_i32 s1, s1, 1
+s_cmp_lg_u32 s1, 0
+s_cbranch_scc1 .L1

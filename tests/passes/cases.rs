@@ -10,6 +10,9 @@ use similar::TextDiff;
 
 use crate::{assert_accepted, in_project, optimize};
 
+/// The results of all other passes hold even where a branch goes against its condition.
+const RELY_ON_BRANCHES: [&str; 4] = ["masks", "conditions", "branches", "skips"];
+
 struct Case {
     title: String,
     text: String,
@@ -93,6 +96,10 @@ fn the_referees_accept_each_rewrite() {
                 options.live_out.into_iter().flat_map(|list| ["--live-out".to_owned(), list]),
             );
             assert_accepted("same-behaviour", &text, &result, &flags);
+            if !options.passes.unwrap().iter().any(|it| RELY_ON_BRANCHES.contains(&it.as_str())) {
+                flags.extend(["--branches", "forced"].map(str::to_owned));
+                assert_accepted("same-behaviour", &text, &result, &flags);
+            }
         }
     }
 }

@@ -211,3 +211,19 @@ fn an_error_says_which_listing_it_is_in() {
     let error = diff("s_endpgm\n", "s_nop 0\ns_mov_b32 s999, 0\n", &options("gfx900")).unwrap_err();
     assert_eq!((error.input, error.line), (1, Some(2)));
 }
+
+#[test]
+fn a_changed_branch_is_one_change() {
+    let shape =
+        "s_cmp_eq_u32 s0, 0|_|.L1:|s_sendmsg 1|s_cbranch_execz .L2|s_sendmsg 2|.L2:|s_endpgm";
+    let with = |branch| code(&shape.replace("|_|", branch));
+    let before = with("|s_cbranch_vccz .L1|");
+    for branch in ["|s_cbranch_vccz .L2|", "|s_cbranch_scc0 .L1|", "|s_branch .L2|"] {
+        let shown = diff(&before, &with(branch), &options("gfx900")).unwrap()[0].to_string();
+        assert!(
+            shown.contains(": 1 line changed;") || shown.contains(": 1 line changed\n"),
+            "{shown}"
+        );
+    }
+    assert_eq!(compare(&before, &with("|"), false), (Change::Changed, 1));
+}

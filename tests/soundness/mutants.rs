@@ -30,7 +30,8 @@ const SIBLINGS: &[&[&str]] = &[
 
 /// The statement deleted, or with another opcode, register or constant. `None` if the one chosen
 /// does not apply.
-fn mutate(statement: &str, rng: &mut Rng) -> Option<String> {
+fn mutate_statement(lines: &[&str], at: usize, rng: &mut Rng) -> Option<String> {
+    let statement = lines[at];
     let (mnemonic, operands) =
         statement.trim().split_once([' ', '\t']).unwrap_or((statement.trim(), ""));
     let mut operands: Vec<String> = operands.split(", ").map(str::to_owned).collect();
@@ -70,6 +71,35 @@ fn mutate(statement: &str, rng: &mut Rng) -> Option<String> {
     Some(format!("\t{mnemonic} {}", operands.join(", ")))
 }
 
+/// The branch at a line dropped, inverted, or aimed at another label of its function.
+fn mutate_branch(lines: &[&str], at: usize, rng: &mut Rng) -> Option<String> {
+    let (mnemonic, label) = lines[at].trim().split_once(' ')?;
+    if !mnemonic.contains("branch") {
+        return None;
+    }
+    match rng.u8(..3) {
+        0 => Some(String::new()),
+        1 => {
+            let senses = [("nz", "z"), ("z", "nz"), ("0", "1"), ("1", "0")];
+            let inverted = |(old, new)| Some(format!("{}{new}", mnemonic.strip_suffix(old)?));
+            Some(format!("\t{} {label}", senses.into_iter().find_map(inverted)?))
+        }
+        _ => {
+            let is_inside = |line: &&&str| !line.contains("@function");
+            let (above, below) = lines.split_at(at);
+            let own =
+                above.iter().rev().take_while(is_inside).chain(below.iter().take_while(is_inside));
+            let labels = own.filter_map(|line| Some(line.split_once(':')?.0));
+            let others: Vec<_> =
+                labels.filter(|it| it.starts_with(".LBB") && *it != label).collect();
+            Some(format!("\t{mnemonic} {}", rng.choice(others)?))
+        }
+    }
+}
+
+/// Gives a statement for the line at an index, or `None` to be asked again.
+type Mutator = fn(&[&str], usize, &mut Rng) -> Option<String>;
+
 /// A line's number, and what stands in its place.
 type Mutant = (usize, String);
 
@@ -100,6 +130,7 @@ fn damage(
     text: &str,
     options: &Options,
     flags: &[String],
+    mutate: Mutator,
     rng: &mut Rng,
 ) -> (usize, Vec<String>) {
     let result = optimized(name, text, options);
@@ -111,7 +142,7 @@ fn damage(
     let mut unreadable = Vec::new();
     while refused + accepted.values().map(Vec::len).sum::<usize>() < MUTANTS_PER_LISTING {
         let at = code[rng.usize(..code.len())];
-        let Some(mutant) = mutate(lines[at], rng).map(|statement| (at, statement)) else {
+        let Some(mutant) = mutate(&lines, at, rng).map(|statement| (at, statement)) else {
             continue;
         };
         let Ok(refusals) = verify(text, &apply(&lines, &[&mutant]), options) else {
@@ -144,8 +175,6 @@ fn damage(
 #[test]
 #[ignore = "needs LLVM 22, ../shared/referee and the corpus"]
 fn the_verifier_refuses_every_mutant_that_behaves_differently() {
-    let home = || Path::new(&std::env::var("HOME").unwrap()).join(".cache/corpus");
-    let corpus = std::env::var("GCNPEEP_CORPUS").map_or_else(|_| home(), PathBuf::from);
     let compiled = [
         "descriptors/dag.gfx700",
         "descriptors/gisel.gfx1100",
@@ -153,29 +182,41 @@ fn the_verifier_refuses_every_mutant_that_behaves_differently() {
         "widemul/dag.gfx1200",
         "widemul/gisel14.gfx803",
     ];
+    let generate = |generator: Generator| generator.listing(32, 5, random::SECTIONS);
+    refuses_all_that_differ("mutant", &compiled, generate, mutate_statement);
+}
+
+#[test]
+#[ignore = "needs LLVM 22, ../shared/referee and the corpus"]
+fn the_verifier_refuses_every_mutant_of_a_branch_that_behaves_differently() {
+    let compiled = ["darktable/liquify.gfx1100", "triton/paged_decode.gfx942"];
+    let generate =
+        |generator: Generator| generator.structured().listing(8, 8, random::IN_CONSTRUCTS);
+    refuses_all_that_differ("rerouted", &compiled, generate, mutate_branch);
+}
+
+/// Damages what the optimizer makes of some listings of the corpus, and of one for each machine.
+fn refuses_all_that_differ(
+    kind: &str,
+    compiled: &[&str],
+    generate: fn(Generator) -> String,
+    mutate: Mutator,
+) {
+    let home = || Path::new(&std::env::var("HOME").unwrap()).join(".cache/corpus");
+    let corpus = std::env::var("GCNPEEP_CORPUS").map_or_else(|_| home(), PathBuf::from);
     for seed in seeds() {
         let mut rng = Rng::with_seed(seed);
         let mut results = Vec::new();
         for name in compiled {
             let text = fs::read_to_string(corpus.join(format!("{name}.s"))).unwrap();
-            results.push(damage(
-                &format!("mutant-{}", name.replace('/', "-")),
-                &text,
-                &Options::default(),
-                &[],
-                &mut rng,
-            ));
+            let name = format!("{kind}-{}", name.replace('/', "-"));
+            results.push(damage(&name, &text, &Options::default(), &[], mutate, &mut rng));
         }
         for machine in Machine::all() {
-            let text = Generator::new(machine, rng.u64(..)).listing(32, 5, random::SECTIONS);
-            let name = format!("mutant-{}-{}", machine.cpu, machine.lanes);
-            results.push(damage(
-                &name,
-                &text,
-                &options(machine),
-                &machine.referee_flags(),
-                &mut rng,
-            ));
+            let text = generate(Generator::new(machine, rng.u64(..)));
+            let name = format!("{kind}-{}-{}", machine.cpu, machine.lanes);
+            let flags = machine.referee_flags();
+            results.push(damage(&name, &text, &options(machine), &flags, mutate, &mut rng));
         }
         let (mutants, refused) = (
             results.len() * MUTANTS_PER_LISTING,

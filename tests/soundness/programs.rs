@@ -41,6 +41,10 @@ const CONSTANTS: [&str; 12] = [
 ];
 const INLINE: [&str; 10] = ["0", "0", "1", "1", "-1", "2", "31", "32", "33", "-16"];
 
+/// Each level of constructs keeps its mask or its flag in a pair that no snippet names.
+const FIRST_KEPT_SGPR: u32 = 24;
+const MAX_DEPTH: u32 = 3;
+
 fn rank(generation: &str) -> usize {
     GENERATIONS.iter().position(|(name, _)| *name == generation).expect("a generation")
 }
@@ -147,6 +151,8 @@ pub struct Generator {
     /// How many SGPRs and VGPRs the function draws on. With few, values meet often.
     sgprs: u32,
     vgprs: u32,
+    /// Whether control flow has the shapes that compilers give it, and not any at all.
+    is_structured: bool,
 }
 
 impl Generator {
@@ -174,7 +180,13 @@ impl Generator {
             labels: 0,
             sgprs: 8,
             vgprs: 8,
+            is_structured: false,
         }
+    }
+
+    /// Has it write divergent regions and flags, as a compiler does.
+    pub fn structured(self) -> Generator {
+        Generator { is_structured: true, ..self }
     }
 
     /// A listing of functions of every role, each of about `length` snippets from these sections.
@@ -205,7 +217,11 @@ impl Generator {
             self.expand("{wait}");
         }
         let length = self.rng.usize(1..2 * length);
-        self.region(length, role == Role::Kernel, sections);
+        if self.is_structured {
+            self.constructs(length, 0, sections);
+        } else {
+            self.region(length, role == Role::Kernel, sections);
+        }
         if role == Role::Kernel {
             for _ in 0..self.rng.u32(1..5) {
                 self.expand("buffer_store_dword {x}, off, {D}, {a}");
@@ -264,6 +280,34 @@ impl Generator {
                 }
             }
             length -= inner + 1;
+        }
+    }
+
+    /// Snippets in the shapes of `[construct]`, nested so deep already.
+    fn constructs(&mut self, mut length: usize, depth: u32, sections: &[&str]) {
+        while length > 0 {
+            length -= 1;
+            if depth == MAX_DEPTH || self.rng.u8(..4) == 0 {
+                self.snippet(sections);
+                continue;
+            }
+            let shape = *self.rng.choice(&self.sections["construct"]).unwrap();
+            let first = FIRST_KEPT_SGPR + 2 * depth;
+            let kept = match self.machine.lanes {
+                32 => format!("s{first}"),
+                _ => format!("s[{first}:{}]", first + 1),
+            };
+            self.labels += 1;
+            let shape =
+                shape.replace("{K}", &kept).replace('@', &format!(".LBB0_{}_", self.labels));
+            for (place, part) in shape.split("; ***; ").enumerate() {
+                if place > 0 {
+                    let inner = self.rng.usize(..=length.min(3));
+                    self.constructs(inner, depth + 1, sections);
+                    length -= inner;
+                }
+                self.expand(part);
+            }
         }
     }
 

@@ -9,6 +9,8 @@ use super::*;
 
 pub const SECTIONS: &[&str] = &["scalar", "scalar", "carry", "carry", "vector", "memory"];
 
+pub const IN_CONSTRUCTS: &[&str] = &["scalar", "arm", "arm", "arm", "arm"];
+
 /// Optimizes a listing and checks what needs no referee.
 pub fn settled(name: &str, text: &str, machine: Machine) -> String {
     let once = optimized(name, text, &options(machine));
@@ -34,6 +36,17 @@ fn random_programs_are_proved_and_settle_in_one_run() {
                 &Generator::new(machine, seed << 8 | number).listing(6, 8, SECTIONS),
                 machine,
             );
+        }
+    }
+}
+
+#[test]
+fn structured_programs_are_proved_and_settle_in_one_run() {
+    for seed in seeds() {
+        for (number, machine) in (0..).zip(Machine::all()) {
+            let name = format!("structured-{}-{}-{seed}", machine.cpu, machine.lanes);
+            let generator = Generator::new(machine, seed << 8 | number).structured();
+            settled(&name, &generator.listing(6, 8, IN_CONSTRUCTS), machine);
         }
     }
 }
@@ -66,17 +79,20 @@ fn both_referees_accept_optimized_random_programs() {
     let mut objections = Vec::new();
     for seed in seeds() {
         for (number, machine) in (128..).zip(Machine::all()) {
-            let name = format!("random-{}-{}-{seed}", machine.cpu, machine.lanes);
-            let text = padded(
-                &name,
-                &Generator::new(machine, seed << 8 | number).listing(48, 10, SECTIONS),
-                machine,
-            );
-            let result = settled(&name, &text, machine);
-            objections.extend(
-                Case { name, texts: [&text, &result], flags: machine.referee_flags() }
-                    .objections("40"),
-            );
+            let generator = || Generator::new(machine, seed << 8 | number);
+            let listings = [
+                ("random", generator().listing(48, 10, SECTIONS)),
+                ("shaped", generator().structured().listing(16, 8, IN_CONSTRUCTS)),
+            ];
+            for (kind, text) in listings {
+                let name = format!("{kind}-{}-{}-{seed}", machine.cpu, machine.lanes);
+                let text = padded(&name, &text, machine);
+                let result = settled(&name, &text, machine);
+                objections.extend(
+                    Case { name, texts: [&text, &result], flags: machine.referee_flags() }
+                        .objections("40"),
+                );
+            }
         }
     }
     assert!(objections.is_empty(), "{}", objections.join("\n"));

@@ -79,6 +79,8 @@ const IDENTITIES: &str = "
     Select LessSigned Sub 0 x 0 x x Sub 0 x 0 = Abs x
     Abs Shr x 1 = Shr x 1                           | CountOnes Xor x ffffffff = Sub 20 CountOnes x 0
     Equal Add x 1 0 0 = Carry x 1 0                 | Shl Equal x y 2 = Select Equal x y 4 0
+    Equal And x 10 0 = Xor And Shr x 4 1 1          | Equal And x 10 10 = And Shr x 4 1
+    Equal And x Shl 1 y 0 = Xor And Shr x y 1 1     | Equal And x Shl 1 y Shl 1 y = And Shr x y 1
     Add z Sar Sub 0 Borrow x y 0 0 1f 0 = Sub z Borrow x y 0 0
     Select Carry x y 0 Add x y 0 z = Select Borrow Add x y 0 x 0 Add x y 0 z
     Borrow Add x y 0 x 0 = Carry x y 0              | Borrow Add x y c x c = Carry x y c
@@ -93,6 +95,7 @@ const NEAR_MISSES: &str = "
     Sar Shl x 8 8 = And x ffffff                    | MulHighSigned x 10 = Shr x 1c
     Shl Shl x 10 10 = x                             | Equal And x 2 1 = And x 2
     Xor Add x Sar x 1e 0 Sar x 1e = Abs x           | Equal Add x 2 0 0 = Carry x 2 0
+    Equal And x 18 0 = Xor And Shr x 4 1 1          | Equal And x Shl 2 y 0 = Xor And Shr x y 1 1
     Add z Sar Sub 0 Add Borrow x y 0 c 0 0 1f 0 = Sub z Add Borrow x y 0 c 0 0
     Borrow Add x y c x 0 = Carry x y c              | Borrow Add x y 0 z 0 = Carry x y 0
     Xor Add Add x y 0 z 0 Or Carry x y 0 Carry Add x y 0 z 0 = Xor Add x y z Carry x y z

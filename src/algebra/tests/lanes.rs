@@ -42,6 +42,14 @@ const STATEMENTS: [&str; 19] = [
     "v_cmpx_eq_u32 V, V",
 ];
 
+/// When a branch goes past some code.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Skip {
+    OnScc,
+    WithoutLanes,
+    WithLanes,
+}
+
 /// What a unit holds: its term, and in each lane its true value.
 #[derive(Clone)]
 struct Contents {
@@ -205,25 +213,21 @@ impl Model {
         results
     }
 
-    /// Runs `body` unless a branch skips it: one on `exec` being zero, or else one on SCC.
-    fn skippable(
-        &mut self,
-        tests_exec: bool,
-        skip_comes_first: bool,
-        body: impl FnOnce(&mut Model),
-    ) {
+    /// Runs `body` unless a branch skips it.
+    fn skippable(&mut self, skip: Skip, skip_comes_first: bool, body: impl FnOnce(&mut Model)) {
         let before = self.units.clone();
-        let (mut skips, mut empty) = (format!("(= u125_0 {ZERO})"), LaneSet::NONE);
-        if tests_exec {
-            let active: String = self.lanes().map(|lane| self.bit(Unit::EXEC_LO, lane)).collect();
-            (skips, empty) = (format!("(not (or {active}))"), self.mask_lanes(Unit::EXEC_LO));
-        }
+        let active: String = self.lanes().map(|lane| self.bit(Unit::EXEC_LO, lane)).collect();
+        let skips = match skip {
+            Skip::OnScc => format!("(= u125_0 {ZERO})"),
+            Skip::WithoutLanes => format!("(not (or {active}))"),
+            Skip::WithLanes => format!("(or {active})"),
+        };
         let (outer, mut on_skip) = (self.is_reached.clone(), self.shown);
-        if tests_exec {
+        if skip != Skip::OnScc {
             let words = [Unit::EXEC_LO, Unit::EXEC_HI].map(|unit| self.units[&unit].term);
             let test = self.terms.test(self.target.exec(), words, self.shown, self.target);
-            on_skip = self.terms.shown_after(self.shown, test, false);
-            let on_entry = self.terms.shown_after(self.shown, test, true);
+            on_skip = self.terms.shown_after(self.shown, test, skip == Skip::WithLanes);
+            let on_entry = self.terms.shown_after(self.shown, test, skip != Skip::WithLanes);
             self.conclude(on_skip, format!("(and {outer} {skips})"));
             self.shown = on_entry;
         }
@@ -231,7 +235,7 @@ impl Model {
         body(self);
         self.conclude(self.shown, self.is_reached.clone());
         let on_both = self.terms.shown_on_both(on_skip, self.shown);
-        let mut ways = [(before, empty), (self.units.clone(), LaneSet::NONE)];
+        let mut ways = [(before, on_skip.empty), (self.units.clone(), self.shown.empty)];
         let mut takes_first = skips;
         if !skip_comes_first {
             ways.reverse();
@@ -297,10 +301,10 @@ impl Model {
     fn random_code(&mut self, rng: &mut Rng, length: usize, listing: &mut String) {
         for _ in 0..length {
             if length > 2 && rng.u8(..6) == 0 {
-                let (tests_exec, skip_comes_first) = (rng.u8(..3) > 0, rng.bool());
-                writeln!(listing, "skip on {} {{", if tests_exec { "exec" } else { "scc" })
-                    .unwrap();
-                self.skippable(tests_exec, skip_comes_first, |model| {
+                use Skip::{OnScc, WithLanes, WithoutLanes};
+                let skip = [OnScc, WithoutLanes, WithoutLanes, WithLanes][rng.usize(..4)];
+                writeln!(listing, "skip {skip:?} {{").unwrap();
+                self.skippable(skip, rng.bool(), |model| {
                     model.random_code(rng, length / 2, listing)
                 });
                 *listing += "}\n";

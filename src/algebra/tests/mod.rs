@@ -1,5 +1,6 @@
 //! Checks the algebra from outside: against z3, and against a separate emulator.
 
+mod decisions;
 mod identities;
 mod lanes;
 mod meanings;

@@ -144,6 +144,7 @@ impl Equivalence {
         let inst = &code.insts[at];
         match inst.class() {
             Class::Label => "".into(),
+            Class::Branch | Class::CondBranch => inst.op.name.into(),
             _ if self.goes_by_text(inst) => {
                 let renamed = || code.text(at).replacen(inst.op.mnemonic, inst.op.name, 1);
                 inst.as_combined_wait().unwrap_or_else(renamed).into()
@@ -153,8 +154,8 @@ impl Equivalence {
     }
 }
 
-/// A number that instructions share if they may be partners. All waits pair with each other, and
-/// unknown code pairs by its first word, with a top bit that no family has.
+/// A number that instructions share if they may be partners. All waits pair with each other, as do
+/// all branches. Unknown code pairs by its first word, with a top bit that no family has.
 fn opcode(inst: &Inst) -> u32 {
     match inst.class() {
         Class::Unknown => {
@@ -162,7 +163,8 @@ fn opcode(inst: &Inst) -> u32 {
         }
         Class::Label => 0,
         Class::Wait => 1,
-        _ => inst.op.family + 2,
+        Class::Branch | Class::CondBranch => 2,
+        _ => inst.op.family + 3,
     }
 }
 

@@ -13,6 +13,9 @@ use crate::isa::{Class, LabelId};
 use crate::report::files::LiveCounts;
 use crate::report::function::ParsedFunction;
 
+/// By side, an opcode for the alignment that no instruction has.
+const UNPAIRED: [u32; 2] = [1 << 30, 1 << 30 | 1];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum RowKind {
@@ -66,7 +69,16 @@ pub struct FacingRow<'a> {
 
 /// Aligns two functions, and judges each pair of instructions.
 pub fn pairs(sides: [&ParsedFunction; 2], rules: Equivalence) -> Vec<AlignedPair> {
-    let (left, right) = rayon::join(|| rules.keys(sides[0]), || rules.keys(sides[1]));
+    // A label that has only lost or gained its branches pairs with nothing, and gets no row.
+    let is_idle = |side: usize, at: usize| sides[side].is_label_unused_in(at, sides[1 - side]);
+    let keys = |side: usize| {
+        let mut keys = rules.keys(sides[side]);
+        for (_, key) in keys.iter_mut().enumerate().filter(|&(at, _)| is_idle(side, at)) {
+            key.opcode = UNPAIRED[side];
+        }
+        keys
+    };
+    let (left, right) = rayon::join(|| keys(0), || keys(1));
     let partners = align::align(&left, &right);
     let judge = PairJudge::new(sides, rules, &partners);
 
@@ -84,6 +96,11 @@ pub fn pairs(sides: [&ParsedFunction; 2], rules: Equivalence) -> Vec<AlignedPair
         next_on_right = partner + 1;
     }
     pairs.extend((next_on_right..right.len() as u32).map(added));
+    pairs.retain(|pair| match pair.at {
+        [Some(at), None] => !is_idle(0, at as usize),
+        [None, Some(at)] => !is_idle(1, at as usize),
+        _ => true,
+    });
     pairs
 }
 
