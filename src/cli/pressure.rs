@@ -84,6 +84,11 @@ pub fn run(args: &PressureArgs) -> Result<Exit, Failure> {
         }
     }
     let has_limits = args.max_sgprs.or(args.max_vgprs).or(args.min_occupancy).is_some();
+    // A build that has left an empty file must not pass for one within its limits.
+    if has_limits && functions.is_empty() {
+        output::note("there is no function to hold to the limits");
+        is_breached = true;
+    }
     Ok(view::exit(is_breached, has_limits, &gaps))
 }
 

@@ -107,6 +107,14 @@ fn limits_decide_the_exit_status() {
 }
 
 #[test]
+fn a_file_without_code_passes_no_limit() {
+    let folder = tempfile::tempdir().unwrap();
+    let empty = crate::write(&folder, "empty.s", "");
+    assert_eq!(run(&["pressure", &empty]).status, 0);
+    assert_eq!(run(&["pressure", &empty, "--max-vgprs", "64"]).status, 1);
+}
+
+#[test]
 fn a_bad_file_is_trouble_and_does_not_stop_the_rest() {
     let result = run(&["pressure", "missing.s", BEFORE]);
     assert!(
