@@ -141,6 +141,10 @@ fn read_is_corrected(inst: &Inst, unit: Unit, we_read: bool, target: Target) -> 
                 && matches!(name, "v_readlane_b32" | "v_writelane_b32");
     }
     match unit {
+        // LLVM does not model that STATUS shows SCC and whether the two masks are zero.
+        _ if inst.may_get_status(target) => {
+            (UnitSet::SCC | UnitSet::VCC | UnitSet::EXEC).contains(unit)
+        }
         Unit::M0 => {
             inst.class() == Class::Effect
                 || inst.op.quirks.contains(Quirks::INDEXES_VECTORS)

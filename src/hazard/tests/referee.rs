@@ -63,11 +63,20 @@ fn every_need_that_llvm_finds_in_careless_code_is_found() {
             {
                 let at = insts
                     .partition_point(|inst| u64::from(inst.line) < need["line"].as_u64().unwrap());
+                // A label touches no register. LLVM drains loads there, ahead of a loop, so that
+                // the loop need not wait on each trip.
+                if need["instruction"].as_str().unwrap().ends_with(':') {
+                    continue;
+                }
                 let states = need["needs"]["wait states"].as_u64().unwrap_or(0);
                 // LLVM puts what it needs ahead of the padding that is there already.
                 let is_filler = |inst: &Inst| matches!(inst.class(), Class::Padding | Class::Wait);
                 let explains = |hazard: &Hazard| {
-                    let then = hazard.index(insts.len());
+                    // LLVM waits right after the write of a mask, and we name the latest place.
+                    let then = match hazard.first {
+                        Some(write) if hazard.rule.belongs_to_first() => write.index() + 1,
+                        _ => hazard.index(insts.len()),
+                    };
                     then <= at
                         && insts[then..at].iter().all(is_filler)
                         && u64::from(hazard.shortfall) >= states
@@ -129,7 +138,9 @@ fn edit_blindly(listing: &Listing, function: &Function, rng: &mut Rng) -> (Strin
             None => {}
         }
     }
-    super::hints::update_hints(&mut code, target, &arena);
+    if body.insts.iter().any(|inst| inst.class() == Class::Delay) {
+        super::hints::update_hints(&mut code, target, &arena);
+    }
     let text = listing.emit(function, &body, &code.insts().collect::<Vec<_>>());
     (text, edits.iter().flatten().count())
 }
