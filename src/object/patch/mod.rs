@@ -5,6 +5,7 @@
 //! result is read afresh and proved against the original, as `verify` does for any two code
 //! objects. So only the reading and that comparison are trusted.
 
+mod alignment;
 mod assembler;
 mod compare;
 mod counts;

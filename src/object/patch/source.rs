@@ -4,11 +4,12 @@
 
 use std::fmt::{Display, Write};
 
+use super::alignment::{self, CACHE_LINE};
 use super::counts::{self, DescriptorAllocation, ReservedSgprs};
 use super::labels::RoutineLabels;
 use super::links::{CodeLink, DistancePart};
 use super::program::{Decoded, LinkedProgram, Routine, SymbolicAddress};
-use crate::isa::{Os, mnemonic};
+use crate::isa::Os;
 use crate::listing::wave_size_note;
 use crate::{Options, Outcome};
 
@@ -106,8 +107,11 @@ impl LiftedSource {
     fn routine(&mut self, program: &LinkedProgram, index: usize, purpose: Purpose) {
         let (routine, symbol) = (&program.routines[index], routine_symbol(index));
         let (labels, alignments) = match purpose {
-            Purpose::Optimizing => (&RoutineLabels::of(routine), loop_alignments(routine)),
-            Purpose::Proving { labels, .. } => (&labels[index], Vec::new()),
+            Purpose::Optimizing => (&RoutineLabels::of(routine), alignment::of_loops(routine)),
+            Purpose::Proving { original, labels } => {
+                let (original, labels) = (&original.routines[index], &labels[index]);
+                (labels, alignment::never_run(original, routine, labels))
+            }
         };
         let bases = long_branch_bases(routine);
         let operands = OperandWriter { program, index, labels, bases: &bases };
@@ -115,24 +119,24 @@ impl LiftedSource {
         self.push(routine.line, format_args!("\t.type {symbol},@function"));
         self.push(routine.line, wave_size_note(routine.target.lanes));
         self.push(routine.line, format_args!("{symbol}:"));
+        let mut alignments = alignments.into_iter().peekable();
         let mut places = labels.places.iter().enumerate().peekable();
         for (at, decoded) in routine.code.iter().enumerate() {
             while let Some((label, _)) = places.next_if(|&(_, &place)| place == at) {
-                self.push(decoded.line, format_args!("{}:", operands.label(label)));
-            }
-            let next_alignment = alignments.partition_point(|padding| padding.end <= at);
-            match alignments.get(next_alignment).filter(|padding| padding.contains(&at)) {
-                Some(padding) if padding.start == at => {
+                if alignments.next_if(|alignment| alignment.label == label).is_some() {
                     self.push(decoded.line, format_args!("\t.balign {CACHE_LINE}"));
                 }
-                Some(_) => {}
-                None => match operands.linked(at, decoded) {
-                    Some(operand) => {
-                        let start = decoded.before_last_operand();
-                        self.push(decoded.line, format_args!("\t{start}{operand}"));
-                    }
-                    None => self.push(decoded.line, format_args!("\t{}", decoded.text)),
-                },
+                self.push(decoded.line, format_args!("{}:", operands.label(label)));
+            }
+            if alignments.peek().is_some_and(|alignment| alignment.padding.contains(&at)) {
+                continue;
+            }
+            match operands.linked(at, decoded) {
+                Some(operand) => {
+                    let start = decoded.before_last_operand();
+                    self.push(decoded.line, format_args!("\t{start}{operand}"));
+                }
+                None => self.push(decoded.line, format_args!("\t{}", decoded.text)),
             }
             if bases.binary_search(&at).is_ok() {
                 self.push(decoded.line, format_args!("{}:", operands.base_label(at)));
@@ -186,32 +190,6 @@ fn long_branch_bases(routine: &Routine) -> Vec<usize> {
     let mut bases: Vec<_> = routine.code.iter().filter_map(base).collect();
     bases.dedup();
     bases
-}
-
-/// In bytes.
-const CACHE_LINE: u64 = 64;
-
-/// The runs of `s_nop 0` that bring the head of a loop to the start of a cache line, in order.
-/// Written as alignments, they keep it there when the code before it shrinks.
-fn loop_alignments(routine: &Routine) -> Vec<std::ops::Range<usize>> {
-    if !routine.target.aligns_loops() {
-        return Vec::new();
-    }
-    let (code, labels) = (&routine.code, RoutineLabels::of(routine));
-    let backward_landing =
-        |(at, decoded): (usize, &Decoded)| decoded.link?.landing().filter(|&landing| landing <= at);
-    let mut heads: Vec<_> = code.iter().enumerate().filter_map(backward_landing).collect();
-    heads.sort_unstable();
-    heads.dedup();
-    let padding_before = |head: usize| {
-        let earlier_label = labels.places[..labels.places.partition_point(|&it| it < head)].last();
-        let room =
-            head.saturating_sub(CACHE_LINE as usize / 4 - 1).max(*earlier_label.unwrap_or(&0));
-        let fillers = code[room..head].iter().rev().take_while(|it| mnemonic::is_filler(&it.text));
-        head - fillers.count()..head
-    };
-    heads.retain(|&head| code[head].addresses.start.is_multiple_of(CACHE_LINE));
-    heads.into_iter().map(padding_before).filter(|padding| !padding.is_empty()).collect()
 }
 
 /// Spells the distances of one routine.

@@ -26,6 +26,7 @@ fn link_listing(desk: &Desk, path: &Path) {
     let text = std::fs::read_to_string(path).unwrap();
     let id = text.split('"').find(|it| it.starts_with("amdgcn-") && it.contains("gfx")).unwrap();
     let (triple, processor) = id.split_at(id.find("gfx").unwrap());
+    let triple = triple.trim_end_matches('-');
     let version = if path.to_str().unwrap().contains("gisel14") { 14 } else { 22 };
     let assemble = format!("llvm-mc-{version} -triple={triple} -mcpu={processor} -filetype=obj");
     desk.ok(&format!(

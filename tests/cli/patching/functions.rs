@@ -99,6 +99,20 @@ fn an_aligned_loop_stays_aligned() {
 
 #[test]
 #[ignore = "needs LLVM 22"]
+fn an_alignment_that_is_jumped_over_may_grow_or_vanish() {
+    let desk = Desk::new();
+    let body = format!(".La:|{STORE}|.Lb:|{STORE}|s_cbranch_scc0 .La|s_endpgm");
+    for (kept, dead) in [(1, 3), (15, 3)] {
+        let start = "s_barrier|".repeat(kept) + &"s_mov_b32 s9, 7|".repeat(dead);
+        link(&desk, "gfx1030", &format!("kernel k|{start}s_branch .Lb|.p2align 6|{body}|end k"));
+        assert_eq!(removed(&patch_alone(&desk, "k.hsaco")), dead as u64);
+        let code = disassembly(&desk, "short", "k");
+        assert_eq!(code.iter().position(|(_, text)| text.starts_with("buffer_store")), Some(16));
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
 fn the_second_entry_of_a_kernel_that_preloads_arguments_stays() {
     let desk = Desk::new();
     let flags = "-mcpu=gfx942 -mllvm -amdgpu-kernarg-preload-count=8";
