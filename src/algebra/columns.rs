@@ -170,6 +170,7 @@ impl<'a> Columns<'a> {
             let shallow = one_sum(terms, args, unfolded, &FxHashSet::default());
             let mut fits = |own: &[Term]| {
                 let mut part = Columns::given(terms, own, FxHashSet::default(), *steps);
+                part.define_regrouped_words(own);
                 let total = part.total(args, 1);
                 let fits = part.high_of(total.split()).is_zero() && !part.is_void;
                 *steps = part.steps_left;
@@ -212,7 +213,13 @@ impl<'a> Columns<'a> {
 
     /// Whether the range of what they overflow shows that two carries are never both 1.
     pub(super) fn are_exclusive(terms: &Terms, carries: [Term; 2]) -> bool {
-        let unfolded = newest(terms, &carries, EXCLUSION_TERMS, |_| false);
+        // That the union of the limb below is a bit, its facts say and its parts do not.
+        let is_union = |term| {
+            !carries.contains(&term)
+                && terms.made_by(Add, term).is_some()
+                && terms.facts(term).is_condition()
+        };
+        let unfolded = newest(terms, &carries, EXCLUSION_TERMS, is_union);
         // An older word is a word, whatever it was made from, so the fewest that will do are taken.
         (0..unfolded.len()).rev().any(|start| {
             let mut columns =
@@ -317,6 +324,27 @@ impl<'a> Columns<'a> {
                 self.add(&mut total, &high, sign);
             }
             self.values.insert(term, total);
+        }
+    }
+
+    /// Ties each carry to the word beside it, where that turned out to be an earlier word and so
+    /// goes by another grouping.
+    fn define_regrouped_words(&mut self, unfolded: &[Term]) {
+        let mut has_found_one = false;
+        for &carry in unfolded {
+            if let Some(args) = self.terms.made_by(Carry, carry)
+                && let Some(word) = self.terms.word_beside(carry)
+                && self.terms.made_by(Add, word) != Some(args)
+                && unfolded.binary_search(&word).is_err()
+            {
+                let (mut total, high) = (self.total(args, 1), self.value(carry));
+                self.add(&mut total, &high, -WORD);
+                self.values.insert(word, total);
+                has_found_one = true;
+            }
+        }
+        if has_found_one {
+            self.evaluate(unfolded);
         }
     }
 

@@ -33,13 +33,22 @@ impl Terms {
         earlier
     }
 
+    /// The sum or difference of which this is the carry or the borrow, if the table has it.
+    pub(super) fn word_beside(&self, carry: Term) -> Option<Term> {
+        let word = match self.node(carry) {
+            Node::Op(Carry, args) => Node::Op(Add, args),
+            Node::Op(Borrow, args) => Node::Op(Sub, args),
+            _ => return None,
+        };
+        self.interned.get(&word).copied()
+    }
+
     /// The word whose carry is the newest thing that a term is made from.
     fn word_beneath(&self, mut term: Term) -> Option<Term> {
         for _ in 0..MAX_HEIGHT {
             let Node::Op(prim, args) = self.node(term) else { return None };
             match prim {
-                Carry => return self.interned.get(&Node::Op(Add, args)).copied(),
-                Borrow => return self.interned.get(&Node::Op(Sub, args)).copied(),
+                Carry | Borrow => return self.word_beside(term),
                 _ if !self.is_part_of_sums(term) => return None,
                 _ => term = args.into_iter().filter(|&arg| self.bits(arg).is_none()).max()?,
             }

@@ -6,7 +6,7 @@
 //! instructions, and written again where the text no longer says them (AMDGPUInsertDelayAlu.cpp).
 
 use crate::cfg::{Code, InstId, Place};
-use crate::isa::{Class, Inst, Marks, Operand, Traits};
+use crate::isa::{Class, Inst, Marks, Mods, Operand, Traits, Type};
 
 /// The most instructions that the second half can skip.
 const LONGEST_SKIP: usize = 5;
@@ -83,9 +83,16 @@ fn producers(insts: &[&Inst], pipeline: Pipeline, at: usize) -> impl Iterator<It
 }
 
 fn reads_vector_result(consumer: &Inst, producer: &Inst) -> bool {
-    let results = producer.operands.iter().filter(|it| it.is_written()).filter_map(Operand::reg);
-    let sources = || consumer.operands.iter().filter(|it| it.is_read()).filter_map(Operand::reg);
-    results.filter(|it| !it.is_scalar()).any(|result| sources().any(|it| it.overlaps(result)))
+    // A 16-bit result keeps the other half of its register, and does not wait for it.
+    let is_source = |it: &&Operand| it.is_read() && !(it.is_written() && it.ty == Type::Narrow);
+    let half = |operand: &Operand| operand.mods & (Mods::LOW | Mods::HIGH);
+    let feeds = |result: &Operand, source: &Operand| {
+        let regs = result.reg().zip(source.reg());
+        regs.is_some_and(|(written, read)| !written.is_scalar() && written.overlaps(read))
+            && half(result) | half(source) != Mods::LOW | Mods::HIGH
+    };
+    let mut results = producer.operands.iter().filter(|it| it.is_written());
+    results.any(|result| consumer.operands.iter().filter(is_source).any(|it| feeds(result, it)))
 }
 
 fn reads_result(consumer: &Inst, producer: &Inst) -> bool {

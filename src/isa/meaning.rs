@@ -236,7 +236,7 @@ fn vector(name: &str) -> Option<LaneOperation> {
         "add3_u32" => Add3,
         "mul_lo_u32" | "mul_u64" => Mul,
         "mul_hi_u32" => MulHigh,
-        "mad_u64_u32" => MulAdd,
+        "mad_u64_u32" | "mad_nc_u64_u32" => MulAdd,
         "lshl_add_u32" | "lshl_add_u64" => ShiftAdd,
         "and_b32" | "or_b32" | "xor_b32" => Logic(logic(name.strip_suffix("_b32")?)?),
         "lshlrev_b32" | "lshlrev_b64" => ShiftLeft,

@@ -7,6 +7,8 @@ use crate::algebra::Term;
 use crate::isa::{Inst, Meaning, Operation, Reg, Unit, UnitSet, Value};
 use crate::passes::sums::wide_sums::operation::{Form, Tuple, VirtualInst};
 
+type Operands = SmallVec<[Value; 3]>;
+
 impl RegisterFile<'_, '_> {
     /// Brings the words of a tuple into consecutive vector registers, or a mask's into scalar ones.
     fn gather(&mut self, tuple: &Tuple) -> Option<Reg> {
@@ -53,7 +55,7 @@ impl RegisterFile<'_, '_> {
     }
 
     /// The ways in which a source can be named without a move, the best first.
-    fn spellings(&self, tuple: &Tuple) -> SmallVec<[Value; 3]> {
+    fn spellings(&self, tuple: &Tuple) -> Operands {
         let count = tuple.words.len() as u8;
         let holds = |reg: &Reg| {
             (reg.is_scalar() || !tuple.is_mask)
@@ -101,14 +103,14 @@ impl RegisterFile<'_, '_> {
     }
 
     /// Operands for the sources of an operation that are legal together, after any moves.
-    fn sources(&mut self, operation: &VirtualInst) -> Option<SmallVec<[Value; 3]>> {
+    fn sources(&mut self, operation: &VirtualInst) -> Option<Operands> {
         // Results that overlap nothing, to ask with.
         let example = |tuple: &Tuple| match tuple.is_mask {
             true => Value::Reg(self.target.vcc()),
             false => Value::Reg(Reg::new(Unit(Unit::V0.0 + 254), tuple.words.len() as u8)),
         };
         let results: SmallVec<[Value; 2]> = operation.results.iter().map(example).collect();
-        let mut options = SmallVec::<[SmallVec<[Value; 3]>; 3]>::new();
+        let mut options = SmallVec::<[Operands; 3]>::new();
         for source in &operation.sources {
             if self.spellings(source).is_empty() {
                 self.gather(source)?;
@@ -143,6 +145,11 @@ impl RegisterFile<'_, '_> {
         }
     }
 
+    fn is_unread_mask(&self, result: &Tuple) -> bool {
+        let first = result.words[0];
+        result.is_mask && (!self.is_needed(first) || self.is_constant(first))
+    }
+
     fn lock(&mut self, values: &[Value]) {
         self.locked.extend(values.iter().filter_map(|value| value.reg()).flat_map(Reg::units));
     }
@@ -157,10 +164,8 @@ impl RegisterFile<'_, '_> {
         self.zeros_wanted -= operation.sources.iter().filter(|&it| extends_a_word(it)).count();
 
         let places = |tuple: &Tuple| {
-            let first = tuple.words[0];
-            let is_unread = tuple.is_mask && (!self.is_needed(first) || self.is_constant(first));
-            let mut places: SmallVec<[Value; 3]> =
-                self.places_for(tuple).into_iter().map(Value::Reg).collect();
+            let is_unread = self.is_unread_mask(tuple);
+            let mut places: Operands = self.places_for(tuple).into_iter().map(Value::Reg).collect();
             if is_unread && self.target.can_drop_masks() {
                 // `vcc` may still be shorter.
                 places.retain(|place| *place == Value::Reg(self.target.vcc()));
@@ -170,14 +175,19 @@ impl RegisterFile<'_, '_> {
             }
             places
         };
-        let options: SmallVec<[SmallVec<[Value; 3]>; 3]> =
-            operation.results.iter().map(places).collect();
+        let options: SmallVec<[Operands; 3]> = operation.results.iter().map(places).collect();
         let (first, rest) = options.split_first()?;
+        // Some operations have a form that writes no carry, and then they take none.
+        let may_lack_mask = operation.results.last().is_some_and(|it| self.is_unread_mask(it))
+            && matches!(operation.form, Form::Computing(_))
+            && !operation.sources.iter().any(|source| source.is_mask);
         let (inst, results) = first.iter().find_map(|&place| {
-            let mut options: SmallVec<[SmallVec<[Value; 3]>; 3]> = rest.into();
-            options.insert(0, SmallVec::from_slice(&[place]));
-            let legal = combinations(&options)
-                .filter_map(|it| Some((self.build(operation, &it, &sources)?, it)));
+            let alone = Operands::from_slice(&[place]);
+            let mut options: SmallVec<[Operands; 3]> = rest.into();
+            options.insert(0, alone.clone());
+            let maskless = (may_lack_mask && !rest.is_empty()).then_some(alone);
+            let all = maskless.into_iter().chain(combinations(&options));
+            let legal = all.filter_map(|it| Some((self.build(operation, &it, &sources)?, it)));
             legal.min_by_key(|(inst, _)| inst.size)
         })?;
         for (value, tuple) in results.into_iter().zip(&operation.results) {
@@ -196,9 +206,9 @@ impl RegisterFile<'_, '_> {
 }
 
 /// Each way to take one value from each list.
-fn combinations(options: &[SmallVec<[Value; 3]>]) -> impl Iterator<Item = SmallVec<[Value; 3]>> {
+fn combinations(options: &[Operands]) -> impl Iterator<Item = Operands> {
     (0..options.iter().map(SmallVec::len).product()).map(move |mut number: usize| {
-        let pick = |list: &SmallVec<[Value; 3]>| {
+        let pick = |list: &Operands| {
             let value = list[number % list.len()];
             number /= list.len();
             value
