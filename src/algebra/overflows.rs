@@ -72,11 +72,20 @@ impl Terms {
     pub(super) fn carry_by_compare(&mut self, [sum, first, second]: [Term; 3]) -> Option<Term> {
         let addends = self.made_by(Add, sum)?;
         // What is left of the sum is its third addend, less the carry.
-        let mut rest = addends.to_vec();
-        for taken in [first, second] {
-            rest.swap_remove(rest.iter().position(|&addend| addend == taken)?);
-        }
-        Some(self.op(Carry, addends))
+        let begins_with = |[first, second]: [Term; 2]| {
+            let mut rest = addends.to_vec();
+            [first, second].into_iter().all(|taken| {
+                rest.iter().position(|&it| it == taken).map(|at| rest.swap_remove(at)).is_some()
+            })
+        };
+        // The two may have been added beforehand, where that cannot carry.
+        let begins_with_their_sum = match self.made_by(Add, first) {
+            Some([x, y, Term::ZERO]) => {
+                second == Term::ZERO && self.plainly_fits(first) && begins_with([x, y])
+            }
+            _ => false,
+        };
+        (begins_with([first, second]) || begins_with_their_sum).then(|| self.op(Carry, addends))
     }
 
     /// Two carries that cannot both occur are added by an `or`.

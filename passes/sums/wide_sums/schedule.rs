@@ -230,7 +230,7 @@ impl<'s, 'a> Scheduler<'s, 'a> {
             visited += 1;
         }
         list.extend(waiting().take(WINDOW).filter(|index| !seen.contains(index)));
-        let has_room = self.file.free_vectors() >= SPARE_REGISTERS;
+        let has_room = self.file.has_free_vectors(SPARE_REGISTERS);
         list.retain(|&index| {
             if self.opens_chain(index) {
                 Some(index) == opener && (self.open_chains.is_empty() || self.file.has_spare_mask())

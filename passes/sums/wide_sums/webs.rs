@@ -7,6 +7,7 @@ use crate::algebra::{Columns, Item, Node, Prim, Sum, Term, Terms};
 use crate::cfg::InstId;
 use crate::edit::Editor;
 use crate::ir::{Ssa, ValueId};
+use crate::isa::{LaneOperation, Meaning, Operation};
 use crate::passes::sums::recover::{Unfolding, is_modest, is_read_outside};
 use crate::passes::sums::site;
 use crate::passes::sums::stretch::Stretch;
@@ -63,7 +64,7 @@ pub fn find(editor: &mut Editor, stretch: &Stretch) -> Vec<Web> {
                 let sums = web.partial_sums.iter().chain([&web.sum]);
                 explained.extend(sums.flat_map(|sum| sum.words.iter().flatten()).chain([&top]));
                 needed.extend(site::leaves(&editor.terms, &web.sum));
-                if web.makers.len() > fewest_instructions(&web.sum) {
+                if is_wasteful(&editor.ssa, &web) {
                     webs.push(web);
                 }
             }
@@ -151,6 +152,20 @@ fn makers(
     makers
 }
 
+/// Whether a web takes more instructions than it needs. In a sum of two words without a product,
+/// what moves there are serve other code.
+fn is_wasteful(ssa: &Ssa, web: &Web) -> bool {
+    let is_product = |&(item, _): &(Item, i32)| matches!(item, Item::Low(..) | Item::High(..));
+    let counts_moves =
+        web.sum.columns.len() > 2 || web.sum.columns.iter().flatten().any(is_product);
+    let is_move = |id: InstId| {
+        let is_move = |meaning: Meaning| meaning.operation == Operation::Lanes(LaneOperation::Move);
+        ssa.inst(id).issues().iter().all(|issue| issue.op.meaning.is_some_and(is_move))
+    };
+    let counted = web.makers.iter().filter(|&&id| counts_moves || !is_move(id));
+    counted.count() > fewest_instructions(&web.sum)
+}
+
 /// About the least that a sum takes: a multiply-add absorbs one word, and an add another.
 fn fewest_instructions(sum: &Sum) -> usize {
     let (mut products, mut words) = (0, 0);
@@ -159,5 +174,8 @@ fn fewest_instructions(sum: &Sum) -> usize {
         words += times.unsigned_abs() as usize;
     }
     let filled = sum.columns.iter().filter(|items| !items.is_empty()).count();
-    products + words.saturating_sub(filled + products)
+    // A carry runs on through the columns above the first that has two words.
+    let first_add = sum.columns.iter().position(|items| items.len() > 1);
+    let links = if products == 0 { first_add.map_or(0, |it| sum.columns.len() - it) } else { 0 };
+    links.max(products + words.saturating_sub(filled + products))
 }

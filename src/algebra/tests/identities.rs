@@ -84,6 +84,7 @@ const IDENTITIES: &str = "
     Add z Sar Sub 0 Borrow x y 0 0 1f 0 = Sub z Borrow x y 0 0
     Select Carry x y 0 Add x y 0 z = Select Borrow Add x y 0 x 0 Add x y 0 z
     Borrow Add x y 0 x 0 = Carry x y 0              | Borrow Add x y c x c = Carry x y c
+    Borrow Add x Shr y 1 c Add Shr y 1 c 0 0 = Carry x Shr y 1 c
     Xor Add Add x y 0 c 0 Or Carry x y 0 Carry Add x y 0 c 0 = Xor Add x y c Carry x y c
     Xor Sub Sub x y 0 c 0 Or Borrow x y 0 Borrow Sub x y 0 c 0 = Xor Sub x y c Borrow x y c
     Add Add x y 0 z 0 = Add x Add y z 0 0           | Add Sub x y 0 z 0 = Sub Add x z 0 y 0
@@ -98,6 +99,7 @@ const NEAR_MISSES: &str = "
     Equal And x 18 0 = Xor And Shr x 4 1 1          | Equal And x Shl 2 y 0 = Xor And Shr x y 1 1
     Add z Sar Sub 0 Add Borrow x y 0 c 0 0 1f 0 = Sub z Add Borrow x y 0 c 0 0
     Borrow Add x y c x 0 = Carry x y c              | Borrow Add x y 0 z 0 = Carry x y 0
+    Borrow Add x y c Add y c 0 0 = Carry x y c
     Xor Add Add x y 0 z 0 Or Carry x y 0 Carry Add x y 0 z 0 = Xor Add x y z Carry x y z
     Add z Carry x y 0 0 = Add z Carry x z 0 0       | Shr And x 7fff0000 10 = Shr x 10";
 

@@ -1,6 +1,8 @@
 //! Takes the registers past an instruction that stays: it must find its inputs where they were,
 //! and may overwrite words that are still needed.
 
+use std::collections::VecDeque;
+
 use super::RegisterFile;
 use crate::algebra::Term;
 use crate::cfg::Place;
@@ -58,7 +60,7 @@ impl RegisterFile<'_, '_> {
         anchor.results.iter().for_each(|it| self.set(it.unit, Some(it.word)));
         let delivered = anchor.deliveries.iter().map(|it| &it.unit);
         for unit in anchor.reads.iter().chain(delivered).chain(&anchor.writes) {
-            self.events.get_mut(unit)?.pop_front();
+            self.events.get_mut(unit.index()).and_then(VecDeque::pop_front);
         }
         let is_memory =
             |&id: &_| !matches!(self.editor.ssa.inst(id).class(), Class::Scalar | Class::Vector);

@@ -26,6 +26,8 @@ const MOVE: Penalty = 10;
 /// A zero that is made or lost. It can serve many pairs, so it is worth less than a move each time.
 const ZERO: Penalty = 6;
 const NUDGE: Penalty = 1;
+/// How many VGPRs that hold nothing are considered for each result.
+const UNTOUCHED_TRIED: usize = 12;
 
 /// What an anchor does to a unit.
 #[derive(Clone, Copy)]
@@ -78,15 +80,18 @@ pub struct RegisterFile<'f, 'a> {
     task: &'f Task,
     vectors: Vec<Unit>,
     scalars: UnitSet,
-    /// The two together.
+    /// The registers for lane masks that those make up.
+    masks: Vec<Reg>,
+    /// The vectors and the scalars together.
     pool: RegSet,
     /// By unit.
     contents: Vec<Option<Term>>,
-    events: FxHashMap<Unit, VecDeque<Event>>,
+    /// By unit.
+    events: Vec<VecDeque<Event>>,
     homes: FxHashMap<Term, SmallVec<[Unit; 2]>>,
     futures: FxHashMap<Term, Future>,
-    /// The units beside a word that are meant for the other word of its pair, each with the former.
-    claims: FxHashMap<Unit, Term>,
+    /// By unit: the word beside it, if it is meant for the other word of that one's pair.
+    claims: Vec<Option<Term>>,
     in_flight: Reserved,
     /// The sources of the instruction that is being made.
     locked: SmallVec<[Unit; 8]>,
@@ -109,6 +114,9 @@ impl<'f, 'a> RegisterFile<'f, 'a> {
         let Pool { vectors, scalars } = pool.clone();
         let mut pool = RegSet::from(scalars);
         pool.extend(vectors.iter().copied());
+        let masks = scalars.iter().map(|unit| Reg::new(unit, target.mask_units()));
+        let masks =
+            masks.filter(|&reg| scalars.covers(reg.set()) && target.can_name(reg)).collect();
         let sources = task.operations.iter().flat_map(|operation| &operation.sources);
         let mut file = RegisterFile {
             editor,
@@ -116,12 +124,13 @@ impl<'f, 'a> RegisterFile<'f, 'a> {
             task,
             vectors,
             scalars,
+            masks,
             pool,
-            contents: vec![None; Unit::COUNT],
-            events: FxHashMap::default(),
+            contents: vec![None; Unit::A0.index()],
+            events: vec![VecDeque::new(); Unit::A0.index()],
             homes: FxHashMap::default(),
             futures: FxHashMap::default(),
-            claims: FxHashMap::default(),
+            claims: vec![None; Unit::A0.index()],
             in_flight: editor.reserved(task.place(0)),
             locked: SmallVec::new(),
             masks_wanted: chains + usize::from(!target.can_drop_masks()),
@@ -156,7 +165,11 @@ impl<'f, 'a> RegisterFile<'f, 'a> {
             }
         }
         for anchor in &self.task.anchors {
-            let mut note = |unit, event| self.events.entry(unit).or_default().push_back(event);
+            let mut note = |unit: Unit, event| {
+                if let Some(events) = self.events.get_mut(unit.index()) {
+                    events.push_back(event);
+                }
+            };
             anchor.reads.iter().for_each(|&unit| note(unit, Event::Read));
             for &Located { unit, word } in &anchor.deliveries {
                 note(unit, Event::Deliver(word));
@@ -206,7 +219,7 @@ impl<'f, 'a> RegisterFile<'f, 'a> {
     }
 
     fn next_event(&self, unit: Unit) -> Option<Event> {
-        self.events.get(&unit)?.front().copied()
+        self.events.get(unit.index())?.front().copied()
     }
 
     /// The word in a unit, if it is needed and would be lost with it.
@@ -241,32 +254,40 @@ impl<'f, 'a> RegisterFile<'f, 'a> {
         })
     }
 
-    pub fn free_vectors(&self) -> usize {
-        self.vectors.iter().filter(|&&unit| self.price(unit) == Some(0)).take(16).count()
+    pub fn has_free_vectors(&self, count: usize) -> bool {
+        let free = self.vectors.iter().rev().filter(|&&unit| self.price(unit) == Some(0));
+        free.take(count).count() == count
     }
 
-    fn masks(&self) -> impl Iterator<Item = Reg> {
-        let regs = self.scalars.iter().map(|unit| Reg::new(unit, self.target.mask_units()));
-        regs.filter(|&reg| self.scalars.covers(reg.set()) && self.target.can_name(reg))
-    }
-
-    /// The registers of the right file and size for a tuple, whether free or not.
+    /// The registers of the right file and size for a tuple, whether free or not. Of the VGPRs that
+    /// nothing has touched, one is as good as another, so those above the first few are left out.
     fn registers_for(&self, tuple: &Tuple) -> Vec<Reg> {
         if tuple.is_mask {
-            return self.masks().collect();
+            return self.masks.clone();
         }
-        let regs = self.vectors.iter().map(|&unit| Reg::new(unit, tuple.words.len() as u8));
+        let mut untouched = 0;
+        let useful = self.vectors.iter().filter(|&&unit| {
+            let is_touched = self.content(unit).is_some()
+                || self.next_event(unit).is_some()
+                || self.claims[unit.index()].is_some()
+                || self.in_flight.results.contains(unit)
+                || self.in_flight.sources.contains(unit);
+            untouched += usize::from(!is_touched);
+            is_touched || untouched <= UNTOUCHED_TRIED
+        });
+        let regs = useful.map(|&unit| Reg::new(unit, tuple.words.len() as u8));
         regs.filter(|&reg| self.target.can_name(reg)).collect()
     }
 
-    /// Whether a unit is meant for the other word of a pair that is still needed.
-    fn is_claimed(&self, unit: Unit) -> bool {
-        self.claims.get(&unit).is_some_and(|&by| self.is_needed(by))
+    /// The word whose partner a unit is meant for, while that word is needed.
+    fn claimant(&self, unit: Unit) -> Option<Term> {
+        self.claims.get(unit.index()).copied()?.filter(|&word| self.is_needed(word))
     }
 
     /// Whether one more chain can start and still leave a place for carries that nothing reads.
     pub fn has_spare_mask(&self) -> bool {
-        let mut free = self.masks().filter(|reg| reg.units().all(|it| self.price(it) == Some(0)));
+        let mut free =
+            self.masks.iter().filter(|reg| reg.units().all(|it| self.price(it) == Some(0)));
         free.nth(usize::from(!self.target.can_drop_masks())).is_some()
     }
 

@@ -21,7 +21,7 @@ impl RegisterFile<'_, '_> {
                         .content(unit)
                         .is_some_and(|it| tuple.words.contains(&it) && !self.is_constant(it));
                     let is_claimed =
-                        self.is_claimed(unit) && !tuple.words.contains(&self.claims[&unit]);
+                        self.claimant(unit).is_some_and(|by| !tuple.words.contains(&by));
                     total += MOVE + self.price(unit).filter(|_| !is_source)?;
                     total += if is_claimed { MOVE } else { 0 };
                     total += if self.next_event(unit).is_some() { NUDGE } else { 0 };
@@ -48,7 +48,8 @@ impl RegisterFile<'_, '_> {
                 self.content(unit).is_some_and(|it| self.is_constant(it) && self.is_needed(it));
             !holds_data && self.task.anchors.last().is_some_and(|end| !end.reads.contains(&unit))
         };
-        let masks: Vec<Reg> = self.masks().filter(|reg| reg.units().all(is_for_masks)).collect();
+        let masks: Vec<Reg> =
+            self.masks.iter().copied().filter(|reg| reg.units().all(is_for_masks)).collect();
         let mut free = (self.scalars - UnitSet::VCC).iter().filter(|&unit| is_lasting(unit));
         let unpaired = free.clone().find(|&unit| masks.iter().all(|reg| !reg.set().contains(unit)));
         unpaired.or_else(|| free.next().filter(|_| masks.len() > self.masks_wanted))
@@ -193,11 +194,12 @@ impl RegisterFile<'_, '_> {
         for (value, tuple) in results.into_iter().zip(&operation.results) {
             for (unit, &word) in value.reg().into_iter().flat_map(Reg::units).zip(&tuple.words) {
                 self.set(unit, Some(word));
-                self.claims.remove(&unit);
+                self.claims[unit.index()] = None;
                 let pair = self.futures[&word].pair.filter(|_| !self.is_constant(word));
-                self.claims.extend(
-                    pair.and_then(|pair| self.neighbour(unit, word, pair)).map(|it| (it, word)),
-                );
+                let beside = pair.and_then(|pair| self.neighbour(unit, word, pair));
+                if let Some(claim) = beside.and_then(|it| self.claims.get_mut(it.index())) {
+                    *claim = Some(word);
+                }
             }
         }
         self.made.push(inst);

@@ -18,8 +18,8 @@ impl RegisterFile<'_, '_> {
             return if self.next_event(unit).is_some() { WASTED_ZERO } else { 0 };
         }
         let mut penalty = if future.wish.is_some_and(|wish| wish != unit) { MOVE } else { 0 };
-        let is_partner = |by: &Term| self.futures[by].pair.is_some_and(|pair| pair.contains(&word));
-        if self.is_claimed(unit) && !self.claims.get(&unit).is_some_and(is_partner) {
+        let is_partner = |by: Term| self.futures[&by].pair.is_some_and(|pair| pair.contains(&word));
+        if self.claimant(unit).is_some_and(|by| !is_partner(by)) {
             penalty += MOVE;
         }
         if self.is_taken_before(unit, word, future.last) {
@@ -44,7 +44,7 @@ impl RegisterFile<'_, '_> {
         if self.content(other) == Some(partner) {
             return if is_taken { ZERO } else { 0 };
         }
-        if is_taken || self.price(other) != Some(0) || self.is_claimed(other) {
+        if is_taken || self.price(other) != Some(0) || self.claimant(other).is_some() {
             MOVE + NUDGE
         } else if self.is_constant(partner) {
             ZERO
