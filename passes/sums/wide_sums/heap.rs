@@ -7,11 +7,12 @@
 //! carry, and one chain then joins each low word to the high word of the product before.
 //! *By columns*, the products of a column accumulate in one pair, and an add counts each carry.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::addends::{Addends, Product, addends, rows};
 use super::operation::{Input, VirtualInst, Writer};
 use super::webs::Web;
-use crate::algebra::{Columns, Item, Pair, Sum, Term, Terms};
+use crate::algebra::{Columns, Pair, Term};
 use crate::edit::Editor;
 use crate::isa::{LaneOperation, Meaning, Operation, Target};
 use crate::passes::sums::stretch::Stretch;
@@ -52,31 +53,6 @@ impl Spelling {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Product {
-    column: usize,
-    factors: Pair,
-    /// How many of the partial sums must be complete before it is added.
-    stage: usize,
-}
-
-/// What is added with one sign.
-#[derive(Default)]
-struct Addends {
-    /// Whole, or in the top column only their low words.
-    products: Vec<Product>,
-    /// High words whose low words are no part of the sum.
-    high_words: Vec<Product>,
-    words: Vec<StagedWord>,
-}
-
-#[derive(Clone, Copy)]
-struct StagedWord {
-    column: usize,
-    word: Term,
-    stage: usize,
-}
-
 struct Heap<'h> {
     writer: Writer<'h>,
     spelling: Spelling,
@@ -97,7 +73,8 @@ pub fn spell(
     spelling: Spelling,
 ) -> Vec<VirtualInst> {
     let Editor { ssa, terms, .. } = editor;
-    let [added, subtracted] = addends(web, terms);
+    let [mut added, subtracted] = addends(web, terms);
+    let doubled = added.take_doubled();
     let words = added.words.iter().chain(&subtracted.words).map(|staged| staged.word);
     let bits = words.filter(|&word| stretch.masks_of(ssa, word).next().is_some()).collect();
     let (mut seen, mut repeated) = (FxHashSet::default(), FxHashSet::default());
@@ -114,81 +91,12 @@ pub fn spell(
     let empty = heap.columns.clone();
     heap.add_up(subtracted, true);
     let subtrahend = std::mem::replace(&mut heap.columns, empty);
+    heap.add_up(doubled, false);
+    heap.columns.iter_mut().for_each(|words| words.extend_from_within(..));
+    heap.settle(false);
     heap.add_up(added, false);
     heap.subtract(subtrahend);
     heap.writer.written
-}
-
-/// The items of a web, as those that are added and those that are subtracted.
-fn addends(web: &Web, terms: &mut Terms) -> [Addends; 2] {
-    // An item waits only for the partial sums that reach its column and do without it.
-    let stage = |column: usize, item: Item| {
-        let lacks_it = |sum: &Sum| {
-            sum.columns.get(column).is_some_and(|items| items.iter().all(|&(it, _)| it != item))
-        };
-        web.partial_sums.iter().rposition(lacks_it).map_or(0, |last| last + 1)
-    };
-    let mut both = [Addends::default(), Addends::default()];
-    let mut below = FxHashMap::default();
-    for (column, items) in web.sum.columns.iter().enumerate() {
-        let mut lows = FxHashMap::default();
-        for &(item, mut times) in items {
-            let stage = stage(column, item);
-            match item {
-                Item::Low(a, b) => drop(lows.insert([a, b], times)),
-                Item::High(a, b) => times -= below.get(&[a, b]).unwrap_or(&0),
-                Item::Word(_) | Item::Constant(_) => {}
-            }
-            let addends = &mut both[usize::from(times < 0)];
-            for _ in 0..times.abs() {
-                match item {
-                    Item::Low(a, b) => {
-                        addends.products.push(Product { column, factors: [a, b], stage })
-                    }
-                    Item::High(a, b) => {
-                        addends.high_words.push(Product { column, factors: [a, b], stage })
-                    }
-                    Item::Word(word) => addends.words.push(StagedWord { column, word, stage }),
-                    Item::Constant(bits) => {
-                        addends.words.push(StagedWord {
-                            column,
-                            word: terms.constant(bits),
-                            stage,
-                        });
-                    }
-                }
-            }
-        }
-        below = lows;
-    }
-    both
-}
-
-/// The products in rows, each with one factor in common and its columns rising, the earliest first.
-fn rows(mut products: Vec<Product>, is_constant: impl Fn(Term) -> bool) -> Vec<Vec<Product>> {
-    products.sort_by_key(|product| (product.column, product.stage));
-    let mut rows = Vec::new();
-    while let Some(&Product { factors, .. }) = products.first() {
-        let row_of = |shared: Term| {
-            let mut row: Vec<usize> = Vec::new();
-            for (index, product) in products.iter().enumerate() {
-                let is_taken = row.iter().any(|&other| products[other].column == product.column);
-                row.extend((product.factors.contains(&shared) && !is_taken).then_some(index));
-            }
-            row
-        };
-        // Of two rows of one length, that of the newer factor: the other would have to wait for it.
-        let options = factors.map(|shared| (row_of(shared), shared));
-        let best = options
-            .into_iter()
-            .max_by_key(|(row, shared)| (row.len(), !is_constant(*shared), *shared));
-        let (indices, _) = best.expect("a product has two factors");
-        let mut row: Vec<Product> =
-            indices.into_iter().rev().map(|it| products.remove(it)).collect();
-        row.sort_by_key(|product| product.column);
-        rows.push(row);
-    }
-    rows
 }
 
 impl Heap<'_> {

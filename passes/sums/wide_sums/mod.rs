@@ -7,11 +7,12 @@
 //! ...
 //! ```
 //!
-//! `webs` finds the sums, and `heap` spells each as `operation`s on terms. `region` takes the code
-//! around them apart into what may move and what may not. `schedule` then lays the operations
-//! between the instructions that stay, while `allocate` gives them registers. Several spellings and
-//! schedules are tried, and the editor gets the shortest.
+//! `webs` finds the sums, and `heap` spells the `addends` of each as `operation`s on terms.
+//! `region` takes the code around them apart into what may move and what may not. `schedule` then
+//! lays the operations between the instructions that stay, while `allocate` gives them registers.
+//! Several spellings and schedules are tried, and the editor gets the shortest.
 
+mod addends;
 mod allocate;
 mod heap;
 mod operation;
