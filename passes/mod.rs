@@ -7,25 +7,31 @@ mod local;
 mod rename;
 mod rounds;
 mod sums;
+mod vector;
 
 pub use rounds::run_rounds;
 
 use crate::cfg::InstId;
 use crate::edit::Editor;
 use crate::ir::Reliance;
-use crate::resources::Declared;
 
 /// What a pass is to look at.
 pub struct Work<'w> {
     /// Instructions that write a scalar register or a spill lane, and padding, in reverse
     /// post-order. Some may have been deleted since the list was made.
     pub ids: &'w [InstId],
-    /// The list has all such instructions, and not only those near the latest edits.
+    /// The same for vector instructions, if their registers have values.
+    vector_ids: &'w [InstId],
+    /// The lists have all such instructions, and not only those near the latest edits.
     pub is_whole: bool,
-    pub declared: &'w Declared,
 }
 
 impl Work<'_> {
+    /// The same work, on the vector instructions.
+    fn vectors(&self) -> Self {
+        Work { ids: self.vector_ids, ..*self }
+    }
+
     /// Tries a rule on each instruction that is still there. A rule gives up by returning `None`.
     fn each(&self, editor: &mut Editor, mut rule: impl FnMut(&mut Editor, InstId) -> Option<()>) {
         for &id in self.ids {
@@ -54,7 +60,7 @@ pub fn reliance(passes: &[&Pass]) -> Reliance {
 pub const PASSES: &[Pass] = &[
     Pass {
         name: "dead-code",
-        purpose: "deletes scalar instructions whose results are never read",
+        purpose: "deletes instructions whose results are never read",
         run: local::dead_code::run,
     },
     Pass {
@@ -80,6 +86,16 @@ pub const PASSES: &[Pass] = &[
         name: "lane-sums",
         purpose: "does the same where the chains cross into vector registers",
         run: sums::lane_sums::run,
+    },
+    Pass {
+        name: "vector-moves",
+        purpose: "deletes vector moves and arithmetic whose results are at hand",
+        run: vector::vector_moves::run,
+    },
+    Pass {
+        name: "detours",
+        purpose: "keeps scalars and masks from passing through a VGPR",
+        run: vector::detours::run,
     },
     Pass {
         name: "forward",
@@ -112,13 +128,18 @@ pub const PASSES: &[Pass] = &[
         run: rename::reuse_tuples::run,
     },
     Pass {
+        name: "pack",
+        purpose: "lowers the highest registers where that gains a wave",
+        run: rename::pack::run,
+    },
+    Pass {
         name: "keep-values",
         purpose: "keeps a value in a free register rather than making it again",
         run: rename::keep_values::run,
     },
     Pass {
         name: "hoist",
-        purpose: "moves scalar instructions out of loops that do not change them",
+        purpose: "moves scalar instructions and vector moves out of loops that do not change them",
         run: rename::hoist::run,
     },
     Pass {
@@ -127,13 +148,18 @@ pub const PASSES: &[Pass] = &[
         run: local::constants::run,
     },
     Pass {
+        name: "encodings",
+        purpose: "gives vector instructions the short encoding",
+        run: vector::encodings::run,
+    },
+    Pass {
+        name: "vector-pair",
+        purpose: "joins vector moves into one of 64 bits, or into a dual issue",
+        run: vector::vector_pair::run,
+    },
+    Pass {
         name: "padding",
         purpose: "deletes an s_nop or ALU wait whose cause another pass removed",
         run: local::padding::run,
-    },
-    Pass {
-        name: "pack",
-        purpose: "lowers the highest SGPR where that gains a wave",
-        run: rename::pack::run,
     },
 ];

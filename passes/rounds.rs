@@ -10,7 +10,6 @@ use crate::cfg::InstId;
 use crate::edit::Editor;
 use crate::ir::{Budget, Ssa};
 use crate::isa::{Class, LaneMove};
-use crate::resources::Declared;
 
 /// Each pass may take this many steps on a function, and so many more for each instruction.
 const STEPS_PER_FUNCTION: usize = 2_000_000;
@@ -19,20 +18,29 @@ const STEPS_PER_INSTRUCTION: usize = 100;
 const MAX_WHOLE_ROUNDS: usize = 32;
 
 /// Optimizes a function. If work ran out before it was done, says where.
-pub fn run_rounds(editor: &mut Editor, passes: &[&Pass], declared: &Declared) -> Option<String> {
+pub fn run_rounds(editor: &mut Editor, passes: &[&Pass]) -> Option<String> {
     let steps = STEPS_PER_FUNCTION + STEPS_PER_INSTRUCTION * editor.ssa.code.input.len();
     let mut budgets: Vec<Budget> = passes.iter().map(|_| Budget::new(steps)).collect();
-    let mut run_round = |editor: &mut Editor, ids: &[InstId], is_whole: bool| {
+    let mut run_round = |editor: &mut Editor, ids: Vec<InstId>, is_whole: bool| {
+        let ssa = &editor.ssa;
+        let is_vector = |&id: &InstId| ssa.inst(id).class() == Class::Vector;
+        let mut vector_ids = Vec::new();
+        if ssa.tracked.has_vectors() {
+            vector_ids.extend(ids.iter().copied().filter(is_vector));
+        }
+        let ids: Vec<InstId> = ids.into_iter().filter(|&id| is_of_interest(ssa, id)).collect();
+        let work = Work { ids: &ids, vector_ids: &vector_ids, is_whole };
         for (pass, budget) in passes.iter().zip(&mut budgets) {
             if !editor.is_rerouted() && budget.spend(ids.len() / 8) {
                 editor.pass = pass.name;
                 std::mem::swap(budget, &mut editor.ssa.budget);
-                (pass.run)(editor, &Work { ids, is_whole, declared });
+                (pass.run)(editor, &work);
                 std::mem::swap(budget, &mut editor.ssa.budget);
             }
         }
     };
 
+    editor.follow_vectors();
     let mut has_settled = false;
     for round in 0..MAX_WHOLE_ROUNDS {
         if round > 0 {
@@ -40,19 +48,19 @@ pub fn run_rounds(editor: &mut Editor, passes: &[&Pass], declared: &Declared) ->
         }
         let code = &editor.ssa.code;
         let reachable = code.flow.order.iter().flat_map(|&block| code.ids_in(block));
-        let ids: Vec<_> = reachable.filter(|&id| is_of_interest(&editor.ssa, id)).collect();
-        run_round(editor, &ids, true);
+        let ids = reachable.collect();
+        run_round(editor, ids, true);
         has_settled = editor.neighbours.is_empty() && !editor.is_rerouted();
         if has_settled {
             break;
         }
         while !editor.neighbours.is_empty() && !editor.is_rerouted() {
             let (mut ids, ssa) = (std::mem::take(&mut editor.neighbours), &editor.ssa);
-            ids.retain(|&id| !ssa.code.is_removed(id) && is_of_interest(ssa, id));
+            ids.retain(|&id| !ssa.code.is_removed(id));
             let rank = |id| ssa.code.flow.rank(ssa.code.block(id));
             ids.sort_unstable_by_key(|&id| (rank(id), ssa.code.position(id)));
             ids.dedup();
-            run_round(editor, &ids, false);
+            run_round(editor, ids, false);
         }
     }
     editor.update_hints();

@@ -53,7 +53,7 @@ pub use isa::Limit;
 pub use object::fuzzing;
 pub use optimize::optimize;
 pub use options::Options;
-pub use outcome::{Counts, Optimized, Outcome, Rewrite, Status};
+pub use outcome::{Counts, Optimized, Outcome, Rewrite, Status, Waves};
 pub use report::diff::{Change, Difference, diff};
 pub use report::pressure::{Occupancy, Pressure, RegisterUse, pressure};
 pub use verify::{Refusal, verify};

@@ -7,11 +7,12 @@ use crate::asm::print_inst;
 use crate::contract::Contract;
 use crate::counts::{Footprint, Footprints, adjust_counts};
 use crate::edit::{Editor, Record};
+use crate::ir::Files;
 use crate::isa::{Class, Inst, Target};
 use crate::listing::{Body, Function, Listing};
 use crate::passes::{PASSES, Pass, reliance, run_rounds};
 use crate::verify::{Version, prove};
-use crate::{Counts, Error, Optimized, Options, Outcome, Rewrite, Status};
+use crate::{Counts, Error, Optimized, Options, Outcome, Rewrite, Status, Waves};
 
 /// The name and the purpose of each pass, in the order in which they run.
 pub(crate) fn passes() -> Vec<(&'static str, &'static str)> {
@@ -45,7 +46,7 @@ pub fn optimize_listing(listing: &Listing, options: &Options) -> Result<Optimize
     let results: Vec<_> = listing
         .functions
         .par_iter()
-        .map(|function| function_of(listing, function, &passes, options))
+        .map(|function| function_of(listing, function, &passes, Files::All, options))
         .collect();
     let (mut functions, mut replacements, mut footprints) = (Vec::new(), Vec::new(), Vec::new());
     for result in results {
@@ -62,9 +63,14 @@ pub fn optimize_listing(listing: &Listing, options: &Options) -> Result<Optimize
         Err(fault) if footprints.iter().any(Footprints::have_risen) => {
             return Err(Error::new(format!("the declared register counts cannot rise: {fault}")));
         }
-        Err(fault) => warnings.push(format!(
+        Err(fault) => {
+            for waves in functions.iter_mut().filter_map(|function| function.waves.as_mut()) {
+                waves.after = waves.before;
+            }
+            warnings.push(format!(
             "the declared register counts stay as they were, as lower ones fail the check: {fault}"
-        )),
+        ));
+        }
     }
     Ok(Optimized { text, functions, warnings })
 }
@@ -81,11 +87,18 @@ fn function_of(
     listing: &Listing,
     function: &Function,
     passes: &[&Pass],
+    files: Files,
     options: &Options,
 ) -> Result<Done, Error> {
     let body = listing.body(function)?;
     let contract = Contract::new(function, &body, options)?;
     let before = Counts::of(&body.insts);
+    let footprint = Footprint::of(function, &body);
+    let waves = |after: Footprint| {
+        let headroom = contract.headroom?;
+        let declared = Footprints { before: footprint, after }.as_declared();
+        Some(Waves { before: headroom.waves(footprint.named), after: headroom.waves(declared) })
+    };
     let mut outcome = Outcome {
         name: function.name.clone(),
         target: function.target.name.to_owned(),
@@ -93,12 +106,12 @@ fn function_of(
         reason: unknown_code(&body, function.target),
         before,
         after: before,
+        waves: waves(footprint),
         removed_in_loops: 0,
         lacked_registers: false,
         remarks: vec![],
         rewrites: vec![],
     };
-    let footprint = Footprint::of(function, &body);
     let kept = |outcome| Done {
         outcome,
         replacement: None,
@@ -111,12 +124,12 @@ fn function_of(
 
     let text = {
         let arena = Arena::new();
-        let Some(mut editor) = Editor::new(&contract, &body.insts, &arena, reliance(passes)) else {
+        let Some(mut editor) = Editor::new(&contract, &body.insts, files, &arena, reliance(passes)) else {
             let reason = Some("it has too many calls or too much unknown code to follow".into());
             return Ok(kept(Outcome { reason, ..outcome }));
         };
         let looping = in_loops(&editor);
-        let cut_short = run_rounds(&mut editor, passes, &function.declared);
+        let cut_short = run_rounds(&mut editor, passes);
         outcome.lacked_registers = editor.lacks_registers.get();
         outcome.remarks = std::mem::take(&mut editor.remarks);
         outcome.reason = cut_short.or(outcome.reason);
@@ -142,15 +155,20 @@ fn function_of(
         }
         Ok(emitted) => {
             outcome.rewrites.sort_by_key(|rewrite| rewrite.line);
-            let after = Counts::of(&emitted.insts);
+            let footprints =
+                Footprints { before: footprint, after: Footprint::of(function, &emitted) };
+            let (after, waves) = (Counts::of(&emitted.insts), waves(footprints.after));
             Ok(Done {
-                outcome: Outcome { status: Status::Optimized, after, ..outcome },
+                outcome: Outcome { status: Status::Optimized, after, waves, ..outcome },
                 replacement: Some(text),
-                footprints: Footprints {
-                    before: footprint,
-                    after: Footprint::of(function, &emitted),
-                },
+                footprints,
             })
+        }
+        // A proof that need not follow vector registers takes far less.
+        Err(Rejection { status: Status::Unchanged, reason }) if files == Files::All => {
+            let mut done = function_of(listing, function, passes, Files::Scalar, options)?;
+            done.outcome.reason.get_or_insert(format!("its vector code stays as it is: {reason}"));
+            Ok(done)
         }
         Err(Rejection { status, reason }) => Ok(kept(Outcome {
             status,
@@ -179,8 +197,8 @@ fn is_unsettled(
         return Ok(false);
     }
     let arena = Arena::new();
-    Ok(Editor::new(&later, &result.insts, &arena, reliance(passes)).is_some_and(|mut editor| {
-        run_rounds(&mut editor, passes, &function.declared);
+    Ok(Editor::new(&later, &result.insts, Files::All, &arena, reliance(passes)).is_some_and(|mut editor| {
+        run_rounds(&mut editor, passes);
         !editor.records.is_empty()
     }))
 }

@@ -27,6 +27,9 @@ pub struct Outcome {
     pub reason: Option<String>,
     pub before: Counts,
     pub after: Counts,
+    /// Of an amdhsa kernel with a descriptor.
+    #[serde(default)]
+    pub waves: Option<Waves>,
     /// How many of the instructions removed were inside loops.
     pub removed_in_loops: usize,
     /// A rewrite was given up for want of a register that [`crate::Options::spend_registers`] would
@@ -52,8 +55,17 @@ impl Outcome {
     pub(crate) fn keep_input(&mut self, status: Status, reason: &str) {
         (self.status, self.reason) = (status, Some(reason.to_owned()));
         (self.after, self.removed_in_loops) = (self.before, 0);
+        self.waves = self.waves.map(|waves| Waves { after: waves.before, ..waves });
         self.rewrites.clear();
     }
+}
+
+/// How many waves of a kernel fit on one SIMD, by what its listing declares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[non_exhaustive]
+pub struct Waves {
+    pub before: u32,
+    pub after: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -75,6 +87,9 @@ pub struct Counts {
     pub instructions: usize,
     pub scalar_alu: usize,
     pub scalar_moves: usize,
+    /// Every `v_*` instruction. A dual issue is one.
+    #[serde(default)]
+    pub vector_alu: usize,
     pub bytes: usize,
 }
 
@@ -87,6 +102,7 @@ impl Counts {
             counts.instructions += 1;
             counts.scalar_alu += usize::from(scalar_alu);
             counts.scalar_moves += usize::from(inst.op.is_scalar_move());
+            counts.vector_alu += usize::from(inst.class() == Class::Vector);
             counts.bytes += usize::from(inst.size);
         }
         counts

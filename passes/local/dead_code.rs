@@ -1,4 +1,4 @@
-//! Deletes the scalar instructions that nothing depends on, even in cycles.
+//! Deletes the instructions that nothing depends on, even in cycles.
 //!
 //! ```text
 //! s_mov_b32 s4, s2    ; removed
@@ -13,31 +13,41 @@ use crate::edit::{Change, Editor};
 use crate::ir::{Ssa, User};
 use crate::isa::LaneMove;
 use crate::passes::Work;
+use crate::passes::vector::Writer;
 
 /// A dead cycle of more instructions and phis than this stays.
 const MAX_CYCLE: usize = 256;
 
 /// Users go before their makers, which that may leave unread.
 pub fn run(editor: &mut Editor, work: &Work) {
-    for &id in work.ids.iter().rev() {
-        let ssa = &editor.ssa;
-        if ssa.code.is_removed(id) {
-            continue;
-        }
-        let is_unread = ssa.graph.results(id).all(|value| !ssa.is_read(value));
-        if is_unread && is_deletable(ssa, id) {
-            editor.apply(vec![Change::Delete(id)]);
-        } else if let Some(cycle) = dead_cycle(ssa, id) {
-            editor.apply(cycle);
+    for &id in work.ids.iter().chain(work.vector_ids).rev() {
+        if !editor.ssa.code.is_removed(id)
+            && let Some(changes) = removal(editor, id)
+        {
+            editor.apply(changes);
         }
     }
 }
 
+fn removal(Editor { ssa, terms, .. }: &mut Editor, id: InstId) -> Option<Vec<Change>> {
+    let mut is_unread = |value| ssa.graph.uses(value).all(|found| ssa.hides(terms, found));
+    if ssa.graph.results(id).all(&mut is_unread) && is_deletable(ssa, id) {
+        return Some(vec![Change::Delete(id)]);
+    }
+    if ssa.inst(id).op.halves.is_some() {
+        let mut halves = Writer::all(ssa, id).into_iter();
+        let dead = halves.find(|half| half.results(ssa).into_iter().all(&mut is_unread))?;
+        return Some(vec![dead.removal(ssa)?]);
+    }
+    dead_cycle(ssa, id)
+}
+
 fn is_deletable(ssa: &Ssa, id: InstId) -> bool {
-    let is_reload =
-        || matches!(LaneMove::of(ssa.inst(id), ssa.target), Some(LaneMove::Read { .. }));
+    let inst = ssa.inst(id);
+    // Unread spills are for `spills`.
+    let is_spill = matches!(LaneMove::of(inst, ssa.target), Some(LaneMove::Write { .. }));
     // An instruction with no result at all, such as a move to `null`, is somebody's padding.
-    ssa.graph.results(id).next().is_some() && (ssa.is_pure(id) || is_reload())
+    ssa.graph.results(id).next().is_some() && ssa.is_removable(inst) && !is_spill
 }
 
 /// Deletions of all that depends on an instruction in a loop, if nothing else depends on that.

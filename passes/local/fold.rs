@@ -19,7 +19,7 @@ use crate::algebra::Terms;
 use crate::cfg::{InstId, Place};
 use crate::edit::{Change, Cost, Editor};
 use crate::ir::{Ssa, Viewpoint};
-use crate::isa::{Inst, Meaning, Operation, Reg, Unit, UnitSet};
+use crate::isa::{Class, Inst, Meaning, Operation, Reg, Unit, UnitSet};
 use crate::passes::Work;
 
 /// A way to an instruction's results.
@@ -40,7 +40,7 @@ pub fn run(editor: &mut Editor, work: &Work) {
     });
 }
 
-fn replace(editor: &mut Editor, id: InstId) -> Option<()> {
+pub fn replace(editor: &mut Editor, id: InstId) -> Option<()> {
     let Editor { ssa, terms, .. } = editor;
     let (old, wanted) = (ssa.inst(id), bindings_read(ssa, id));
     // No suggestion writes both `exec` and an operand, as `s_and_saveexec_b64` does.
@@ -134,7 +134,9 @@ fn suggestions(selector: &mut Selector, wanted: &[Binding]) -> Vec<Sequence> {
 /// Of two instructions with the same result, the lighter leaves more to the other passes: a move
 /// can be coalesced, and one that needs no carry or no second half may free what made those.
 fn weight(inst: &Inst) -> u8 {
-    let Some(Meaning { operation, wide }) = inst.op.meaning else { return 1 };
+    let Some(Meaning { operation, wide }) = inst.op.meaning else {
+        return if inst.class() == Class::Vector { 4 } else { 1 };
+    };
     let sets_constant = inst.reads.is_empty() && !inst.writes.contains(Unit::SCC);
     match operation {
         Operation::Move => 0,

@@ -90,7 +90,11 @@ fn with_other_source(
 }
 
 /// The ways in which an operand could spell its constant value.
-fn constants(inst: &Inst, operand: &Operand, value: Option<Value>) -> impl Iterator<Item = Value> {
+pub fn constants(
+    inst: &Inst,
+    operand: &Operand,
+    value: Option<Value>,
+) -> impl Iterator<Item = Value> {
     let format = inst.op.format;
     // A scalar load's constant offset is another addressing form, and SDWA would pick a part.
     let takes_constants = matches!(operand.ty, Type::B32 | Type::B64 | Type::I64 | Type::F64)

@@ -56,7 +56,7 @@ pub(super) fn freed_by(ssa: &Ssa, id: InstId, still_read: &[Binding]) -> SmallVe
             };
             if !gone.contains(&maker)
                 && ssa.graph.results(maker).all(is_unread)
-                && ssa.is_pure(maker)
+                && (ssa.is_pure(maker) || ssa.computes_lanes(ssa.inst(maker)))
             {
                 gone.push(maker);
             }

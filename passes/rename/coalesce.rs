@@ -14,6 +14,7 @@ use super::web::Web;
 use crate::cfg::InstId;
 use crate::edit::{Editor, Obstacle};
 use crate::ir::ValueId;
+use crate::isa::RegFile;
 use crate::passes::Work;
 
 /// How many other webs may be moved out of the way for one copy.
@@ -28,8 +29,8 @@ struct Mover {
 
 pub fn run(editor: &mut Editor, work: &Work) {
     let ssa = &editor.ssa;
-    let is_copy = |&id: &InstId| !ssa.inst(id).reads.is_empty() && ssa.is_move(id);
-    let mut copies: Vec<InstId> = work.ids.iter().copied().filter(is_copy).collect();
+    let mut copies: Vec<InstId> = work.ids.iter().chain(work.vector_ids).copied().collect();
+    copies.retain(|&id| is_copy(editor, id));
     // Copies in loops have the first pick of the registers, and so do those that evict nothing.
     copies.sort_by_key(|&id| Reverse(ssa.loop_depth(id)));
     for evictions in [0, MAX_EVICTIONS] {
@@ -39,6 +40,16 @@ pub fn run(editor: &mut Editor, work: &Work) {
                 && !movers.into_iter().any(|it| join(editor, it, evictions).is_some())
         });
     }
+}
+
+/// Whether it is a move between registers of one kind.
+fn is_copy(editor: &Editor, id: InstId) -> bool {
+    let ssa = &editor.ssa;
+    if !ssa.is_vector_move(id) {
+        return !ssa.inst(id).reads.is_empty() && ssa.is_move(id);
+    }
+    let file = |index: usize| RegFile::of(ssa.inst(id).operands[index].reg()?.first, ssa.target);
+    file(0) == file(1) && editor.may_name_new_vectors()
 }
 
 /// The sides of a copy that can move, the smaller first.
@@ -78,7 +89,7 @@ fn join(editor: &mut Editor, Mover { web, shift, partner }: Mover, evictions: us
         evicted.push(renaming.lift(web));
     }
     for web in evicted {
-        renaming.place_anywhere(editor, web, editor.spare_sgprs())?;
+        renaming.place_anywhere(editor, web)?;
     }
     let changes = changes(&editor.ssa, renaming.renamed(&editor.ssa)?);
     editor.apply(changes).then_some(())

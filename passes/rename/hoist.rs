@@ -12,12 +12,12 @@ use smallvec::SmallVec;
 
 use super::MAX_TRIES;
 use super::keep_values::{is_free, sole_result};
-use super::renaming::{Renaming, Shift, changes};
+use super::renaming::{Renaming, Shift, changes, word};
 use super::web::Web;
 use crate::algebra::Term;
 use crate::cfg::{InstId, LoopId, Place};
 use crate::edit::{Change, Editor};
-use crate::ir::{Ssa, Use};
+use crate::ir::{Role, Ssa, Use};
 use crate::isa::{Class, Reg, RegFile, Unit};
 use crate::passes::Work;
 
@@ -27,6 +27,7 @@ const MAX_BLOCKS: usize = 64;
 pub fn run(editor: &mut Editor, work: &Work) {
     if editor.ssa.loops.len() > 0 {
         work.each(editor, hoist);
+        work.vectors().each(editor, hoist);
     }
 }
 
@@ -37,10 +38,14 @@ fn hoist(editor: &mut Editor, id: InstId) -> Option<()> {
         let inner = ssa.loops.innermost(ssa.def_point(input.value).block);
         inner.is_some_and(|inner| ssa.loops.encloses(enclosing, inner))
     };
-    if ssa.inst(id).op.meaning.is_none() || ssa.graph.inputs(id).any(is_from_inside) {
+    // Before the loop a vector move runs in the lanes that enter it, which takes in all trips'.
+    let is_vector_move = ssa.is_vector_move(id);
+    let matters = |input: &Use| !is_vector_move || input.role != Role::Implicit;
+    if ssa.inst(id).op.meaning.is_none() || ssa.graph.inputs(id).filter(matters).any(is_from_inside)
+    {
         return None;
     }
-    let reg = sole_result(ssa, id)?;
+    let reg = if is_vector_move { ssa.inst(id).operands[0].reg()? } else { sole_result(ssa, id)? };
     // What flows into a phi must be written on its own path, so it would gain nothing but a copy.
     let stays_local = |value| ssa.graph.uses(value).all(|found| found.inst().is_some());
     if !ssa.graph.results(id).all(stays_local) {
@@ -57,11 +62,11 @@ fn hoist(editor: &mut Editor, id: InstId) -> Option<()> {
     // The paths from there to the instruction take in the whole loop, by its back edges.
     let to = ssa.point(Place::Before(id));
     let spans = ssa.spans_between(ssa.point(place), to, MAX_BLOCKS, |_| false)?;
-    let word = |unit| Some(ssa.term(ssa.result_in(id, unit)?));
+    let word = |unit| Some(word(editor, ssa.result_in(id, unit)?));
     let words: SmallVec<[Term; 2]> = reg.units().map(word).collect::<Option<_>>()?;
     let web = Web::of(ssa, ssa.result_in(id, reg.first)?);
-    let spare = editor.spare_sgprs().iter().filter(|&unit| unit != reg.first);
-    let mut homes = [reg.first].into_iter().chain(spare);
+    let spare = editor.spare_like(reg.first);
+    let mut homes = [reg.first].into_iter().chain(spare.iter().filter(|&it| it != reg.first));
     for _ in 0..MAX_TRIES {
         let changes = homes.by_ref().find_map(|home| {
             if !is_free(editor, Reg::new(home, reg.count), &words, &spans) {
@@ -71,7 +76,7 @@ fn hoist(editor: &mut Editor, id: InstId) -> Option<()> {
         });
         let Some(changes) = changes else {
             if web.is_some() {
-                editor.note_lack(RegFile::Scalar, reg.count.into());
+                editor.note_lack(RegFile::of(reg.first, editor.ssa.target)?, reg.count.into());
             }
             return None;
         };

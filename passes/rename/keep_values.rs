@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::MAX_TRIES;
-use super::renaming::{Renaming, Shift, changes};
+use super::renaming::{Renaming, Shift, changes, word};
 use super::web::Web;
 use crate::algebra::Term;
 use crate::cfg::{Dominators, InstId, Place};
@@ -114,10 +114,9 @@ fn keep(editor: &mut Editor, first: InstId, again: InstId, words: &[Term]) -> Op
 
 /// Whether a register can hold these words throughout the spans.
 pub(super) fn is_free(editor: &Editor, home: Reg, words: &[Term], spans: &[Span]) -> bool {
-    let ssa = &editor.ssa;
-    ssa.target.can_name(home)
-        && home.units().zip(words).all(|(unit, &word)| {
-            editor.obstacle(unit, spans, |other| ssa.term(other) == word).is_none()
+    editor.ssa.target.can_name(home)
+        && home.units().zip(words).all(|(unit, &wanted)| {
+            editor.obstacle(unit, spans, |other| word(editor, other) == wanted).is_none()
         })
 }
 

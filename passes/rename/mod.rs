@@ -1,9 +1,10 @@
-//! The passes that choose scalar registers again, starting from the input's own choice.
+//! The passes that choose registers again, starting from the input's own choice.
 
 pub mod coalesce;
 pub mod hoist;
 pub mod keep_values;
 pub mod pack;
+mod recolour;
 mod renaming;
 pub mod reuse_tuples;
 pub mod spills;

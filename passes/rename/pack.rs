@@ -1,71 +1,75 @@
-//! Moves a kernel's values out of its highest SGPRs, where that lets one more wave run.
+//! Moves a kernel's values out of its highest registers, where that lets one more wave run.
 //!
-//! From gfx10 on SGPRs never limit occupancy, and there nothing is renamed.
+//! It is all or nothing: a renaming that gains no wave would only make the diff longer.
 
-use std::cmp::Reverse;
-
-use super::renaming::{Renaming, changes};
-use super::web::Web;
+use super::recolour::Recolouring;
+use super::renaming::changes;
 use crate::edit::Editor;
-use crate::ir::Ssa;
-use crate::isa::{Class, Extents, Os, UnitSet};
+use crate::ir::{Span, Ssa};
+use crate::isa::{Class, Extents, Marks, RegFile};
 use crate::passes::Work;
-use crate::resources::Declared;
 
-/// With more webs than this to move, the kernel is left alone.
-const MAX_WEBS: usize = 256;
+/// How often a plan is mended for the hazards that it would open.
+const MAX_PLANS: usize = 32;
+/// At how many places the live registers are counted before a plan is sought.
+const MAX_PROBES: usize = 256;
 
 pub fn run(editor: &mut Editor, work: &Work) {
-    if work.is_whole {
-        pack(editor, work.declared);
-    }
-}
-
-fn pack(editor: &mut Editor, declared: &Declared) -> Option<()> {
-    let ssa = &editor.ssa;
-    let below_limit = UnitSet::below(sgprs_for_one_more_wave(ssa, declared)?);
-    let too_high = ssa.target.sgprs() - below_limit;
-    let mut webs: Vec<Web> = Vec::new();
-    for value in ssa.graph.values().filter(|&value| too_high.contains(ssa.unit(value))) {
-        let is_named = ssa.maker(value).is_some()
-            || ssa.graph.uses(value).any(|found| found.operand().is_some());
-        if is_named && !webs.iter().any(|web| web.contains(value)) {
-            if webs.len() == MAX_WEBS {
-                return None;
-            }
-            webs.push(Web::of(ssa, value)?);
-        }
-    }
-    // Tuples are the hardest to place.
-    webs.sort_by_key(|web| Reverse(web.alignment));
-    let mut renaming = Renaming::default();
-    let numbers: Vec<usize> = webs.into_iter().map(|web| renaming.lift(web)).collect();
-    for number in numbers {
-        renaming.place_anywhere(editor, number, editor.spare_sgprs() & below_limit)?;
-    }
-    let changes = changes(ssa, renaming.renamed(ssa)?);
     // The registers that were given up must not count as spare any more.
-    editor.apply(changes).then(|| editor.rebuild())
+    while work.is_whole && gain_a_wave(editor) {
+        editor.rebuild();
+    }
 }
 
-/// How many SGPRs the code may name to gain a wave, if naming fewer would gain one.
-fn sgprs_for_one_more_wave(ssa: &Ssa, declared: &Declared) -> Option<u16> {
-    let target = ssa.target;
-    // Only on amdhsa is the declared count lowered.
-    if !ssa.contract.kernel
-        || target.os != Os::Hsa
-        || target.waves_with_sgprs(u32::MAX) >= target.max_waves()
-    {
-        return None;
-    }
-    let sgprs = Extents::of(ssa.code.insts(), target).sgprs;
-    let limit = declared.usage(target, sgprs).sgprs_to_gain_a_wave(target)?;
+fn gain_a_wave(editor: &mut Editor) -> bool {
+    let ssa = &editor.ssa;
+    let Some(headroom) = ssa.contract.headroom else { return false };
+    let named = Extents::of(ssa.code.insts(), ssa.target);
+    let mut goals = headroom.extents_for_one_more_wave(named);
+    goals.retain(|&goal| may_fit(editor, named, goal));
+    goals.into_iter().any(|goal| pack(editor, named, goal).is_some())
+}
 
-    // A callee or unknown code may use any register, and padding that was asked for stays.
-    let hides_registers = ssa.code.insts().any(|inst| {
-        inst.class() == Class::Call || ssa.contract.is_barrier(inst) && inst.class() != Class::Label
-    });
-    let is_padded = declared.sgprs? > Extents::of(ssa.code.input, target).sgprs;
-    let is_possible = !hides_registers && !is_padded && declared.preloaded_sgprs <= Some(limit);
-    is_possible.then_some(limit as u16)
+/// Whether nothing that is quick to see stands in the way.
+fn may_fit(editor: &Editor, named: Extents, goal: Extents) -> bool {
+    let ssa = &editor.ssa;
+    let lowers_vectors = (goal.vgprs, goal.agprs) != (named.vgprs, named.agprs);
+    if lowers_vectors && !(ssa.tracked.has_vectors() && editor.may_name_new_vectors()) {
+        return false;
+    }
+    if RegFile::ALL.into_iter().any(|file| is_crowded(ssa, file, named.get(file), goal.get(file))) {
+        return false;
+    }
+    // A callee, unknown code or an index may reach any register.
+    !ssa.code.insts().any(|inst| {
+        inst.class() == Class::Call
+            || ssa.contract.is_barrier(inst) && inst.class() != Class::Label
+            || lowers_vectors && inst.marks.contains(Marks::INDEXED)
+    })
+}
+
+/// Whether more than `limit` registers are live where one above that is written.
+fn is_crowded(ssa: &Ssa, file: RegFile, named: u32, limit: u32) -> bool {
+    let flow = &ssa.code.flow;
+    let text = Span { first: ssa.code.start(flow.order[0]), last: ssa.code.end(flow.last()) };
+    let too_high = file.first(named).skip(limit as usize);
+    let mut probes = too_high.flat_map(|unit| ssa.ranges.during(unit, text)).take(MAX_PROBES);
+    probes.any(|segment| {
+        let is_live = |&unit: &_| ssa.ranges.live_at(unit, segment.span.first).is_some();
+        ssa.maker(segment.value).is_some()
+            && file.first(named).filter(is_live).count() > limit as usize
+    })
+}
+
+fn pack(editor: &mut Editor, named: Extents, goal: Extents) -> Option<()> {
+    let mut plan = Recolouring::new(&editor.ssa, named, goal)?;
+    for _ in 0..MAX_PLANS {
+        let changes = changes(&editor.ssa, plan.solve(&editor.ssa)?);
+        let hazards = editor.hazards_of(changes.clone())?;
+        if hazards.is_empty() {
+            return editor.apply(changes).then_some(());
+        }
+        plan.avoid(&editor.ssa, &hazards)?;
+    }
+    None
 }

@@ -12,7 +12,7 @@ use crate::algebra::Term;
 use crate::cfg::InstId;
 use crate::edit::{Change, Editor, Obstacle};
 use crate::ir::{Span, Ssa, ValueId};
-use crate::isa::{Inst, Reg, Unit, UnitSet, Value};
+use crate::isa::{Inst, Reg, Unit, Value};
 
 /// How many units a web moves up by.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,9 +27,17 @@ impl Shift {
         self.0 == 0
     }
 
-    fn of(self, unit: Unit) -> Option<Unit> {
-        unit.0.checked_add_signed(self.0).map(Unit).filter(|unit| unit.is_scalar())
+    pub fn of(self, unit: Unit) -> Option<Unit> {
+        let is_alike =
+            |new: &Unit| new.is_scalar() == unit.is_scalar() && new.index() < Unit::COUNT;
+        unit.0.checked_add_signed(self.0).map(Unit).filter(is_alike)
     }
+}
+
+/// What a value's own write gave it. Two vector values that agree in that may still differ in the
+/// lanes that they keep, which the editor will find.
+pub fn word(editor: &Editor, value: ValueId) -> Term {
+    editor.terms.top_layer(editor.ssa.term(value))
 }
 
 /// Where a moved value will be live.
@@ -65,9 +73,9 @@ impl Renaming {
         }
         let mut new_ranges = Vec::new();
         for &value in &web.values {
-            let (unit, term) =
-                (shift.of(ssa.unit(value)).ok_or(Obstacle::Foreign)?, ssa.term(value));
-            let tolerates = |other| ssa.term(other) == term || self.has_lifted(other);
+            let unit = shift.of(ssa.unit(value)).ok_or(Obstacle::Foreign)?;
+            let term = word(editor, value);
+            let tolerates = |other| word(editor, other) == term || self.has_lifted(other);
             for span in ssa.live_range(value) {
                 if let Some(obstacle) = editor.obstacle(unit, &[span], tolerates) {
                     return Err(obstacle);
@@ -87,10 +95,11 @@ impl Renaming {
         Ok(())
     }
 
-    /// Places a lifted web as low in `units` as it fits.
-    pub fn place_anywhere(&mut self, editor: &Editor, number: usize, units: UnitSet) -> Option<()> {
+    /// Places a lifted web as low in its file as it fits.
+    pub fn place_anywhere(&mut self, editor: &Editor, number: usize) -> Option<()> {
         let taken = self.webs[number].0.units(&editor.ssa);
         let lowest = taken.iter().next()?;
+        let units = editor.spare_like(lowest);
         let stays_inside = |shift: &Shift| {
             taken.iter().all(|unit| shift.of(unit).is_some_and(|unit| units.contains(unit)))
         };
@@ -124,7 +133,9 @@ impl Renaming {
 /// The changes for some renamed instructions. A copy whose sides now share a register goes.
 pub fn changes(ssa: &Ssa, renamed: IndexMap<InstId, Inst, FxBuildHasher>) -> Vec<Change> {
     let change = |(id, inst): (InstId, Inst)| {
-        if ssa.is_move(id) && inst.operands[0].value == inst.operands[1].value {
+        if (ssa.is_move(id) || ssa.is_vector_move(id))
+            && inst.operands[0].value == inst.operands[1].value
+        {
             Change::Delete(id)
         } else {
             Change::Rewrite(id, inst)

@@ -302,7 +302,12 @@ impl<Read: FnMut(&mut Terms, Unit) -> Term> InLane<'_, Read> {
             Value::Reg(reg) => {
                 let low = (self.read)(self.terms, reg.first);
                 let has_high = reg.count > 1;
-                [low, if has_high { (self.read)(self.terms, reg.unit(1)) } else { Term::ZERO }]
+                let words =
+                    [low, if has_high { (self.read)(self.terms, reg.unit(1)) } else { Term::ZERO }];
+                if reg.is_scalar() {
+                    words.into_iter().for_each(|word| self.terms.note_scalar(word));
+                }
+                words
             }
             value => self.terms.pair(value, |_| Term::ZERO),
         }

@@ -91,6 +91,8 @@ struct Entry {
     samples: Samples,
     /// It has served as a word of a lane mask, or is made from such words by logic.
     is_mask: bool,
+    /// A vector instruction has read it from a scalar register.
+    is_scalar: bool,
 }
 
 pub struct Terms {
@@ -307,7 +309,7 @@ impl Terms {
             | Node::Op(Prim::Select, [_, a, b]) => self.is_mask(a) || self.is_mask(b),
             _ => false,
         };
-        self.entries.push(Entry { node, facts, samples, is_mask });
+        self.entries.push(Entry { node, facts, samples, is_mask, is_scalar: false });
         Term(self.entries.len() as u32 - 1)
     }
 }

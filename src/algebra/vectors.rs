@@ -5,13 +5,17 @@
 //! its own lanes. Two registers with different pasts are therefore equal for a reader whose lanes
 //! have all been written alike.
 
+use std::collections::BTreeMap;
+
 use super::Prim::Masked;
-use super::{LaneSet, Term, Terms};
+use super::{LaneSet, Node, Term, Terms};
 
 /// How many layers one read may pass by or enter.
 const MAX_LAYERS_PASSED: u32 = 256;
-/// How many layers may share the lanes of one read, which also bounds the recursion.
+/// How many layers may share the lanes of one read.
 const MAX_LAYERS_MIXED: u32 = 64;
+/// How many operations may lie between scalar values and a value that is known to be uniform.
+const UNIFORM_DEPTH: u32 = 3;
 
 /// `above` in some lanes, and `below` in the others.
 #[derive(Clone, Copy)]
@@ -45,24 +49,34 @@ impl Terms {
         if let Some(&known) = self.mixed_reads.get(&(contents, exec)) {
             return known;
         }
-        let value = self.read_within(contents, exec, &mut { MAX_LAYERS_MIXED });
+        // One form for all ways of layering the same values: each has its own lanes, oldest lowest.
+        let mut parts = self.parts(contents, exec).into_iter();
+        let (lowest, _) = parts.next().expect("some lanes are read, or it had no layers");
+        let value = parts.fold(lowest, |below, (above, lanes)| self.blend(lanes, above, below));
         self.mixed_reads.insert((contents, exec), value);
         value
     }
 
-    fn read_within(&mut self, contents: Term, exec: LaneSet, layers: &mut u32) -> Term {
-        let contents = self.peel(contents, exec);
-        let Some(layer) = self.layer(contents) else { return contents };
-        if *layers == 0 {
-            self.gave_up = true;
-            return contents;
+    /// The values that the lanes of `exec` find, each with the lanes that find it.
+    fn parts(&mut self, contents: Term, exec: LaneSet) -> BTreeMap<Term, LaneSet> {
+        let (mut parts, mut work) = (BTreeMap::new(), vec![(contents, exec)]);
+        let mut layers_left = MAX_LAYERS_MIXED;
+        while let Some((contents, lanes)) = work.pop() {
+            let contents = self.peel(contents, lanes);
+            match self.layer(contents) {
+                Some(layer) if layers_left > 0 => {
+                    layers_left -= 1;
+                    work.push((layer.below, self.difference(lanes, layer.lanes)));
+                    work.push((layer.above, self.intersection(lanes, layer.lanes)));
+                }
+                unopened => {
+                    self.gave_up |= unopened.is_some();
+                    let found = parts.entry(contents).or_insert(LaneSet::NONE);
+                    *found = self.union(*found, lanes);
+                }
+            }
         }
-        *layers -= 1;
-        let inside = self.intersection(exec, layer.lanes);
-        let outside = self.difference(exec, layer.lanes);
-        let above = self.read_within(layer.above, inside, layers);
-        let below = self.read_within(layer.below, outside, layers);
-        self.layered(Layer { lanes: inside, above, below })
+        parts
     }
 
     /// A term that equals `contents` in these lanes: without the outer layers that have all of
@@ -77,6 +91,43 @@ impl Terms {
         }
         self.gave_up = true;
         contents
+    }
+
+    /// The value of the outermost layer, or all of a register that has none.
+    pub fn top_layer(&self, contents: Term) -> Term {
+        self.layer(contents).map_or(contents, |layer| layer.above)
+    }
+
+    /// The lanes in which something lies over `bottom`. If that is not the bottom, all lanes.
+    pub fn lanes_over(&mut self, mut contents: Term, bottom: Term) -> LaneSet {
+        let mut covered = LaneSet::NONE;
+        for _ in 0..MAX_LAYERS_PASSED {
+            let Some(layer) = self.layer(contents) else { break };
+            (covered, contents) = (self.union(covered, layer.lanes), layer.below);
+        }
+        if contents == bottom { covered } else { LaneSet::ALL }
+    }
+
+    pub(super) fn note_scalar(&mut self, word: Term) {
+        self.entries[word.index()].is_scalar = true;
+    }
+
+    /// Whether a lane's value is known to be that of every other, as it is made from scalars.
+    pub fn is_uniform(&self, value: Term) -> bool {
+        self.is_uniform_within(value, UNIFORM_DEPTH)
+    }
+
+    fn is_uniform_within(&self, value: Term, depth: u32) -> bool {
+        match self.node(value) {
+            Node::Const(_) => true,
+            _ if self.entries[value.index()].is_scalar => true,
+            _ if self.uniform_conditions.contains(&value) => true,
+            // An unknown function may count lanes, as `v_mbcnt_lo_u32_b32` does.
+            Node::Op(prim, args) if depth > 0 && !prim.is_opaque() => {
+                args.into_iter().all(|arg| self.is_uniform_within(arg, depth - 1))
+            }
+            _ => false,
+        }
     }
 
     /// `above` in these lanes and `below` in the others.

@@ -10,7 +10,7 @@ use super::check::{Counted, compare_counts};
 use super::figures::{CountStep, Figures};
 use super::{Footprint, MOST_OF_ANY_CALLEE, own_share, symbol_of};
 use crate::asm::text::words;
-use crate::isa::{Os, RegFile};
+use crate::isa::{Extents, Os, RegFile};
 use crate::listing::outline::{Outline, outlines};
 use crate::listing::{Function, Listing};
 use crate::resources::symbols::{Definition, Symbols};
@@ -28,6 +28,15 @@ impl Footprints {
         let step = CountStep { from: self.before.named.get(file), to: self.after.named.get(file) };
         let is_followed = step.rises() || step.falls() && !self.after.hides(file);
         (function.target.os == Os::Hsa && is_followed).then_some(step)
+    }
+
+    /// What the counts will surely cover once they are adjusted. A callee may hold them up.
+    pub fn as_declared(&self) -> Extents {
+        let [sgprs, vgprs, agprs] = RegFile::ALL.map(|file| {
+            let (before, after) = (self.before.named.get(file), self.after.named.get(file));
+            if self.after.calls || self.after.hides(file) { before.max(after) } else { after }
+        });
+        Extents { sgprs, vgprs, agprs }
     }
 
     pub fn have_risen(&self) -> bool {

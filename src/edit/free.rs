@@ -2,7 +2,7 @@
 
 use super::Editor;
 use crate::ir::{Span, ValueId};
-use crate::isa::{Extents, RegFile, Unit, UnitSet};
+use crate::isa::{Extents, RegFile, RegSet, Unit, UnitSet};
 
 /// Why a register is not free.
 #[derive(Clone, Copy)]
@@ -43,6 +43,14 @@ impl Editor<'_> {
     /// The same for VGPRs, once they have values.
     pub fn spare_vgprs(&self) -> impl Iterator<Item = Unit> {
         RegFile::Vector.among(&self.ssa.tracked.writable_vectors)
+    }
+
+    /// The spare registers that can stand where `unit` does.
+    pub fn spare_like(&self, unit: Unit) -> RegSet {
+        match RegFile::of(unit, self.ssa.target) {
+            None | Some(RegFile::Scalar) => self.spare_sgprs().into(),
+            Some(file) => file.among(&self.ssa.tracked.writable_vectors).collect(),
+        }
     }
 
     /// The registers of a file that only `--spend-registers` would make spare.

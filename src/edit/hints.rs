@@ -24,12 +24,12 @@ impl Editor<'_> {
                 CodeEdit::Replaced { .. } => {}
             }
         }
-        if new_code.is_empty() {
-            return Cost::default();
-        }
-        // The new code's first instruction, and the one after its last, may each need a half too.
-        let halves = (hazard::stalls_in(&new_code) + 2).saturating_sub(lost_halves);
-        let hints = halves.div_ceil(2) as i32;
+        let hints = if new_code.is_empty() {
+            hazard::new_stalls(code)
+        } else {
+            // Its first instruction, and the one after its last, may each need a half too.
+            (hazard::stalls_in(&new_code) + 2).saturating_sub(lost_halves).div_ceil(2)
+        } as i32;
         Cost { instructions: hints, bytes: 4 * hints, ..Cost::default() }
     }
 

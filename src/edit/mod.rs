@@ -77,7 +77,9 @@ pub struct Editor<'a> {
     /// The function as it came.
     original: &'a [Inst],
     blocks: Blocks,
+    /// Those that have values, and those that may come to.
     files: Files,
+    open_files: Files,
     permits: Permits,
     /// Made for the first transaction that gets as far, as many functions have none.
     monitor: OnceCell<Monitor>,
@@ -92,6 +94,7 @@ impl<'a> Editor<'a> {
     pub fn new(
         contract: &'a Contract,
         insts: &'a [Inst],
+open_files: Files,
         arena: &'a Arena<Inst>,
         reliance: Reliance,
     ) -> Option<Self> {
@@ -113,6 +116,7 @@ impl<'a> Editor<'a> {
             original: insts,
             blocks: Blocks::True,
             files: Files::Scalar,
+            open_files,
             permits: Permits::new(insts),
             monitor: OnceCell::new(),
             input_monitor: None,
@@ -136,15 +140,18 @@ impl<'a> Editor<'a> {
 
     /// Gives the vector registers values too, from now on, unless that would take too many.
     pub fn follow_vectors(&mut self) -> bool {
-        if self.files == Files::Scalar {
+        if self.files != self.open_files {
             let tracked = Tracked::new(self.ssa.contract, self.ssa.code.insts(), Files::All);
             if tracked.may_defs > MAX_MAY_DEFS || self.ssa.contract.aliases_agprs {
+                self.open_files = Files::Scalar;
                 return false;
             }
             self.files = Files::All;
-            self.rebuild_with(tracked);
+            if tracked.has_vectors() {
+                self.rebuild_with(tracked);
+            }
         }
-        true
+        self.files == Files::All
     }
 
     fn rebuild_with(&mut self, tracked: Tracked) {

@@ -16,6 +16,17 @@ impl Editor<'_> {
         self.monitor().reserved(&self.ssa.code, place)
     }
 
+    /// The hazards that some changes would open. They are not made.
+    pub fn hazards_of(&mut self, changes: Vec<Change>) -> Option<Vec<Hazard>> {
+        self.monitor();
+        let is_edited = self.edit_code(changes).is_some();
+        let monitor = self.monitor.get_mut()?;
+        let hazards = is_edited.then(|| monitor.check(&self.ssa.code));
+        self.ssa.code.roll_back();
+        monitor.discard();
+        hazards
+    }
+
     /// Pads the pending edits until they open no hazard. `None` if that cannot be done, or would
     /// leave them no instruction saved: an edit that only trades one for padding is no gain.
     pub(super) fn cure_hazards(&mut self) -> Option<()> {

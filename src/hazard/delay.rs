@@ -5,7 +5,7 @@
 //! cycles names no producer. Edits upset both counts, so the input's claims are read with their
 //! instructions, and written again where the text no longer says them (AMDGPUInsertDelayAlu.cpp).
 
-use crate::cfg::{Code, InstId, Place};
+use crate::cfg::{Code, CodeEdit, InstId, Place};
 use crate::isa::{Class, Inst, Marks, Mods, Operand, Traits, Type};
 
 /// The most instructions that the second half can skip.
@@ -116,6 +116,37 @@ pub fn stalls_in(insts: &[&Inst]) -> usize {
     (0..insts.len()).filter_map(|at| stall(insts, at, &mut awaited)).count()
 }
 
+/// How many VALUs the pending edits bring just behind their producers, with no hint to say so.
+pub fn new_stalls(code: &Code) -> usize {
+    let is_valu =
+        |id: &InstId| !code.is_removed(*id) && Pipeline::of(code.inst(*id)) == Some(Pipeline::Valu);
+    let mut consumers = Vec::new();
+    for edit in code.pending().iter().filter(|edit| !matches!(edit, CodeEdit::Inserted(_))) {
+        consumers.extend(Some(edit.id()).filter(is_valu));
+        let mut following =
+            code.after(edit.id()).take(MAX_DISTANCE).filter(|&id| !code.is_removed(id));
+        consumers.extend(following.find(|&id| Pipeline::of(code.inst(id)).is_some()));
+    }
+    consumers.sort_unstable();
+    consumers.dedup();
+    consumers.retain(|&consumer| {
+        let producer = code.before(consumer).take(MAX_DISTANCE).find(is_valu);
+        producer.is_some_and(|it| reads_vector_result(code.inst(consumer), code.inst(it)))
+            && !was_judged(code.input, consumer.index())
+    });
+    consumers.len()
+}
+
+/// Whether an instruction of the input has a claim that counts VALUs, which a new one can replace.
+fn was_judged(input: &[Inst], at: usize) -> bool {
+    let Some(near) = input.get(at.saturating_sub(2 * LONGEST_SKIP)..=at) else { return false };
+    let near: Vec<&Inst> = near.iter().collect();
+    let hints = (0..near.len()).filter(|&hint| near[hint].class() == Class::Delay);
+    hints.flat_map(|hint| claims(&near, hint)).any(|claim| {
+        claim.consumer == near.len() - 1 && Pipeline::counted_by(claim.code) == Some(Pipeline::Valu)
+    })
+}
+
 /// A function before and after its edits.
 struct Versions<'a> {
     before: Vec<&'a Inst>,
@@ -221,6 +252,13 @@ pub fn hint_edits(code: &Code) -> Vec<Vec<HintEdit>> {
     wanted.sort_unstable();
     let mut fresh = versions.fresh_claims();
     fresh.retain(|claim| wanted.binary_search(claim).is_err());
+    // VALUs finish in order, so a wait for a nearer one takes in those for the others.
+    let is_taken_in = |old: &HintClaim| {
+        let nearer = fresh.binary_search_by_key(&old.consumer, |claim| claim.consumer).ok();
+        Pipeline::counted_by(old.code) == Some(Pipeline::Valu)
+            && nearer.is_some_and(|at| fresh[at].code < old.code)
+    };
+    wanted.retain(|claim| !is_taken_in(claim));
     wanted.extend(fresh);
     wanted.sort_unstable();
 

@@ -56,7 +56,7 @@ pub use audit::audit;
 pub use clause::{clauses_kept, covered};
 pub use context::{EntryKind, RuleSet};
 pub use cure::{Cure, Padding};
-pub use delay::{HintEdit, hint_edits, stalls_in};
+pub use delay::{HintEdit, hint_edits, new_stalls, stalls_in};
 pub use finding::{Basis, Hazard};
 pub use monitor::{Monitor, Reserved};
 pub use rule::Rule;

@@ -25,7 +25,7 @@ pub enum Files {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Overwrite {
     Whole,
-    /// Its active lanes.
+    /// Its active lanes, at the least.
     Active,
     /// Some lanes, and it is not known which.
     SomeLanes,
@@ -42,6 +42,9 @@ pub struct Tracked {
     pub writable: UnitSet,
     /// The same of `vectors`.
     pub writable_vectors: RegSet,
+    /// Values leave out the lanes that are never active. What may cross lanes could tell one
+    /// register from another by those, so it keeps its vector operands.
+    pub(super) pins_crossing_lanes: bool,
     lanes: IndexSet<Lane, FxBuildHasher>,
     /// By VGPR that holds spills: the units of its lanes.
     lanes_of: FxHashMap<Unit, Vec<Unit>>,
@@ -115,6 +118,11 @@ impl Tracked {
         !self.lanes.is_empty()
     }
 
+    /// Whether SGPRs are spilled to this VGPR, which then has no values of its own.
+    pub fn holds_spills(&self, unit: Unit) -> bool {
+        self.lanes_of.contains_key(&unit)
+    }
+
     pub fn has_all_vectors_of(&self, inst: &Inst) -> bool {
         vector_operands(inst).all(|(_, _, reg)| reg.units().all(|unit| self.vectors.contains(unit)))
     }
@@ -123,6 +131,11 @@ impl Tracked {
     pub fn names_spills(&self, inst: &Inst) -> bool {
         let mut units = vector_operands(inst).flat_map(|(_, _, reg)| reg.units());
         units.any(|unit| self.lanes_of.contains_key(&unit))
+    }
+
+    /// Whether no edit may give the instruction other vector registers.
+    pub fn pins_vectors_of(&self, inst: &Inst) -> bool {
+        self.pins_crossing_lanes && !inst.keeps_to_active_lanes()
     }
 
     pub fn contains(&self, unit: Unit) -> bool {
@@ -261,7 +274,7 @@ impl Tracked {
                 if is_lane {
                     // Whether the lane is active is not known.
                     visit(unit, Overwrite::Maybe);
-                } else if inst.keeps_to_active_lanes() {
+                } else if inst.fills_active_lanes() {
                     visit(unit, Overwrite::Active);
                 } else {
                     visit(unit, Overwrite::SomeLanes);

@@ -1,7 +1,8 @@
 //! Builds the value graph and the live ranges, in one walk over the blocks in reverse post-order.
 //!
 //! Liveness comes first, so that only live registers get phis. A loop's header gets one for each
-//! that the loop may write; any other block, for each that its predecessors disagree on.
+//! that the loop may write; any other block, for each that its predecessors disagree on. A phi
+//! has no input from a block at whose end no lane of its register is live.
 
 use rustc_hash::FxHashMap;
 
@@ -117,9 +118,14 @@ struct SsaBuilder<'s, 'a> {
 
 /// The values of a function, as yet without their terms, and their ranges.
 pub fn values(ssa: &Ssa) -> (ValueGraph, LiveRanges) {
-    let (flow, summary) = (&ssa.code.flow, Summary::new(ssa));
+    let (flow, mut summary) = (&ssa.code.flow, Summary::new(ssa));
+    let dead_at_end = ssa.lane_lives.as_ref().map_or(&[][..], |lives| &lives.dead_at_end);
+    for (exposure, dead) in summary.exposures.iter_mut().zip(dead_at_end) {
+        exposure.kills.unite(dead);
+    }
     let mut live_out =
         live::live_out(&flow.order, |block| flow.predecessors(block), &summary.exposures);
+    live_out.iter_mut().zip(dead_at_end).for_each(|(live, dead)| live.subtract(dead));
     live_out[flow.last().index()] = ssa.tracked.live_at_end(ssa.contract);
     // Edits add a little, and doubling the tables for that would be wasteful.
     let room = |count: usize| count + count / 4;
@@ -218,10 +224,17 @@ impl SsaBuilder<'_, '_> {
             let differs = |&unit: &Unit| one[tracked.column(unit)] != other[tracked.column(unit)];
             merging.extend(live_in.iter().filter(differs));
         }
+        if tracked.has_vectors() {
+            for from in flow.predecessors(block) {
+                let mut missing = live_in.clone();
+                missing.subtract(&self.live_out[from.index()]);
+                merging.unite(&missing);
+            }
+        }
         let mut phis = Vec::new();
         for unit in merging.iter() {
             let phi = self.graph.add_value(unit, Origin::Phi(block), Term::ZERO);
-            for from in forward() {
+            for from in forward().filter(|from| self.live_out[from.index()].contains(unit)) {
                 let value = self.exit_rows[from.index()][tracked.column(unit)];
                 let value = value.expect("a live unit holds a value");
                 self.graph.add_use(value, User::Value(phi), Role::Incoming(from));
@@ -310,8 +323,10 @@ impl SsaBuilder<'_, '_> {
                 continue;
             }
             for &phi in &self.loop_phis[&next] {
-                let value = held(self.graph.def(phi).unit);
-                self.graph.add_use(value, User::Value(phi), Role::Incoming(block));
+                let unit = self.graph.def(phi).unit;
+                if self.live_out[block.index()].contains(unit) {
+                    self.graph.add_use(held(unit), User::Value(phi), Role::Incoming(block));
+                }
             }
         }
         if block == flow.last() {

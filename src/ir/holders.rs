@@ -8,7 +8,7 @@ use crate::cfg::{InstId, Place};
 use crate::isa::{Reg, Unit, Value};
 
 /// How far back a register that is not live is followed, in blocks.
-const MAX_BLOCKS: usize = 32;
+pub(super) const MAX_BLOCKS: usize = 32;
 
 /// A place, in the code as it would be without some instructions.
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ struct HolderLink {
     earlier: u32,
 }
 
-/// By term: the scalar units that have ever held it, which are the only ones worth a look.
+/// By term: the units that have ever held it, which are the only ones worth a look.
 #[derive(Default)]
 pub(super) struct HolderIndex {
     /// By term: its latest link, counted from 1, or 0.
@@ -40,9 +40,6 @@ pub(super) struct HolderIndex {
 
 impl HolderIndex {
     pub fn add(&mut self, term: Term, unit: Unit) {
-        if !unit.is_scalar() {
-            return;
-        }
         let known = self.indices(term).find(|&index| self.links[index].unit == unit);
         if let Some(known) = known {
             self.links[known].recurs = true;
@@ -61,12 +58,29 @@ impl HolderIndex {
         std::iter::successors(latest, move |&known| index(self.links[known].earlier))
     }
 
+    pub fn units(&self, term: Term) -> impl Iterator<Item = Unit> {
+        self.links(term).map(|link| link.unit)
+    }
+
+    /// Whether more than one value has had the term.
+    pub fn is_common(&self, term: Term) -> bool {
+        self.links(term).enumerate().any(|(earlier, link)| earlier > 0 || link.recurs)
+    }
+
     fn links(&self, term: Term) -> impl Iterator<Item = &HolderLink> {
         self.indices(term).map(|index| &self.links[index])
     }
 }
 
 impl Ssa<'_> {
+    pub(super) fn note_holder(&mut self, terms: &Terms, unit: Unit, term: Term) {
+        if unit.is_scalar() {
+            self.holder_index.add(term, unit);
+        } else if self.tracked.vectors.contains(unit) {
+            self.vector_index.add(terms.top_layer(term), unit);
+        }
+    }
+
     /// Whether some other scalar register has this value's term, somewhere.
     pub fn is_repeated(&self, value: ValueId) -> bool {
         let is_other = |link: &HolderLink| link.unit != self.unit(value) && link.unit != Unit::SCC;
@@ -117,11 +131,11 @@ impl Ssa<'_> {
         let Point { block, .. } = self.point(view.place);
         self.holder_index.links(term).any(|link| link.unit == unit)
             && self
-                .inflow(unit, block, term, MAX_BLOCKS)
+                .inflow(unit, block, term, MAX_BLOCKS, |_, option| option)
                 .is_some_and(|inflow| inflow.sources().all(|value| self.stays(value, view)))
     }
 
-    fn stays(&self, value: ValueId, view: Viewpoint) -> bool {
+    pub(super) fn stays(&self, value: ValueId, view: Viewpoint) -> bool {
         self.maker(value).is_none_or(|maker| !view.without.contains(&maker))
     }
 

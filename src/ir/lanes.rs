@@ -4,6 +4,9 @@
 //! The lanes that are live in each register flow backwards. A read adds its own lanes, or all if it
 //! may look at others, and a write takes its own away. So the two arms of an `if` end a life
 //! together, and a lane that has left a loop keeps its value.
+//!
+//! In most kernels no lane is ever active that was not at the entry. What the others hold is then
+//! left out of account, and the instructions that could see it keep their registers instead.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,14 +15,21 @@ use super::masks::NumberedMasks;
 use super::{Budget, Role, Ssa, Tracked};
 use crate::algebra::{LaneSet, Terms};
 use crate::cfg::{BlockId, InstId, solve};
-use crate::isa::{Class, Unit, UnitSet};
+use crate::isa::{Class, RegSet, Unit, UnitSet};
 
 /// A step is one register on one edge, or one instruction.
 const STEPS_PER_FUNCTION: usize = 1 << 20;
 const STEPS_PER_INSTRUCTION: usize = 400;
 
-/// The writes under `exec` that leave lanes which are still live.
-pub type PartialWrites = FxHashSet<(InstId, Unit)>;
+pub struct LaneLives {
+    /// The writes under `exec` that leave lanes which are still live.
+    pub partial_writes: FxHashSet<(InstId, Unit)>,
+    /// By block: the vector registers that have no live lane at its end. One may be live in the
+    /// next block all the same, as when a branch skips the arm of an `if` that has no lanes.
+    pub dead_at_end: Vec<RegSet>,
+    /// See [`Tracked::pins_crossing_lanes`].
+    pub ignores_idle_lanes: bool,
+}
 
 /// By column of the tracked units: the lanes that may yet be read.
 type LiveLanes = Vec<LaneSet>;
@@ -30,19 +40,27 @@ struct LaneLiveness<'s, 'a> {
     masks: NumberedMasks,
     /// By block. Empty until it has been visited.
     at_start: Vec<LiveLanes>,
-    partial: PartialWrites,
+    /// The lanes that may ever be active.
+    universe: LaneSet,
+    lives: LaneLives,
     budget: Budget,
 }
 
 /// `None` if that takes too long to find out. The masks of `ssa` have the terms of `masks`.
-pub fn partial_writes(ssa: &Ssa, tracked: &Tracked, masks: NumberedMasks) -> Option<PartialWrites> {
+pub fn lane_lives(ssa: &Ssa, tracked: &Tracked, mut masks: NumberedMasks) -> Option<LaneLives> {
     let flow = &ssa.code.flow;
+    let universe = lanes_of_entry(ssa, &mut masks.terms).unwrap_or(LaneSet::ALL);
     let mut liveness = LaneLiveness {
         ssa,
         tracked,
         masks,
         at_start: vec![LiveLanes::new(); flow.len()],
-        partial: PartialWrites::default(),
+        universe,
+        lives: LaneLives {
+            partial_writes: FxHashSet::default(),
+            dead_at_end: vec![RegSet::default(); flow.len()],
+            ignores_idle_lanes: universe != LaneSet::ALL,
+        },
         budget: Budget::new(STEPS_PER_FUNCTION + STEPS_PER_INSTRUCTION * ssa.code.input.len()),
     };
     // What flows along an edge depends on the edge, so the solver is told only that it changed.
@@ -54,7 +72,30 @@ pub fn partial_writes(ssa: &Ssa, tracked: &Tracked, masks: NumberedMasks) -> Opt
         |block, _| liveness.visit(block),
         |_, &has_changed| has_changed,
     );
-    if liveness.budget.is_spent() { None } else { Some(liveness.partial) }
+    if liveness.budget.is_spent() { None } else { Some(liveness.lives) }
+}
+
+/// The lanes with which a kernel starts, if no vector instruction runs in any other.
+fn lanes_of_entry(ssa: &Ssa, terms: &mut Terms) -> Option<LaneSet> {
+    if !ssa.contract.kernel {
+        return None;
+    }
+    let entered = ssa.lanes_at(terms, ssa.code.start(BlockId::new(0)))?;
+    for &block in &ssa.code.flow.order {
+        let mut is_checked = false;
+        for id in ssa.code.ids_in(block) {
+            let inst = ssa.inst(id);
+            if !is_checked && inst.class() != Class::Scalar && inst.reads.contains(Unit::EXEC_LO) {
+                let active = ssa.lanes_at(terms, ssa.code.position(id))?;
+                if !terms.is_subset(active, entered) {
+                    return None;
+                }
+                is_checked = true;
+            }
+            is_checked &= !(inst.writes | ssa.contract.may_write(inst)).intersects(UnitSet::EXEC);
+        }
+    }
+    Some(entered)
 }
 
 impl LaneLiveness<'_, '_> {
@@ -67,12 +108,15 @@ impl LaneLiveness<'_, '_> {
         let mut live = vec![LaneSet::NONE; tracked.column_count()];
         if block == ssa.code.flow.last() {
             for unit in tracked.live_at_end(ssa.contract).iter().filter(|unit| !unit.is_scalar()) {
-                live[tracked.column(unit)] = LaneSet::ALL;
+                let is_whole = tracked.vectors.contains(unit);
+                live[tracked.column(unit)] = if is_whole { self.universe } else { LaneSet::ALL };
             }
         }
         for next in ssa.code.flow.successors(block) {
             self.add_edge(block, next, &mut live);
         }
+        let is_dead = |&unit: &Unit| live[tracked.column(unit)] == LaneSet::NONE;
+        self.lives.dead_at_end[block.index()] = tracked.vectors.iter().filter(is_dead).collect();
         let mut exec = None;
         for id in std::iter::successors(ssa.code.last(block), |&id| ssa.code.previous(id)) {
             let inst = ssa.inst(id);
@@ -96,7 +140,7 @@ impl LaneLiveness<'_, '_> {
         let (ssa, tracked, terms) = (self.ssa, self.tracked, &mut self.masks.terms);
         let inst = ssa.inst(id);
         let mut active = None;
-        if inst.keeps_to_active_lanes() {
+        if inst.fills_active_lanes() {
             *exec = exec.or_else(|| ssa.lanes_at(terms, ssa.code.position(id)));
             active = *exec;
         }
@@ -108,13 +152,15 @@ impl LaneLiveness<'_, '_> {
                 _ => *lanes,
             };
             if overwrite == Overwrite::Active && *lanes != LaneSet::NONE {
-                self.partial.insert((id, unit));
+                self.lives.partial_writes.insert((id, unit));
             }
         });
+        let active = if inst.keeps_to_active_lanes() { active } else { None };
         tracked.other_reads(ssa.contract, inst, &mut |unit, role| {
             let lanes = &mut live[tracked.column(unit)];
             *lanes = match (role, active) {
                 (Role::Operand(_), Some(active)) => terms.union(*lanes, active),
+                _ if tracked.vectors.contains(unit) => self.universe,
                 _ => LaneSet::ALL,
             };
         });

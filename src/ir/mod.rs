@@ -10,6 +10,7 @@ mod build;
 mod dot;
 mod graph;
 mod holders;
+mod idle;
 mod lanes;
 pub mod live;
 mod masks;
@@ -18,6 +19,7 @@ mod ranges;
 mod reaching;
 mod shown;
 mod update;
+mod vectors;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -32,13 +34,13 @@ pub use reaching::Point;
 pub use shown::Reliance;
 pub use update::Updated;
 
-use crate::algebra::{Shown, Term, Terms, has_ordinary_results, is_pure};
+use crate::algebra::{Shown, Term, Terms, has_ordinary_results, has_plain_operands, is_pure};
 use crate::cfg::{BlockId, Code, InstId, LoopForest, Place};
 use crate::contract::Contract;
-use crate::isa::{Inst, LaneMove, Operation, Target, Unit, UnitSet, Value};
+use crate::isa::{Format, Inst, LaneMove, LaneOperation, Operation, Target, Unit, UnitSet, Value};
 use access::Overwrite;
 use holders::HolderIndex;
-use lanes::PartialWrites;
+use lanes::LaneLives;
 use masks::MaskFacts;
 use numbering::Scope;
 
@@ -56,13 +58,15 @@ pub struct Ssa<'a> {
     /// For each term that stands for a phi, the first phi that had it.
     phis_by_term: FxHashMap<Term, ValueId>,
     holder_index: HolderIndex,
+    /// The same for vector registers, by what their last write gave the active lanes.
+    vector_index: HolderIndex,
     masks: MaskFacts,
     /// By block: what holds at its start.
     shown: Vec<Shown>,
     /// The values that have terms.
     scope: Scope,
-    /// `None` if any vector write may be one.
-    partial_writes: Option<PartialWrites>,
+    /// `None` if any lane may be live anywhere.
+    lane_lives: Option<LaneLives>,
     /// Stands for the lanes of a vector register that nothing reads.
     undefined: Term,
     /// The instructions that may change the float mode, in order, if vector code has terms.
@@ -85,10 +89,11 @@ impl<'a> Ssa<'a> {
             budget: Budget::new(usize::MAX),
             phis_by_term: FxHashMap::default(),
             holder_index: HolderIndex::default(),
+            vector_index: HolderIndex::default(),
             masks: MaskFacts::default(),
             shown: Vec::new(),
             scope: Scope::All,
-            partial_writes: None,
+            lane_lives: None,
             undefined: Term::ZERO,
             mode_changes: Vec::new(),
         }
@@ -98,16 +103,18 @@ impl<'a> Ssa<'a> {
     /// of instructions stay; those of values, and positions, do not.
     ///
     /// Vector registers can be tracked only from the second time on, as their lives end by `exec`.
-    pub fn build(&mut self, tracked: Tracked) -> Terms {
+    pub fn build(&mut self, mut tracked: Tracked) -> Terms {
         if tracked.has_vectors() {
             let masks = self.study_masks();
-            self.partial_writes = lanes::partial_writes(self, &tracked, masks);
+            self.lane_lives = lanes::lane_lives(self, &tracked, masks);
+            tracked.pins_crossing_lanes =
+                self.lane_lives.as_ref().is_some_and(|lives| lives.ignores_idle_lanes);
             let changes_mode = |&id: &InstId| self.contract.may_change_mode(self.inst(id));
             self.mode_changes = self.code.ids().filter(changes_mode).collect();
         }
         // The old tables go first, so that the two never take memory together.
         (self.graph, self.ranges) = Default::default();
-        (self.phis_by_term, self.holder_index) = Default::default();
+        (self.phis_by_term, self.holder_index, self.vector_index) = Default::default();
         self.code.renumber();
         self.tracked = tracked;
         (self.graph, self.ranges) = build::values(self);
@@ -124,8 +131,8 @@ impl<'a> Ssa<'a> {
 
     /// How much of a unit an instruction replaces, of the lanes that are live.
     fn live_overwrite(&self, id: InstId, unit: Unit, overwrite: Overwrite) -> Overwrite {
-        let covers_them = |partial: &PartialWrites| !partial.contains(&(id, unit));
-        if overwrite == Overwrite::Active && self.partial_writes.as_ref().is_some_and(covers_them) {
+        let covers_them = |lives: &LaneLives| !lives.partial_writes.contains(&(id, unit));
+        if overwrite == Overwrite::Active && self.lane_lives.as_ref().is_some_and(covers_them) {
             Overwrite::Whole
         } else {
             overwrite
@@ -226,6 +233,23 @@ impl<'a> Ssa<'a> {
         self.tracked.has_vectors()
             && inst.computes_by_lane()
             && self.tracked.has_all_vectors_of(inst)
+            && has_ordinary_results(inst, self.target)
+    }
+
+    /// Whether it only copies a register or a constant to the active lanes of another.
+    pub fn is_vector_move(&self, id: InstId) -> bool {
+        let inst = self.inst(id);
+        inst.op.meaning.is_some_and(|it| it.operation == Operation::Lanes(LaneOperation::Move))
+            && inst.op.format != Format::Sdwa
+            && has_plain_operands(inst)
+            && self.computes_lanes(inst)
+    }
+
+    /// Whether it is a `v_readfirstlane_b32` of a register that has values.
+    pub fn reads_first_lane(&self, inst: &Inst) -> bool {
+        self.tracked.has_vectors()
+            && inst.first_lane_source().is_some_and(|unit| self.tracked.vectors.contains(unit))
+            && has_ordinary_results(inst, self.target)
     }
 
     /// Whether it does nothing but compute its active lanes and masks of them, whether or not its
@@ -240,6 +264,7 @@ impl<'a> Ssa<'a> {
     pub fn is_removable(&self, inst: &Inst) -> bool {
         is_pure(inst, self.target)
             || self.computes_lanes(inst)
+            || self.reads_first_lane(inst)
             || match LaneMove::of(inst, self.target) {
                 Some(LaneMove::Read { .. }) => true,
                 Some(LaneMove::Write { to, .. }) => self.tracked.lane_unit(to).is_some(),

@@ -99,12 +99,12 @@ impl Ssa<'_> {
     fn number_loop_phis(&mut self, terms: &mut Terms, header: BlockId, phis: &[ValueId]) {
         for &phi in phis {
             if let Some(term) = self.kept_term(header, phi) {
-                self.give_term(phi, term);
+                self.give_term(terms, phi, term);
                 continue;
             }
             let term = terms.input(Facts::of_unit(self.unit(phi)));
             self.phis_by_term.insert(term, phi);
-            self.give_term(phi, term);
+            self.give_term(terms, phi, term);
         }
         self.describe_loop(terms, header, phis);
     }
@@ -112,11 +112,16 @@ impl Ssa<'_> {
     fn number_phis(&mut self, terms: &mut Terms, block: BlockId, phis: &[ValueId]) {
         let mut choices = FxHashMap::<SmallVec<[Term; 2]>, Term>::default();
         let mut paths = None;
+        let way_count = self.code.flow.predecessors(block).count();
         for &phi in phis {
             let inputs = self.graph.inputs_of(User::Value(phi));
             let options: SmallVec<[Term; 2]> = inputs.map(|input| self.term(input.value)).collect();
             let ways = |terms: &mut Terms| self.decisions_into(terms, block, phi);
-            let term = if options.iter().all(|&option| option == options[0]) {
+            let term = if options.len() < way_count {
+                let term = terms.input(Facts::ANY);
+                self.phis_by_term.insert(term, phi);
+                term
+            } else if options.iter().all(|&option| option == options[0]) {
                 options[0]
             } else if let Some(flag) = terms.join_flag(&options, ways) {
                 flag
@@ -132,7 +137,7 @@ impl Ssa<'_> {
                 })
             };
             let term = self.canonical(terms, block, self.unit(phi), term);
-            self.give_term(phi, term);
+            self.give_term(terms, phi, term);
         }
     }
 
@@ -141,19 +146,22 @@ impl Ssa<'_> {
         for &value in values {
             let unit = self.unit(value);
             match known.iter().find(|&&(other, _)| other == unit) {
-                Some(&(_, term)) => self.give_term(value, term),
+                Some(&(_, term)) => self.give_term(terms, value, term),
                 // Nothing else has this term, and nothing can come to have it.
                 None if !self.is_read(value) => {
                     self.graph.set_term(value, terms.input(Facts::of_unit(unit)));
                 }
-                None => self.give_term(value, terms.input(Facts::of_unit(unit))),
+                None => {
+                    let term = terms.input(Facts::of_unit(unit));
+                    self.give_term(terms, value, term);
+                }
             }
         }
     }
 
-    pub(super) fn give_term(&mut self, value: ValueId, term: Term) {
+    pub(super) fn give_term(&mut self, terms: &Terms, value: ValueId, term: Term) {
         self.graph.set_term(value, term);
-        self.holder_index.add(term, self.unit(value));
+        self.note_holder(terms, self.unit(value), term);
     }
 
     /// The results of an instruction, as far as they follow from the terms of its inputs. SCC may
@@ -185,6 +193,9 @@ impl Ssa<'_> {
         }
         if let Some(copied) = self.evaluate_spill(terms, id) {
             return Results::from_iter([copied]);
+        }
+        if self.reads_first_lane(inst) {
+            return self.evaluate_first_lane(terms, id).into_iter().collect();
         }
         if self.tracked.has_vectors() && inst.keeps_to_active_lanes() {
             return self.evaluate_in_lanes(terms, id).unwrap_or_default();

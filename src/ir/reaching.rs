@@ -20,11 +20,14 @@ pub struct Point {
 }
 
 /// The ways by which a term comes to the start of a block.
+#[derive(Default)]
 pub(super) struct Inflow {
     /// The blocks that it must enter, the first being that one, each with the term as it is there.
     entered: IndexMap<BlockId, Term, FxBuildHasher>,
     /// The blocks that it must leave: with the value there, or `None` if it only passes through.
     left: FxHashMap<BlockId, Option<Segment>>,
+    /// The edges that need bring nothing.
+    unneeded: FxHashSet<(BlockId, BlockId)>,
 }
 
 impl Inflow {
@@ -58,16 +61,26 @@ impl Ssa<'_> {
         None
     }
 
+    /// The same at a point.
+    pub(super) fn term_on_one_path_to(&self, unit: Unit, point: Point) -> Option<Term> {
+        match self.latest_in_block(unit, point) {
+            Some(segment) => Some(self.term(segment.value)),
+            None => self.term_on_one_path(unit, point.block),
+        }
+    }
+
     /// How `term` comes into `unit` at the start of a block, if it does so on every path and that
-    /// shows within `max_blocks`.
+    /// shows within `max_blocks`. Where it is a phi's, `substitute` may name another term that will
+    /// do for an input from some block.
     pub(super) fn inflow(
         &self,
         unit: Unit,
         block: BlockId,
         term: Term,
         max_blocks: usize,
+        mut substitute: impl FnMut(BlockId, Term) -> Term,
     ) -> Option<Inflow> {
-        let mut inflow = Inflow { entered: IndexMap::default(), left: FxHashMap::default() };
+        let mut inflow = Inflow::default();
         inflow.entered.insert(block, term);
         let mut next = 0;
         while let Some((&block, &term)) = inflow.entered.get_index(next) {
@@ -80,7 +93,15 @@ impl Ssa<'_> {
                 if !self.budget.spend(1) {
                     return None;
                 }
-                let wanted = options.as_ref().map_or(term, |options| options[&from]);
+                let wanted = match options.as_ref().map(|options| options.get(&from)) {
+                    None => term,
+                    Some(Some(&option)) => substitute(from, option),
+                    // No lane is read that comes this way.
+                    Some(None) => {
+                        inflow.unneeded.insert((from, block));
+                        continue;
+                    }
+                };
                 let end = Point { block: from, position: self.code.end(from) };
                 let source = self.latest_in_block(unit, end);
                 let found = match (source, inflow.entered.entry(from)) {
@@ -115,11 +136,13 @@ impl Ssa<'_> {
     /// meet. Returns the value that arrives there.
     pub(super) fn make_live(&mut self, unit: Unit, point: Point, mut inflow: Inflow) -> ValueId {
         let sole_source = inflow.sources().next().filter(|&first| {
-            inflow.sources().all(|source| source == first)
+            inflow.unneeded.is_empty()
+                && inflow.sources().all(|source| source == first)
                 && inflow.entered.values().all(|&term| term == self.term(first))
         });
         inflow.entered.sort_by_cached_key(|&block, _| self.code.flow.rank(block));
         let mut entering: FxHashMap<BlockId, ValueId> = FxHashMap::default();
+        let is_needed = |from, to| !inflow.unneeded.contains(&(from, to));
         let leaving = |entering: &FxHashMap<BlockId, ValueId>, from| match inflow.left[&from] {
             Some(segment) => Some(segment.value),
             None => entering.get(&from).copied(),
@@ -127,21 +150,24 @@ impl Ssa<'_> {
         let mut phis = Vec::new();
         for (&block, &term) in &inflow.entered {
             let agreed = || {
-                let mut values =
-                    self.code.flow.predecessors(block).map(|it| leaving(&entering, it));
+                let mut values = self.code.flow.predecessors(block).map(|from| {
+                    if is_needed(from, block) { leaving(&entering, from) } else { None }
+                });
                 let first = values.next()??;
                 (self.term(first) == term && values.all(|it| it == Some(first))).then_some(first)
             };
             let value = sole_source.or_else(agreed).unwrap_or_else(|| {
                 let phi = self.graph.add_value(unit, Origin::Phi(block), term);
-                self.holder_index.add(term, unit);
+                if unit.is_scalar() {
+                    self.holder_index.add(term, unit);
+                }
                 phis.push((block, phi));
                 phi
             });
             entering.insert(block, value);
         }
         for (block, phi) in phis {
-            for from in self.code.flow.predecessors(block) {
+            for from in self.code.flow.predecessors(block).filter(|&from| is_needed(from, block)) {
                 let value = leaving(&entering, from).expect("every block has its value by now");
                 self.graph.add_use(value, User::Value(phi), Role::Incoming(from));
             }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::access::Overwrite;
 use super::{Origin, Point, Role, Segment, Span, Ssa, Use, User, ValueId};
-use crate::algebra::{Facts, LaneSet, Term, Terms};
+use crate::algebra::{Facts, Half, LaneSet, Term, Terms};
 use crate::cfg::{CodeEdit, InstId};
 use crate::isa::{Inst, LaneMove, Reg, Unit, Value};
 
@@ -32,15 +32,6 @@ enum Extent {
 }
 
 impl Extent {
-    /// A term that is the same for all contents that agree in this much.
-    fn of(self, contents: Term, terms: &mut Terms) -> Term {
-        match self {
-            Extent::Whole => contents,
-            Extent::Active(exec) => terms.read_lanes(contents, exec),
-            Extent::Inactive(exec) => terms.write_lanes(exec, Term::ZERO, contents),
-        }
-    }
-
     fn lanes(self, terms: &mut Terms) -> LaneSet {
         match self {
             Extent::Whole => LaneSet::ALL,
@@ -48,6 +39,10 @@ impl Extent {
             Extent::Inactive(exec) => terms.complement(exec),
         }
     }
+}
+
+fn is_vector(value: Value) -> bool {
+    value.reg().is_some_and(|reg| !reg.is_scalar())
 }
 
 /// A read that has yet to find its value.
@@ -74,6 +69,8 @@ struct Update<'s, 'a> {
     unevaluated: Vec<InstId>,
     /// Stands for their results until then.
     placeholder: Option<Term>,
+    /// The rewritten multiply-adds with an idle read, and those that they feed.
+    idle: Vec<InstId>,
 }
 
 /// What an update leaves to be tidied once the edits are final.
@@ -94,7 +91,9 @@ impl<'a> Ssa<'a> {
         rerun: &[InstId],
     ) -> Option<Updated> {
         let edits = self.code.pending().to_vec();
-        let mut update = Update::new(self, terms);
+        let reads = rewritten.iter().flat_map(|&id| self.graph.inputs(id));
+        let idle = reads.filter_map(|found| self.idle_chain(found)).flatten().collect();
+        let mut update = Update { idle, ..Update::new(self, terms) };
         for edit in edits {
             match edit {
                 CodeEdit::Removed(id) => update.remove(id),
@@ -110,6 +109,9 @@ impl<'a> Ssa<'a> {
         // A renamed value leaves its old phis behind, which would hide what their registers hold.
         update.prune_phis();
         update.close_reads()?;
+        for &id in &update.idle {
+            update.ssa.forget_upper_results(update.terms, id);
+        }
         Some(Updated { released: update.released })
     }
 
@@ -190,6 +192,7 @@ impl<'s, 'a> Update<'s, 'a> {
             unplaced: Vec::new(),
             unevaluated: Vec::new(),
             placeholder: None,
+            idle: Vec::new(),
         }
     }
 
@@ -258,9 +261,20 @@ impl<'s, 'a> Update<'s, 'a> {
         for (part, unit) in from.reg()?.units().enumerate() {
             let is_this = |it: &Use| it.role == role && self.ssa.unit(it.value) == unit;
             let input = self.ssa.graph.inputs(id).find(is_this)?;
-            let extent = self.extent(unit, input.user, role);
-            let term = extent.of(self.ssa.term(input.value), self.terms);
+            let term = self.ssa.term(input.value);
             self.release(input);
+            if self.ssa.tracked.vectors.contains(unit) || is_vector(to) {
+                self.may_change_vectors(id)?;
+            }
+            let is_last = index + 1 == self.ssa.inst(id).operands.len();
+            if part == 1 && is_last && self.idle.contains(&id) && is_vector(to) {
+                return self.ssa.tracked.contains(to.reg()?.unit(part)).then_some(());
+            }
+            // What the active lanes find is all that a scalar or a constant must match.
+            let term = match self.extent(unit, input.user, role) {
+                Extent::Active(exec) if !is_vector(to) => self.terms.read_lanes(term, exec),
+                _ => term,
+            };
             let constant = match to {
                 Value::Reg(reg) => {
                     let unit = Some(reg.unit(part)).filter(|&it| self.ssa.tracked.contains(it))?;
@@ -284,7 +298,14 @@ impl<'s, 'a> Update<'s, 'a> {
         Some(())
     }
 
+    fn may_change_vectors(&self, id: InstId) -> Option<()> {
+        if self.ssa.tracked.pins_vectors_of(self.ssa.inst(id)) { None } else { Some(()) }
+    }
+
     fn move_result(&mut self, id: InstId, from: Reg, to: Reg) -> Option<()> {
+        if self.ssa.tracked.vectors.contains(from.first) {
+            self.may_change_vectors(id)?;
+        }
         if !to.units().all(|unit| self.ssa.tracked.contains(unit)) {
             return None;
         }
@@ -308,7 +329,7 @@ impl<'s, 'a> Update<'s, 'a> {
     }
 
     fn add_result(&mut self, id: InstId, unit: Unit, term: Term) {
-        self.ssa.holder_index.add(term, unit);
+        self.ssa.note_holder(self.terms, unit, term);
         self.unplaced.push(self.ssa.graph.add_value(unit, Origin::Result(id), term));
     }
 
@@ -377,8 +398,8 @@ impl<'s, 'a> Update<'s, 'a> {
                 let unit = self.ssa.unit(value);
                 let (_, term) = *results.iter().find(|result| result.0 == unit)?;
                 if Some(self.ssa.term(value)) == self.placeholder {
-                    self.ssa.give_term(value, term);
-                } else if term != self.ssa.term(value) {
+                    self.ssa.give_term(self.terms, value, term);
+                } else if !self.is_same_result(unit, term, self.ssa.term(value)) {
                     self.retire(value);
                     self.add_result(id, unit, term);
                     self.place_values()?;
@@ -386,6 +407,14 @@ impl<'s, 'a> Update<'s, 'a> {
             }
         }
         Some(())
+    }
+
+    /// A mask may be made in another way. Its value then keeps the term that its readers know.
+    fn is_same_result(&mut self, unit: Unit, new: Term, old: Term) -> bool {
+        let half = Half::of(unit, self.ssa.target);
+        let is_mask = unit.is_scalar() && unit != Unit::SCC && self.terms.is_mask(old);
+        new == old
+            || is_mask && self.terms.word_lanes(new, half) == self.terms.word_lanes(old, half)
     }
 
     fn connect_inputs(&mut self, id: InstId) -> Option<()> {
@@ -456,7 +485,14 @@ impl<'s, 'a> Update<'s, 'a> {
     }
 
     fn reach_from_above(&mut self, unit: Unit, point: Point, term: Term) -> Option<ValueId> {
-        let inflow = self.ssa.inflow(unit, point.block, term, usize::MAX)?;
+        let (ssa, terms) = (&*self.ssa, &mut *self.terms);
+        let substitute = |block, option| {
+            let end = Point { block, position: ssa.code.end(block) };
+            let is_vector = ssa.tracked.vectors.contains(unit);
+            let there = if is_vector { ssa.term_on_one_path_to(unit, end) } else { None };
+            there.filter(|&it| ssa.serves(terms, it, option, LaneSet::ALL)).unwrap_or(option)
+        };
+        let inflow = ssa.inflow(unit, point.block, term, usize::MAX, substitute)?;
         Some(self.ssa.make_live(unit, point, inflow))
     }
 
@@ -467,20 +503,22 @@ impl<'s, 'a> Update<'s, 'a> {
                 continue;
             }
             let point = self.ssa.use_point(user, role);
-            let extent = self.extent(unit, user, role);
-            let wanted = extent.of(term, self.terms);
+            let is_vector = self.ssa.tracked.vectors.contains(unit);
             let value = match self.ssa.latest_in_block(unit, point) {
                 Some(segment) => self.reach_in_block(segment, point),
-                None if matches!(extent, Extent::Whole) => {
-                    self.reach_from_above(unit, point, term)?
-                }
-                None => {
+                // A vector register may hold something else that is as good in the lanes read.
+                None if is_vector => self.reach_from_above(unit, point, term).or_else(|| {
                     let there = self.ssa.term_on_one_path(unit, point.block)?;
-                    self.reach_from_above(unit, point, there)?
-                }
+                    self.reach_from_above(unit, point, there)
+                })?,
+                None => self.reach_from_above(unit, point, term)?,
             };
-            if extent.of(self.ssa.term(value), self.terms) != wanted {
-                return None;
+            let found = self.ssa.term(value);
+            if found != term {
+                let lanes = self.extent(unit, user, role).lanes(self.terms);
+                if !is_vector || !self.ssa.serves(self.terms, found, term, lanes) {
+                    return None;
+                }
             }
             if edge.is_none_or(|edge| edge.value != value) {
                 edge.into_iter().for_each(|edge| self.release(edge));

@@ -8,7 +8,9 @@ use rustc_hash::FxBuildHasher;
 use smallvec::{SmallVec, smallvec};
 
 use super::constant::INLINE_INTEGERS;
-use super::{Class, Format, Inst, Marks, Opcode, Operand, Reg, Type, Unit, Value};
+use super::{
+    Class, Format, Inst, Marks, Mods, Opcode, Operand, Reg, Table, Target, Texts, Type, Unit, Value,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LaneUse {
@@ -61,8 +63,7 @@ const SPELLINGS: [(&str, &str, SourceOrder); 8] = [
 
 /// Functions with no [`super::Meaning`] whose first two arguments LLVM commutes.
 const COMMUTING: &str = "v_add_f32 v_add_f64 v_mul_f32 v_mul_f64 v_fma_f32 v_fma_f64 v_mad_f32 \
-    v_min_f32 v_min_f64 v_max_f32 v_max_f64 v_min_i32 v_min_u32 v_max_i32 v_max_u32 \
-    v_mul_i32_i24 v_mul_u32_u24 v_mad_i32_i24 v_mad_u32_u24 v_mul_hi_i32";
+    v_min_i32 v_min_u32 v_max_i32 v_max_u32 v_mul_i32_i24 v_mul_u32_u24";
 
 /// The starts of the names of the memory opcodes that keep to their own lane.
 const OWN_DATA: &str = "global_load global_store global_atomic flat_load flat_store flat_atomic \
@@ -105,6 +106,15 @@ impl LaneFunction {
         };
         let commutes = COMMUTING.split(' ').any(|listed| listed == name);
         LaneFunction { id: FxBuildHasher.hash_one(name) as u32, order, commutes }
+    }
+}
+
+/// A name and, if its function has one, the other that differs in having its result tied or not.
+pub(super) fn tied_and_untied(name: &'static str) -> SmallVec<[&'static str; 4]> {
+    let mut tied = SPELLINGS.iter().filter(|(.., order)| *order == SourceOrder::TiedLast);
+    match tied.find(|&&(tied, untied, _)| name == tied || name == untied) {
+        Some(&(tied, untied, _)) => smallvec![tied, untied],
+        None => smallvec![name],
     }
 }
 
@@ -193,6 +203,44 @@ impl Inst {
             _ => None,
         };
         Some([word(&self.operands[1], parts[0])?, word(&self.operands[2], parts[1])?])
+    }
+
+    /// The `v_pk_mov_b32` with these [`Inst::packed_move_sources`].
+    pub(super) fn packed_move(target: Target, to: Reg, words: [Value; 2]) -> Option<Inst> {
+        let op = Table::of(target).named("v_pk_mov_b32").first()?;
+        let (mut texts, mut parts) = (Texts::default(), [0; 2]);
+        let mut values = vec![Value::Reg(to)];
+        for (word, part) in words.into_iter().zip(&mut parts) {
+            values.push(match word {
+                Value::Reg(reg) if reg.first < Unit::A0 => {
+                    *part = reg.first.0 % 2;
+                    Value::Reg(Reg::new(Unit(reg.first.0 - *part), 2))
+                }
+                Value::Const([bits, _]) if INLINE_INTEGERS.contains(&(bits as i32).into()) => {
+                    texts.operands.push((bits as i32).to_string().into());
+                    Value::Text(texts.operands.len() as u8 - 1)
+                }
+                _ => return None,
+            });
+        }
+        if parts != [0, 0] {
+            texts.modifiers = format!("op_sel:[{},{}]", parts[0], parts[1]).into();
+        }
+        let mut inst = Inst { marks: Marks::EDITED, ..Inst::bare(op) };
+        inst.texts = (texts != Texts::default()).then(|| texts.into());
+        for (slot, value) in op.slots.iter().zip(values) {
+            let operand = Operand { value, access: slot.access, ty: slot.ty, mods: Mods::empty() };
+            inst.operands.push(operand);
+        }
+        inst.complete(target, false);
+        inst.is_legal(target).then_some(inst)
+    }
+
+    /// Whether each active lane of a vector result gets a new value, whatever it held. Other lanes
+    /// may get one too, unless it [`Inst::keeps_to_active_lanes`].
+    pub fn fills_active_lanes(&self) -> bool {
+        let is_alu_or_image = self.class() == Class::Vector || self.op.format == Format::Image;
+        is_alu_or_image && self.reads.contains(Unit::EXEC_LO) || self.keeps_to_active_lanes()
     }
 
     /// Whether each word of its result is a word of memory, which may hold anything.

@@ -61,7 +61,11 @@ impl Inst {
             return false;
         }
         self.class() != Class::Vector
-            || self.bus_fits(target) && self.scalar_result_fits() && self.shift_fits()
+            || self.bus_fits(target)
+                && self.scalar_result_fits()
+                && self.shift_fits()
+                && self.banks_fit(target)
+                && self.files_fit()
     }
 
     fn literals(&self, target: Target) -> impl Iterator<Item = Literal<'_>> {
@@ -149,7 +153,9 @@ impl Inst {
     /// The operands that a result may overwrite before they are read.
     pub(super) fn overwritten_sources(&self, target: Target) -> impl Iterator<Item = usize> {
         let early_masks = self.early_mask_results(target);
-        let is_at_risk = self.op.quirks.contains(Quirks::EARLY_CLOBBER) || !early_masks.is_empty();
+        let is_at_risk = self.op.quirks.contains(Quirks::EARLY_CLOBBER)
+            || !early_masks.is_empty()
+            || self.op.format == Format::Vopd && target.has_dual_issue();
         let candidates = if is_at_risk { 0..self.operands.len() } else { 0..0 };
         candidates.filter(move |&index| {
             let operand = &self.operands[index];
@@ -160,7 +166,9 @@ impl Inst {
             };
             // A carry-in is safe, as each half of the wave reads only its own word of it.
             let is_under_mask = operand.ty != Type::Mask && scalars.intersects(early_masks);
-            operand.access == Access::Read && (is_under_mask || self.is_early_clobbered(index))
+            let is_clobbered =
+                self.is_early_clobbered(index) || self.is_overwritten_by_first_half(index);
+            operand.access == Access::Read && (is_under_mask || is_clobbered)
         })
     }
 
@@ -189,6 +197,14 @@ impl Inst {
     /// `vcc` may not be the result of a `v_s_*` instruction (the RDNA4 manual, section 7.10).
     fn scalar_result_fits(&self) -> bool {
         !(self.op.quirks.contains(Quirks::PSEUDO_SCALAR) && self.writes.intersects(UnitSet::VCC))
+    }
+
+    /// Of the vector ALU, only matrices and the moves that are made for them reach AGPRs.
+    fn files_fit(&self) -> bool {
+        let quirks = self.op.quirks;
+        let is_agpr = |reg: Reg| reg.first >= Unit::A0;
+        let mut regs = self.operands.iter().filter_map(Operand::reg);
+        quirks.contains(Quirks::MATRIX) || !regs.any(is_agpr) || self.op.name.contains("accvgpr")
     }
 
     /// `v_lshl_add_u64` shifts by 0 to 4 only.

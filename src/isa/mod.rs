@@ -2,6 +2,7 @@
 
 mod condition;
 mod constant;
+mod dual;
 mod effects;
 mod file;
 mod hwreg;
@@ -17,6 +18,7 @@ mod occupancy;
 mod opcode;
 mod reg;
 mod regset;
+mod respell;
 mod rewrite;
 mod select;
 mod slot;

@@ -81,14 +81,6 @@ impl Usage {
         ]
     }
 
-    /// The greatest count of numbered SGPRs that gives one more wave, if SGPRs alone stand in its
-    /// way.
-    pub fn sgprs_to_gain_a_wave(&self, target: Target) -> Option<u32> {
-        let waves = self.occupancy(target).0;
-        let sgprs = target.most_sgprs_for(waves + 1)?.checked_sub(self.extra_sgprs)?;
-        (Usage { sgprs, ..*self }.occupancy(target).0 > waves).then_some(sgprs)
-    }
-
     /// The most LDS that a group may have if a SIMD is to hold `waves`, which is at least 1.
     pub fn most_lds_for(&self, target: Target, waves: u32) -> u32 {
         let host = self.host(target);
@@ -326,16 +318,6 @@ mod tests {
         let usage = Usage { vgprs: 65, agprs: 64, ..Usage::default() };
         assert_eq!(usage.occupancy(target("gfx908", Generation::Gfx908, 64)).0, 3);
         assert_eq!(target("gfx90a", Generation::Gfx90a, 64).total_vgprs(65, 64), 132);
-    }
-
-    #[test]
-    fn a_wave_is_gained_only_where_sgprs_alone_are_the_limit() {
-        let gfx900 = target("gfx900", Generation::Gfx9, 64);
-        let usage = Usage { sgprs: 90, extra_sgprs: 6, vgprs: 24, ..Usage::default() };
-        assert_eq!(usage.sgprs_to_gain_a_wave(gfx900), Some(74));
-        assert_eq!(Usage { vgprs: 36, ..usage }.sgprs_to_gain_a_wave(gfx900), None);
-        assert_eq!(Usage { sgprs: 10, ..usage }.sgprs_to_gain_a_wave(gfx900), None);
-        assert_eq!(usage.sgprs_to_gain_a_wave(target("gfx1030", Generation::Gfx103, 32)), None);
     }
 
     #[test]

@@ -15,6 +15,8 @@ use super::{
 
 /// An encoding names 256 vector registers. Which 256 is decided elsewhere.
 const BANK_SIZE: u16 = 256;
+/// See [`Quirks::LOW_VECTORS`].
+const LOW_VGPRS: u16 = 128;
 /// The widest run of scalar registers that an operand can be.
 const MAX_SCALAR_UNITS: u8 = 16;
 
@@ -33,7 +35,7 @@ impl Inst {
         forms.filter_map(|op| Inst::in_form(target, op, values)).min_by_key(|inst| inst.size)
     }
 
-    fn in_form(target: Target, op: &'static Opcode, values: &[Value]) -> Option<Inst> {
+    pub(super) fn in_form(target: Target, op: &'static Opcode, values: &[Value]) -> Option<Inst> {
         if op.slots.len() != values.len() {
             return None;
         }
@@ -90,11 +92,28 @@ impl Inst {
         }
     }
 
+    /// Whether a source may be in VGPRs or in AGPRs, whatever the other operands are: a factor of
+    /// an MFMA, and from gfx90a on all that a store stores.
+    fn takes_either_file(&self, index: usize, target: Target) -> bool {
+        let name = self.op.name;
+        if name.starts_with("v_mfma") {
+            return matches!(index, 1 | 2);
+        }
+        let data = if self.op.format == Format::Buffer { 0 } else { 1 };
+        let stores = ["global_store_", "flat_store_", "buffer_store_", "ds_write_b"];
+        target.has_unified_vgprs()
+            && index == data
+            && stores.iter().any(|start| name.starts_with(start))
+            && self.keeps_to_active_lanes()
+    }
+
     fn may_replace(&self, index: usize, value: Value, target: Target) -> bool {
         let old = &self.operands[index];
         let slot = self.slot(index);
         // The half of a register, or the first of a run that `m0` indexes, is not just a value.
-        if old.mods.intersects(Mods::LOW | Mods::HIGH) || self.is_indexed(index) {
+        let vector = |value: Value| value.reg().filter(|reg| !reg.is_scalar());
+        let is_half = old.mods.intersects(Mods::LOW | Mods::HIGH);
+        if is_half && vector(old.value).and(vector(value)).is_none() || self.is_indexed(index) {
             return false;
         }
         // A field that is text, such as a label or `hwreg(...)`, is part of the operation.
@@ -106,12 +125,17 @@ impl Inst {
         if slot.units == 0 && width(value) != width(old.value) {
             return false;
         }
-        let vector = |value: Value| value.reg().filter(|reg| !reg.is_scalar());
         let bank = |reg: Reg| (reg.first.0 - Unit::V0.0) / BANK_SIZE;
         let means_the_same = match (vector(old.value), vector(value)) {
             // `s_set_vgpr_msb` selects a VGPR's bank, and one bit makes several operands AGPRs.
-            (Some(old), Some(new)) => bank(old) == bank(new),
-            (None, Some(new)) => new.first < Unit::A0 && target.generation != Generation::Gfx125,
+            (Some(old), Some(new)) => {
+                bank(old) == bank(new) || self.takes_either_file(index, target)
+            }
+            (None, Some(new)) => {
+                new.first < Unit::A0
+                    && target.generation != Generation::Gfx125
+                    && !self.op.quirks.contains(Quirks::MATRIX)
+            }
             // A packed 64-bit operand is not read from scalar registers as it is from vector
             // ones, and neither is the scale of a matrix.
             (Some(_), None) => {
@@ -128,7 +152,11 @@ impl Inst {
 fn may_introduce(op: &Opcode, slot: &Slot, value: Value, target: Target) -> bool {
     let is_sure = match value {
         Value::Reg(reg) if reg.is_scalar() => is_sure_scalar(op, slot, reg, target),
-        Value::Reg(_) => !op.quirks.contains(Quirks::FIXED_VECTORS),
+        Value::Reg(reg) => {
+            let is_too_high =
+                op.quirks.contains(Quirks::LOW_VECTORS) && reg.first.0 >= Unit::V0.0 + LOW_VGPRS;
+            !is_too_high && !op.quirks.contains(Quirks::FIXED_VECTORS)
+        }
         // `null` is one word or two of zeros, or a result that is dropped.
         Value::Null => {
             !matches!(slot.ty, Type::Registers | Type::Narrow) && slot.access != Access::ReadWrite

@@ -1,7 +1,7 @@
-//! How far a kernel's register counts may rise at no cost in waves.
+//! How far a kernel's register counts may rise at no cost in waves, and must fall to gain one.
 
 use super::Declared;
-use crate::isa::{Extents, Generation, Os, Target};
+use crate::isa::{Extents, Generation, Os, Target, Usage};
 
 /// `vcc`, `xnack_mask` and `flat_scratch`.
 pub const MOST_EXTRA_SGPRS: u32 = 6;
@@ -14,7 +14,8 @@ const NAMEABLE_VGPRS: u32 = 256;
 #[derive(Clone, Copy)]
 pub struct Headroom {
     target: Target,
-    extra_sgprs: u32,
+    /// As it was compiled.
+    usage: Usage,
     /// What stays declared however few registers the code comes to name: padding, the needs of
     /// callees, and what hardware fills in.
     least_sgprs: u32,
@@ -31,7 +32,7 @@ impl Headroom {
         let padding = |count: u32, need: u32| if count > need { count } else { 0 };
         let headroom = Headroom {
             target,
-            extra_sgprs: declared.usage(target, sgprs).extra_sgprs,
+            usage: declared.usage(target, sgprs),
             least_sgprs: padding(sgprs, named.sgprs).max(declared.preloaded_sgprs?.min(sgprs)),
             least_vectors: padding(vectors, target.total_vgprs(named.vgprs, named.agprs)),
             agprs: declared.agprs.unwrap_or(0),
@@ -41,6 +42,43 @@ impl Headroom {
         let covers =
             sgprs >= named.sgprs && vectors >= target.total_vgprs(named.vgprs, named.agprs);
         (target.os == Os::Hsa && covers).then_some(headroom)
+    }
+
+    /// The waves per SIMD, if the code names so many registers and the counts follow it.
+    pub fn waves(&self, named: Extents) -> u32 {
+        let vectors = self.target.total_vgprs(named.vgprs, named.agprs).max(self.least_vectors);
+        let mut usage = self.usage;
+        if !self.target.has_fixed_sgpr_count() {
+            usage.sgprs = named.sgprs.max(self.least_sgprs);
+        }
+        if !self.shares_vgprs {
+            usage.vgprs = vectors;
+        }
+        usage.occupancy(self.target).0
+    }
+
+    /// The ways to name fewer registers that gain a wave, each with as many as may stay.
+    pub fn extents_for_one_more_wave(&self, named: Extents) -> Vec<Extents> {
+        let (target, waves) = (self.target, self.waves(named) + 1);
+        let most_sgprs = target.most_sgprs_for(waves).unwrap_or(u32::MAX);
+        let sgprs = named.sgprs.min(most_sgprs.saturating_sub(self.usage.extra_sgprs));
+        let most = target.most_vgprs_for(waves);
+        let mut goals = Vec::new();
+        if target.has_unified_vgprs() && named.agprs > 0 {
+            let vgprs = most.saturating_sub(named.agprs) / ACCUM_GRANULE * ACCUM_GRANULE;
+            let agprs = most.saturating_sub(named.vgprs.next_multiple_of(ACCUM_GRANULE));
+            goals.push(Extents { sgprs, vgprs: named.vgprs.min(vgprs), ..named });
+            goals.push(Extents { sgprs, agprs: named.agprs.min(agprs), ..named });
+        } else {
+            goals.push(Extents {
+                sgprs,
+                vgprs: named.vgprs.min(most),
+                agprs: named.agprs.min(most),
+            });
+        }
+        goals.dedup();
+        goals.retain(|&goal| self.waves(goal) >= waves);
+        goals
     }
 
     /// The most numbered SGPRs that allow as many waves as `named` do, both with the extras that
@@ -57,7 +95,7 @@ impl Headroom {
         // Until gfx7 the extras are among the SGPRs that can be named.
         let taken = if target.generation <= Generation::Gfx7 { MOST_EXTRA_SGPRS } else { 0 };
         let nameable = u32::from(target.sgpr_count()) - taken;
-        most_with(self.extra_sgprs).min(most_with(MOST_EXTRA_SGPRS)).min(nameable).max(named)
+        most_with(self.usage.extra_sgprs).min(most_with(MOST_EXTRA_SGPRS)).min(nameable).max(named)
     }
 
     /// The most vector registers, AGPRs included, that allow as many waves as `named` do.

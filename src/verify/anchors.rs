@@ -5,7 +5,7 @@ use super::machine::Machine;
 use super::slots::Slot;
 use super::{AFTER, BEFORE, SIDES};
 use crate::algebra::{Facts, LaneSet, Term};
-use crate::isa::{Class, Format, Inst, Lane, Marks, Operand, Reg, Type, Unit, UnitSet, Value};
+use crate::isa::{Class, Inst, Lane, Marks, Operand, Reg, Type, Unit, UnitSet, Value};
 
 /// Two values that had to be equal.
 #[derive(Clone, Copy)]
@@ -220,16 +220,18 @@ impl Machine<'_> {
             if !self.follows_vectors() {
                 continue;
             }
-            let keeps_to_active_lanes = inst.keeps_to_active_lanes();
-            if !keeps_to_active_lanes {
+            if !inst.keeps_to_active_lanes() {
                 for side in SIDES {
+                    // What the active lanes held is lost, so it must not tell the others apart.
+                    if inst.fills_active_lanes() {
+                        self.active_lanes(side);
+                        self.active[side].write(units[side], Term::ZERO);
+                    }
                     self.all_lanes(side, units[side]);
                 }
                 self.may_overwrite(units.map(Slot::of));
             }
-            // Whatever else they do, these give every active lane a result.
-            let is_alu_or_image = inst.class() == Class::Vector || inst.op.format == Format::Image;
-            if keeps_to_active_lanes || is_alu_or_image && inst.reads.contains(Unit::EXEC_LO) {
+            if inst.fills_active_lanes() {
                 let result = self.terms.input(Facts::ANY);
                 self.observations.results.push((result, at[BEFORE]));
                 for side in SIDES {

@@ -14,7 +14,7 @@ use super::trials::{Trials, is_sum};
 use super::witness::Observations;
 use super::{AFTER, BEFORE, SIDES, Side};
 use crate::algebra::{
-    Facts, LaneSet, Node, Results, Term, Terms, Wave, execute_for, execute_in_lane, execute_opaque,
+    Facts, LaneSet, Results, Term, Terms, Wave, execute_for, execute_in_lane, execute_opaque,
 };
 use crate::contract::Contract;
 use crate::isa::{Class, Format, Inst, LaneMove, Marks, Operand, Unit, UnitSet};
@@ -23,8 +23,6 @@ use crate::isa::{Class, Format, Inst, LaneMove, Marks, Operand, Unit, UnitSet};
 const LINK: [Unit; 2] = [Unit(30), Unit(31)];
 /// How far ahead the next write of SCC is looked for.
 const SCC_LOOKAHEAD: usize = 8;
-/// How many operations may lie between scalar values and a vector value that is known to be uniform.
-const UNIFORM_DEPTH: u32 = 3;
 
 /// One way to try the proof.
 #[derive(Clone, Copy)]
@@ -334,7 +332,7 @@ impl<'a> Machine<'a> {
         // With no lane active, it reads lane 0.
         let contents = if self.terms.is_subset(self.state.shown.occupied, active) {
             let value = self.active[side].read(&mut self.terms, &self.state, unit);
-            if self.is_uniform(value, UNIFORM_DEPTH) {
+            if self.terms.is_uniform(value) {
                 return value;
             }
             value
@@ -344,20 +342,6 @@ impl<'a> Machine<'a> {
         let active = self.terms.term_of(active);
         let read_first_lane = self.terms.apply(self.read_lane, active);
         self.terms.apply(read_first_lane, contents)
-    }
-
-    /// Whether a value is the same in every lane, as all that a scalar register holds is.
-    fn is_uniform(&self, value: Term, depth: u32) -> bool {
-        let holds_it = |unit| self.state.both(Slot::of(unit)).contains(&value);
-        match self.terms.node(value) {
-            Node::Const(_) => true,
-            _ if self.pairing.slots.scalars.iter().any(holds_it) => true,
-            // An unknown function may count lanes, as `v_mbcnt_lo_u32_b32` does.
-            Node::Op(prim, args) if depth > 0 && !prim.is_opaque() => {
-                args.into_iter().all(|arg| self.is_uniform(arg, depth - 1))
-            }
-            _ => false,
-        }
     }
 
     pub fn active_lanes(&mut self, side: Side) -> LaneSet {

@@ -63,3 +63,31 @@ s_setpc_b64 s[30:31]
 s_mul_i32 s30, s0, s1
 s_mov_b32 s4, 1
 s_setpc_b64 s[30:31]
+;; gfx1030 wave=32 kernel | a vector move that is overwritten in all its lanes
+	v_mov_b32 v1, 0
+	v_not_b32 v1, v2
+	global_store_dword v0, v1, s[0:1]
+	s_endpgm
+;; gfx1030 wave=32 kernel | kept: the lanes outside the if still hold it
+	v_mov_b32 v1, 0
+	v_cmp_lt_u32 vcc_lo, 3, v7
+	s_and_saveexec_b32 s6, vcc_lo
+	v_not_b32 v1, v2
+	s_or_b32 exec_lo, exec_lo, s6
+	global_store_dword v0, v1, s[0:1]
+	s_endpgm
+;; gfx1030 wave=32 kernel | the two arms of an if overwrite it together
+	v_mov_b32 v1, 0
+	v_cmp_lt_u32 vcc_lo, 3, v7
+	s_and_saveexec_b32 s6, vcc_lo
+	s_xor_b32 s6, exec_lo, s6
+	v_not_b32 v1, v2
+	s_andn2_saveexec_b32 s6, s6
+	v_not_b32 v1, v3
+	s_or_b32 exec_lo, exec_lo, s6
+	global_store_dword v0, v1, s[0:1]
+	s_endpgm
+;; gfx1100 wave=32 kernel | half of a dual issue
+	v_dual_mov_b32 v2, 0 :: v_dual_mul_f32 v1, v3, v4
+	global_store_dword v0, v1, s[0:1]
+	s_endpgm

@@ -362,6 +362,8 @@ impl Generator {
             "D" => tuple('s', sgpr, 4),
             "x" | "y" | "z" => format!("v{vgpr}"),
             "X" | "Y" => tuple('v', vgpr, 2),
+            "X0" | "Y0" => format!("v{}", vgpr & !1),
+            "X1" | "Y1" => format!("v{}", vgpr | 1),
             "W" => tuple('v', vgpr, 4),
             "k" | "j" => CONSTANTS[other % CONSTANTS.len()].to_owned(),
             "i" | "h" => INLINE[other % INLINE.len()].to_owned(),

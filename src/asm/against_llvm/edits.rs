@@ -35,6 +35,9 @@ fn random_value(random: &mut Rng, like: Value) -> Value {
         0..4 => Value::Reg(Reg::new(Unit(random.u16(..6) * u16::from(count)), count)),
         4..7 => Value::Reg(Reg::new(Unit(random.u16(98..128)), count)),
         7 => Value::Reg(Reg::new(Unit([106, 124, 126][random.usize(..3)]), count)),
+        8 | 9 if random.u8(..8) == 0 => {
+            Value::Reg(Reg::new(Unit(Unit::A0.0 + random.u16(..64)), count))
+        }
         8 | 9 => Value::Reg(Reg::new(Unit(Unit::V0.0 + random.u16(..280)), count)),
         10 => [Value::Null, Value::Source(Source::Scc)][random.usize(..2)],
         11 | 12 => Value::constant(edge),
@@ -60,8 +63,14 @@ fn edited(samples: &Samples, tries: usize) -> Vec<Inst> {
                 |value: &Value| value.reg().is_none_or(|reg| reg.first.0 < Unit::V0.0 + 256);
             if random.u8(..8) == 0 && values.iter().all(in_first_bank) {
                 made.extend(Inst::new(target, inst.op.name, &values));
+            } else if random.u8(..8) == 0 && inst.operands[index].is_read() {
+                if values.iter().all(in_first_bank) {
+                    made.extend(inst.respelled(target, &[(index, value)]));
+                }
             } else if let Some(changed) = inst.with(target, &[(index, value)]) {
                 inst = changed;
+                let dual = made.iter().rev().take(200).find_map(|it| Inst::dual(target, &inst, it));
+                made.extend(dual);
                 made.push(inst.clone());
             }
         }

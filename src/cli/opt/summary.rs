@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::cli::output::warning;
 use crate::report::counted;
-use crate::{Counts, Optimized, Outcome, Rewrite, Status};
+use crate::{Counts, Optimized, Outcome, Rewrite, Status, Waves};
+
+/// The report has the waves of the others.
+const MAX_KERNELS_NAMED: usize = 10;
 
 /// How much to say. Each level includes those before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -107,12 +110,28 @@ pub fn totals(records: &[ListingRecord], failed: usize) -> String {
     }
     text += &row("scalar ALU", |counts| counts.scalar_alu);
     text += &row("scalar moves", |counts| counts.scalar_moves);
+    text += &row("vector ALU", |counts| counts.vector_alu);
     text += &row("bytes", |counts| counts.bytes);
+    text += &waves(functions());
     let lacking = functions().filter(|function| function.lacked_registers).count();
     if lacking > 0 {
         let kernels = counted(lacking, "kernel");
         let _ =
             write!(text, "\n  --spend-registers may gain more in {kernels}, at no cost in waves");
+    }
+    text
+}
+
+/// A row for each of the first kernels that gain a wave.
+fn waves<'a>(functions: impl Iterator<Item = &'a Outcome>) -> String {
+    let kernels = functions.filter_map(|function| Some((&function.name, function.waves?)));
+    let gains: Vec<_> = kernels.filter(|(_, waves)| waves.after != waves.before).collect();
+    let mut text = String::new();
+    for (name, Waves { before, after }) in gains.iter().take(MAX_KERNELS_NAMED) {
+        let _ = write!(text, "\n  {:12} {before:>8} -> {after:<8} in {name}", "waves");
+    }
+    if let Some(more @ 1..) = gains.len().checked_sub(MAX_KERNELS_NAMED) {
+        let _ = write!(text, "\n  and a wave or more in {}", counted(more, "other kernel"));
     }
     text
 }

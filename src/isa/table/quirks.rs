@@ -1,11 +1,11 @@
 //! Ways in which an opcode's roles or legality depend on more than its slots.
 
-use super::{holds, starts};
+use super::{Suffix, holds, starts};
 use crate::isa::{Format, Generation, Opcode, Takes, Target};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Quirks: u16 {
+    pub struct Quirks: u32 {
         /// Its result is the named SGPR plus `m0`.
         const INDEXES_RESULT = 1;
         /// Its source is the named SGPR plus `m0`.
@@ -38,6 +38,8 @@ bitflags::bitflags! {
         const SHORT_SHIFT = 1 << 14;
         /// Its result may start at an odd VGPR even where other tuples may not.
         const UNALIGNED_RESULT = 1 << 15;
+        /// One bit of a VGPR's number picks its half, so it reaches only the first 128.
+        const LOW_VECTORS = 1 << 16;
     }
 }
 
@@ -66,6 +68,8 @@ pub(super) fn quirks(op: &Opcode, target: Target) -> Quirks {
         matches!(op.format, Format::Buffer | Format::Smem) && name.contains("atomic"),
     );
     quirks.set(Quirks::FIXED_VECTORS, has_fixed_vectors(op, target));
+    let is_fixed = quirks.contains(Quirks::FIXED_VECTORS);
+    quirks.set(Quirks::LOW_VECTORS, !is_fixed && has_low_vectors(op, target));
     quirks.set(
         Quirks::FORCES_LITERAL,
         op.slots.iter().any(|slot| slot.takes_any(Takes::FORCED_LITERAL)),
@@ -81,13 +85,18 @@ pub(super) fn quirks(op: &Opcode, target: Target) -> Quirks {
 }
 
 fn has_fixed_vectors(op: &Opcode, target: Target) -> bool {
-    use Format::{Buffer, Ds, Flat, Vop, Vop3};
-    // The other encodings have rules on banks, on runs of addresses, or on parts of registers.
-    let is_plain = matches!(op.format, Vop | Vop3 | Ds | Flat | Buffer);
-    // From gfx11 on, a short encoding reaches only the halves of the first 128 VGPRs.
-    let has_halves =
-        target.generation >= Generation::Gfx11 && holds(op.name, &["16", "p8", "f8", "sat_pk"]);
-    // AGPR moves, GWS data that must be even, scaled conversions, and indexed moves.
-    let has_own_rules = holds(op.name, &["qsad", "acc", "gws", "scale", "rel"]);
-    !is_plain || has_halves || has_own_rules
+    // GWS data that must be even, scaled conversions, and indexed moves.
+    let has_own_rules = holds(op.name, &["qsad", "gws", "scale", "rel"]);
+    // On gfx1250 banks come into the rules for both.
+    let is_banked = op.format == Format::Vopd || has_low_vectors(op, target);
+    matches!(op.format, Format::Interp | Format::LdsDirect)
+        || has_own_rules
+        || is_banked && target.generation == Generation::Gfx125
+}
+
+/// From gfx11 on, a short encoding with a 16-bit operand.
+fn has_low_vectors(op: &Opcode, target: Target) -> bool {
+    target.generation >= Generation::Gfx11
+        && (op.format == Format::Vop || op.suffix == Suffix::Dpp)
+        && holds(op.name, &["16", "p8", "f8", "sat_pk"])
 }
