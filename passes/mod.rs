@@ -78,16 +78,6 @@ pub const PASSES: &[Pass] = &[
         run: sums::run,
     },
     Pass {
-        name: "wide-sums",
-        purpose: "computes per-lane multi-word sums and products afresh, with multiply-adds",
-        run: sums::wide_sums::run,
-    },
-    Pass {
-        name: "lane-sums",
-        purpose: "does the same where the chains cross into vector registers",
-        run: sums::lane_sums::run,
-    },
-    Pass {
         name: "vector-moves",
         purpose: "deletes vector moves and arithmetic whose results are at hand",
         run: vector::vector_moves::run,
@@ -116,6 +106,16 @@ pub const PASSES: &[Pass] = &[
         name: "coalesce",
         purpose: "computes a value in the register that it is copied to",
         run: rename::coalesce::run,
+    },
+    Pass {
+        name: "wide-sums",
+        purpose: "computes per-lane multi-word sums and products afresh, with multiply-adds",
+        run: sums::wide_sums::run,
+    },
+    Pass {
+        name: "lane-sums",
+        purpose: "does the same where the chains cross into vector registers",
+        run: sums::lane_sums::run,
     },
     Pass {
         name: "pair",

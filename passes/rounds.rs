@@ -40,12 +40,12 @@ pub fn run_rounds(editor: &mut Editor, passes: &[&Pass]) -> Option<String> {
         }
     };
 
-    editor.follow_vectors();
     let mut has_settled = false;
     for round in 0..MAX_WHOLE_ROUNDS {
         if round > 0 {
             editor.rebuild();
         }
+        editor.follow_vectors();
         let code = &editor.ssa.code;
         let reachable = code.flow.order.iter().flat_map(|&block| code.ids_in(block));
         let ids = reachable.collect();

@@ -124,7 +124,8 @@ fn function_of(
 
     let text = {
         let arena = Arena::new();
-        let Some(mut editor) = Editor::new(&contract, &body.insts, files, &arena, reliance(passes)) else {
+        let Some(mut editor) = Editor::new(&contract, &body.insts, files, &arena, reliance(passes))
+        else {
             let reason = Some("it has too many calls or too much unknown code to follow".into());
             return Ok(kept(Outcome { reason, ..outcome }));
         };
@@ -197,10 +198,12 @@ fn is_unsettled(
         return Ok(false);
     }
     let arena = Arena::new();
-    Ok(Editor::new(&later, &result.insts, Files::All, &arena, reliance(passes)).is_some_and(|mut editor| {
-        run_rounds(&mut editor, passes);
-        !editor.records.is_empty()
-    }))
+    Ok(Editor::new(&later, &result.insts, Files::All, &arena, reliance(passes)).is_some_and(
+        |mut editor| {
+            run_rounds(&mut editor, passes);
+            !editor.records.is_empty()
+        },
+    ))
 }
 
 fn rewrite(Record { pass, line, removed, added }: Record, target: Target) -> Rewrite {

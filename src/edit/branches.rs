@@ -144,7 +144,9 @@ impl Editor<'_> {
                 || contract.is_barrier(inst)
         };
         let insts = self.arena.alloc_extend(code.insts().filter(stays).cloned());
-        self.ssa = Ssa::new(contract, insts, *reliance);
+        let fresh = Ssa::new(contract, insts, *reliance);
+        // The next build asks it which VGPRs have held spills.
+        self.ssa.tracked = std::mem::replace(&mut self.ssa, fresh).tracked;
         self.permits = Permits::new(insts);
         self.monitor.take();
         self.neighbours.clear();

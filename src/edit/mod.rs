@@ -94,7 +94,7 @@ impl<'a> Editor<'a> {
     pub fn new(
         contract: &'a Contract,
         insts: &'a [Inst],
-open_files: Files,
+        open_files: Files,
         arena: &'a Arena<Inst>,
         reliance: Reliance,
     ) -> Option<Self> {
@@ -156,7 +156,7 @@ open_files: Files,
 
     fn rebuild_with(&mut self, tracked: Tracked) {
         self.terms = Terms::with_capacity(0);
-        self.terms = self.ssa.build(tracked);
+        self.terms = self.ssa.build(tracked.set_aside_spills_of(&self.ssa.tracked));
     }
 
     /// Whether an instruction may be put at a place.

@@ -84,18 +84,34 @@ impl Tracked {
                 clobbers += usize::from(inst.marks.contains(Marks::INDEXED));
             }
         }
-        for &vgpr in tracked.lanes_of.keys() {
-            tracked.vectors.remove(vgpr);
-            tracked.writable_vectors.remove(vgpr);
-        }
-        let lane_units = (0..tracked.lanes.len()).map(lane_unit);
-        tracked.others = tracked.vectors.iter().chain(lane_units).collect();
-        for (place, unit) in tracked.others.iter().enumerate() {
-            tracked.places.resize(unit.index() - Unit::SCALARS, 0);
-            tracked.places.push(place as u16);
-        }
+        tracked.lay_out();
         tracked.may_defs = clobbers * (tracked.scalars.len() + tracked.others.len());
         tracked
+    }
+
+    /// Leaves without values the VGPRs that held spills in an earlier state of the code. The
+    /// verifier follows those lane by lane in both versions.
+    pub fn set_aside_spills_of(mut self, earlier: &Tracked) -> Tracked {
+        for &vgpr in earlier.lanes_of.keys() {
+            self.lanes_of.entry(vgpr).or_default();
+        }
+        self.lay_out();
+        self
+    }
+
+    /// Gives a column to each unit that has values and is not scalar.
+    fn lay_out(&mut self) {
+        for &vgpr in self.lanes_of.keys() {
+            self.vectors.remove(vgpr);
+            self.writable_vectors.remove(vgpr);
+        }
+        let lane_units = (0..self.lanes.len()).map(lane_unit);
+        self.others = self.vectors.iter().chain(lane_units).collect();
+        self.places.clear();
+        for (place, unit) in self.others.iter().enumerate() {
+            self.places.resize(unit.index() - Unit::SCALARS, 0);
+            self.places.push(place as u16);
+        }
     }
 
     fn add_lane(&mut self, lane: Lane) {
@@ -130,7 +146,7 @@ impl Tracked {
     /// Whether one of its operands is a VGPR that holds spills.
     pub fn names_spills(&self, inst: &Inst) -> bool {
         let mut units = vector_operands(inst).flat_map(|(_, _, reg)| reg.units());
-        units.any(|unit| self.lanes_of.contains_key(&unit))
+        units.any(|unit| self.holds_spills(unit))
     }
 
     /// Whether no edit may give the instruction other vector registers.

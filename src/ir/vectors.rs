@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::holders::MAX_BLOCKS;
 use super::{Role, Ssa, Use, ValueId, Viewpoint};
 use crate::algebra::{LaneSet, Term, Terms};
-use crate::cfg::{BlockId, InstId};
+use crate::cfg::InstId;
 use crate::isa::{Reg, Unit};
 
 /// How many registers that have held a term at some time are looked at. Zero has been in most.
@@ -96,23 +96,7 @@ impl Ssa<'_> {
         if !terms.is_uniform(word) {
             return None;
         }
-        let occupied = self.occupied_lanes(terms, self.code.block(id))?;
+        let occupied = self.shown_at(self.code.block(id)).occupied;
         terms.is_subset(occupied, active).then_some((inst.operands[0].reg()?.first, word))
-    }
-
-    /// A set that has some lane in a block: what the branch into it has tested, or else the lanes
-    /// with which a kernel starts.
-    fn occupied_lanes(&self, terms: &mut Terms, block: BlockId) -> Option<LaneSet> {
-        let flow = &self.code.flow;
-        if let [from] = flow.predecessors(block).collect::<SmallVec<[_; 2]>>()[..]
-            && let Some(other) = flow.successors(from).find(|&other| other != block)
-        {
-            let tested = self.empty_on_edge(terms, from, other);
-            if tested != LaneSet::NONE {
-                return Some(tested);
-            }
-        }
-        let start = self.code.start(BlockId::new(0));
-        if self.contract.kernel { self.lanes_at(terms, start) } else { None }
     }
 }

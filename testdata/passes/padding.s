@@ -9,7 +9,7 @@ v_readfirstlane_b32 s4, v8
 s_nop 4
 buffer_load_dword v2, off, s[0:3], s4
 s_waitcnt vmcnt(0)
-;; gfx900 passes=dead-code,padding live=v2 | padding with no known cause outlives other changes
+;; gfx900 passes=dead-code,padding live=v2,v3 | padding with no known cause outlives other changes
 v_mov_b32 v2, 0
 s_nop 7
 s_mov_b32 s9, 0

@@ -15,6 +15,7 @@ fn opt_is_a_filter_with_a_summary() {
       instructions        3 -> 2         -33.3%
       scalar ALU          1 -> 0        -100.0%
       scalar moves        1 -> 0        -100.0%
+      vector ALU          0 -> 0          +0.0%
       bytes              16 -> 12        -25.0%
     ");
     assert_eq!(desk.ok("gcnpeep opt -q k.s").err, "");
@@ -38,11 +39,11 @@ fn explain_names_the_line_and_a_pass_that_does_it_alone() {
 fn the_report_has_a_row_for_each_function() {
     let desk = Desk::new();
     desk.ok("gcnpeep opt k.s --report r.json");
-    let counts = |all, moves, bytes| json!({"instructions": all, "scalar_alu": moves, "scalar_moves": moves, "bytes": bytes});
+    let counts = |all, moves, bytes| json!({"instructions": all, "scalar_alu": moves, "scalar_moves": moves, "vector_alu": 0, "bytes": bytes});
     let row = json!({
         "file": "k.s", "name": "store", "target": "gfx1030", "status": "optimized", "reason": null,
         "before": counts(3, 1, 16), "after": counts(2, 0, 12), "removed_in_loops": 0,
-        "lacked_registers": false,
+        "lacked_registers": false, "waves": null,
     });
     assert_eq!(desk.json("r.json"), json!({"schema": 1, "functions": [row]}));
 }

@@ -195,6 +195,17 @@ fn the_verifier_refuses_every_mutant_of_a_branch_that_behaves_differently() {
     refuses_all_that_differ("rerouted", &compiled, generate, mutate_branch);
 }
 
+#[test]
+#[ignore = "needs LLVM 22, ../shared/referee and the corpus"]
+fn the_verifier_refuses_every_mutant_of_vector_code_that_behaves_differently() {
+    let compiled = ["darktable/lut3d.gfx803", "triton/rope.gfx942", "triton/layernorm.gfx1100"];
+    let generate = |generator| random::moves_in_constructs(generator, 12);
+    let mutate: Mutator = |lines, at, rng| {
+        if lines[at].starts_with("\tv_") { mutate_statement(lines, at, rng) } else { None }
+    };
+    refuses_all_that_differ("vector", &compiled, generate, mutate);
+}
+
 /// Damages what the optimizer makes of some listings of the corpus, and of one for each machine.
 fn refuses_all_that_differ(
     kind: &str,

@@ -44,6 +44,8 @@ const INLINE: [&str; 10] = ["0", "0", "1", "1", "-1", "2", "31", "32", "33", "-1
 /// Each level of constructs keeps its mask or its flag in a pair that no snippet names.
 const FIRST_KEPT_SGPR: u32 = 24;
 const MAX_DEPTH: u32 = 3;
+/// So many cost a wave on every processor.
+const FAR_VGPRS: u32 = 132;
 
 fn rank(generation: &str) -> usize {
     GENERATIONS.iter().position(|(name, _)| *name == generation).expect("a generation")
@@ -153,6 +155,7 @@ pub struct Generator {
     vgprs: u32,
     /// Whether control flow has the shapes that compilers give it, and not any at all.
     is_structured: bool,
+    has_far_vgpr: bool,
 }
 
 impl Generator {
@@ -181,12 +184,22 @@ impl Generator {
             sgprs: 8,
             vgprs: 8,
             is_structured: false,
+            has_far_vgpr: false,
         }
     }
 
     /// Has it write divergent regions and flags, as a compiler does.
     pub fn structured(self) -> Generator {
         Generator { is_structured: true, ..self }
+    }
+
+    /// Has each kernel keep a value in the last of [`FAR_VGPRS`], and declare no more.
+    pub fn with_far_vgpr(self) -> Generator {
+        Generator { has_far_vgpr: true, ..self }
+    }
+
+    pub fn has_dual_issue(&self) -> bool {
+        self.machine.lanes == 32 && self.machine.since("11")
     }
 
     /// A listing of functions of every role, each of about `length` snippets from these sections.
@@ -217,10 +230,17 @@ impl Generator {
             self.expand("{wait}");
         }
         let length = self.rng.usize(1..2 * length);
+        let is_far = self.has_far_vgpr && role == Role::Kernel;
+        if is_far {
+            self.expand(&format!("v_not_b32 v{}, {{x}}", FAR_VGPRS - 1));
+        }
         if self.is_structured {
             self.constructs(length, 0, sections);
         } else {
             self.region(length, role == Role::Kernel, sections);
+        }
+        if is_far {
+            self.expand(&format!("buffer_store_dword v{}, off, {{D}}, {{a}}", FAR_VGPRS - 1));
         }
         if role == Role::Kernel {
             for _ in 0..self.rng.u32(1..5) {
@@ -234,7 +254,7 @@ impl Generator {
         });
         write!(self.text, ".L{name}_end:\n\t.size {name}, .L{name}_end-{name}\n").unwrap();
         if role == Role::Kernel {
-            self.text += &self.machine.descriptor(name, 16);
+            self.text += &self.machine.descriptor(name, if is_far { FAR_VGPRS } else { 16 });
         }
     }
 

@@ -11,6 +11,14 @@ pub const SECTIONS: &[&str] = &["scalar", "scalar", "carry", "carry", "vector", 
 
 pub const IN_CONSTRUCTS: &[&str] = &["scalar", "arm", "arm", "arm", "arm"];
 
+/// Vector moves under divergent control flow. Kernels keep a value in a VGPR so high that it costs
+/// a wave.
+pub fn moves_in_constructs(generator: Generator, functions: usize) -> String {
+    let mut sections = vec!["moves"; 4];
+    sections.extend(generator.has_dual_issue().then_some("dual"));
+    generator.structured().with_far_vgpr().listing(functions, 8, &sections)
+}
+
 /// Optimizes a listing and checks what needs no referee.
 pub fn settled(name: &str, text: &str, machine: Machine) -> String {
     let once = optimized(name, text, &options(machine));
@@ -51,6 +59,17 @@ fn structured_programs_are_proved_and_settle_in_one_run() {
     }
 }
 
+#[test]
+fn vector_moves_are_proved_and_settle_in_one_run() {
+    for seed in seeds() {
+        for (number, machine) in (0..).zip(Machine::all()) {
+            let name = format!("moves-{}-{}-{seed}", machine.cpu, machine.lanes);
+            let generator = Generator::new(machine, seed << 8 | number);
+            settled(&name, &moves_in_constructs(generator, 6), machine);
+        }
+    }
+}
+
 /// The listing with the padding and the waits that LLVM would give it. The referee cannot always
 /// tell a new hazard from an old one close by.
 pub fn padded(name: &str, text: &str, machine: Machine) -> String {
@@ -83,6 +102,7 @@ fn both_referees_accept_optimized_random_programs() {
             let listings = [
                 ("random", generator().listing(48, 10, SECTIONS)),
                 ("shaped", generator().structured().listing(16, 8, IN_CONSTRUCTS)),
+                ("moved", moves_in_constructs(generator(), 16)),
             ];
             for (kind, text) in listings {
                 let name = format!("{kind}-{}-{}-{seed}", machine.cpu, machine.lanes);
