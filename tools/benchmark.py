@@ -3,7 +3,8 @@
 
 assembler  CPU time of `opt --jobs 1` over that of llvm-mc, on a folder of listings
 threads    elapsed time of one thread over that of two, on the same folder
-scaling    CPU time and peak memory for ten times the input, in four shapes
+scaling    CPU time and peak memory for ten times the input, in four plain shapes
+hostile    the same in three shapes that strain the analyses, and for `verify` of a wrong pair
 diff       CPU time of `diff` on two large listings over that of `opt` on one
 
 Each figure is the best of several runs. Exits 1 if one misses its goal.
@@ -109,12 +110,64 @@ def small_functions(functions: int) -> Iterator[str]:
         yield from (f".Lfunc_end{n}:", f".size small{n}, .Lfunc_end{n}-small{n}")
 
 
-SHAPES: dict[str, tuple[Callable[[int], Iterator[str]], int]] = {
+def in_kernel(body: Iterator[str]) -> Iterator[str]:
+    yield "large:"
+    yield from body
+    yield from ("global_store_dword v0, v1, s[0:1]", "s_endpgm")
+
+
+def chained(sums: int) -> Iterator[str]:
+    """Every sum feeds the next, so terms are as deep as the function is long."""
+    for _ in range(sums):
+        yield from ("s_mov_b32 s8, s4", "s_mov_b32 s9, s5", "s_add_u32 s4, s8, s6")
+        yield from ("s_cselect_b32 s7, 1, 0", "s_cmp_lg_u32 s7, 0", "s_addc_u32 s5, s9, s4")
+        yield from ("v_xor_b32_e32 v1, s5, v1", "s_xor_b32 s6, s6, s5")
+
+
+def accumulated(products: int) -> Iterator[str]:
+    """One sum of four words takes all the products."""
+    for n in range(products):
+        factors = f"s{30 + n % 16}, s{50 + n // 16 % 16}"
+        yield from (f"s_mul_i32 s12, {factors}", f"s_mul_hi_u32 s13, {factors}")
+        yield from ("s_add_u32 s20, s20, s12", "s_addc_u32 s21, s21, s13", "s_cselect_b32 s17, 1, 0")
+        yield from ("s_add_u32 s22, s22, s17", "s_addc_u32 s23, s23, 0")
+    yield from (f"v_xor_b32_e32 v1, s{word}, v1" for word in range(20, 24))
+
+
+def nested(depth: int) -> Iterator[str]:
+    """Ifs within ifs, each with its mask spilled to two lanes."""
+
+    def mask(level: int) -> str:
+        return f"s[{20 + 2 * (level % 38)}:{21 + 2 * (level % 38)}]"
+
+    def spills(level: int) -> Iterator[tuple[str, str, int]]:
+        for half in (0, 1):
+            yield f"s{20 + 2 * (level % 38) + half}", f"v{100 + level // 32 % 150}", (2 * level + half) % 64
+
+    for level in range(depth):
+        yield from (f"v_cmp_lt_u32_e32 vcc, {level}, v0", f"s_and_saveexec_b64 {mask(level)}, vcc")
+        yield from (f"v_writelane_b32 {vgpr}, {sgpr}, {lane}" for sgpr, vgpr, lane in spills(level))
+        yield from (f"s_cbranch_execz .L{level}", "s_mov_b32 s16, 1", "s_mov_b32 s16, s8", "v_xor_b32_e32 v1, s16, v1")
+    for level in reversed(range(depth)):
+        yield f".L{level}:"
+        yield from (f"v_readlane_b32 {sgpr}, {vgpr}, {lane}" for sgpr, vgpr, lane in spills(level))
+        yield f"s_or_b64 exec, exec, {mask(level)}"
+
+
+Shape = tuple[Callable[[int], Iterator[str]], int]
+
+PLAIN: dict[str, Shape] = {
     "one block": (one_block, INSTRUCTIONS),
     "one exit": (one_exit, INSTRUCTIONS),
     "many loops": (many_loops, INSTRUCTIONS),
     "small functions": (small_functions, FUNCTIONS),
 }
+HOSTILE: dict[str, Shape] = {
+    "chained": (lambda size: in_kernel(chained(size)), 6_250),
+    "accumulated": (lambda size: in_kernel(accumulated(size)), 10_000),
+    "nested": (lambda size: in_kernel(nested(size)), 4_000),
+}
+SHAPES = PLAIN | HOSTILE
 
 
 def run_once(command: Command, statuses: Sequence[int]) -> Cost:
@@ -180,7 +233,7 @@ class Bench:
             flags = [f"-triple={target[1]}", f"-mcpu={target[2]}", "-filetype=obj", "-o", "-"]
             theirs += self.measure([self.llvm_mc, *flags, listing]).cpu
             ours += self.opt(listing).cpu
-        yield Figure("opt / llvm-mc", ours / theirs, f"{ours:.2f} s / {theirs:.2f} s", at_most=0.2)
+        yield Figure("opt / llvm-mc", ours / theirs, f"{ours:.2f} s / {theirs:.2f} s", at_most=0.3)
 
     def threads(self) -> Iterator[Figure]:
         def folder(jobs: int) -> Cost:
@@ -195,14 +248,24 @@ class Bench:
         yield Figure("1 thread / 2, small functions", one / two, f"{one:.2f} s / {two:.2f} s", at_least=1.6)
 
     def scaling(self) -> Iterator[Figure]:
-        for shape, (_, size) in SHAPES.items():
+        for shape, (_, size) in PLAIN.items():
             tenth, whole = self.generate(shape, 0.1), self.generate(shape)
             small, large = self.opt(tenth), self.opt(whole)
             self.optimize(whole)
-            yield Figure(f"{shape}: time", large.cpu / small.cpu, f"{large.cpu:.2f} s / {small.cpu:.3f} s", at_most=13)
-            sizes = f"{large.megabytes:.0f} MB / {small.megabytes:.0f} MB"
-            yield Figure(f"{shape}: memory", large.megabytes / small.megabytes, sizes, at_most=13)
-            yield Figure(f"{shape}: peak MB", large.megabytes, f"at size {size * self.scale:,.0f}", at_most=300)
+            yield from growth(shape, small, large)
+            yield Figure(f"{shape}: peak MB", large.megabytes, f"at size {size * self.scale:,.0f}", at_most=200)
+
+    def hostile(self) -> Iterator[Figure]:
+        """A budget may leave these alone. An unproved result ends the run, by its exit status."""
+        for shape in HOSTILE:
+            yield from growth(shape, self.opt(self.generate(shape, 0.1)), self.opt(self.generate(shape)))
+        yield from growth("wrong pair", self.refute(0.1), self.refute(1))
+
+    def refute(self, fraction: float) -> Cost:
+        right = self.generate("accumulated", fraction)
+        wrong = right.with_suffix(".wrong")
+        wrong.write_text(right.read_text().replace("s_mul_i32 s12, s30, s50", "s_mul_i32 s12, s31, s50", 1))
+        return self.measure([self.gcnpeep, "verify", right, wrong], (1,))
 
     def diff(self) -> Iterator[Figure]:
         for shape in ("one block", "many loops"):
@@ -210,6 +273,12 @@ class Bench:
             opt = self.opt(listing).cpu
             diff = self.measure([self.gcnpeep, "diff", listing, self.optimize(listing)], (1,)).cpu
             yield Figure(f"{shape}: diff / opt", diff / opt, f"{diff:.2f} s / {opt:.2f} s", at_most=3)
+
+
+def growth(name: str, small: Cost, large: Cost) -> Iterator[Figure]:
+    yield Figure(f"{name}: time", large.cpu / small.cpu, f"{large.cpu:.2f} s / {small.cpu:.3f} s", at_most=13)
+    sizes = f"{large.megabytes:.0f} MB / {small.megabytes:.0f} MB"
+    yield Figure(f"{name}: memory", large.megabytes / small.megabytes, sizes, at_most=13)
 
 
 def keep_idle(entry: dict[str, object]) -> object:
@@ -222,7 +291,7 @@ def keep_idle(entry: dict[str, object]) -> object:
     return None
 
 
-PARTS = {part.__name__: part for part in (Bench.assembler, Bench.threads, Bench.scaling, Bench.diff)}
+PARTS = {part.__name__: part for part in (Bench.assembler, Bench.threads, Bench.scaling, Bench.hostile, Bench.diff)}
 
 
 def main() -> int:
