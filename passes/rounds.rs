@@ -3,7 +3,8 @@
 //! A whole round shows each pass the whole function. Short rounds then show it only what lies near
 //! the latest edits. The last round is a whole one, on values built afresh, and changes nothing:
 //! that is just what a second run would do, so a second run finds nothing. A round ends early
-//! once a pass has sent control another way, as the values must then be built afresh.
+//! once a pass has sent control another way or given up registers, as the values must then be built
+//! afresh.
 
 use super::{Pass, Work};
 use crate::cfg::InstId;
@@ -31,7 +32,7 @@ pub fn run_rounds(editor: &mut Editor, passes: &[&Pass]) -> Option<String> {
         let ids: Vec<InstId> = ids.into_iter().filter(|&id| is_of_interest(ssa, id)).collect();
         let work = Work { ids: &ids, vector_ids: &vector_ids, is_whole };
         for (pass, budget) in passes.iter().zip(&mut budgets) {
-            if !editor.is_rerouted() && budget.spend(ids.len() / 8) {
+            if !editor.awaits_rebuild() && budget.spend(ids.len() / 8) {
                 editor.pass = pass.name;
                 std::mem::swap(budget, &mut editor.ssa.budget);
                 (pass.run)(editor, &work);
@@ -50,11 +51,11 @@ pub fn run_rounds(editor: &mut Editor, passes: &[&Pass]) -> Option<String> {
         let reachable = code.flow.order.iter().flat_map(|&block| code.ids_in(block));
         let ids = reachable.collect();
         run_round(editor, ids, true);
-        has_settled = editor.neighbours.is_empty() && !editor.is_rerouted();
+        has_settled = editor.neighbours.is_empty() && !editor.awaits_rebuild();
         if has_settled {
             break;
         }
-        while !editor.neighbours.is_empty() && !editor.is_rerouted() {
+        while !editor.neighbours.is_empty() && !editor.awaits_rebuild() {
             let (mut ids, ssa) = (std::mem::take(&mut editor.neighbours), &editor.ssa);
             ids.retain(|&id| !ssa.code.is_removed(id));
             let rank = |id| ssa.code.flow.rank(ssa.code.block(id));

@@ -15,9 +15,9 @@ const MAX_PLANS: usize = 32;
 const MAX_PROBES: usize = 256;
 
 pub fn run(editor: &mut Editor, work: &Work) {
-    // The registers that were given up must not count as spare any more.
-    while work.is_whole && gain_a_wave(editor) {
-        editor.rebuild();
+    if work.is_whole && gain_a_wave(editor) {
+        // The registers that were given up must not count as spare any more.
+        editor.end_round();
     }
 }
 

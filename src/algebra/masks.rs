@@ -30,6 +30,15 @@ impl Half {
         if target.lanes == 64 && unit.0 % 2 == 1 { Half::High } else { Half::Low }
     }
 
+    /// The halves that a word of a mask may be for. In a spill lane it may be either.
+    pub fn possible(register: Option<Unit>, target: Target) -> &'static [Half] {
+        match register.filter(|unit| unit.is_scalar()).map(|unit| Half::of(unit, target)) {
+            Some(Half::Low) => &[Half::Low],
+            Some(Half::High) => &[Half::High],
+            None => Half::all(target),
+        }
+    }
+
     /// How a [`Ballot`] names it.
     fn term(self) -> Term {
         match self {
@@ -140,7 +149,7 @@ impl Terms {
     }
 
     /// The same for all sets that agree in this half of the wave.
-    fn within(&self, lanes: LaneSet, half: Half) -> LaneSet {
+    pub(super) fn within(&self, lanes: LaneSet, half: Half) -> LaneSet {
         self.sets.given(lanes, Atom::UPPER_HALF, half == Half::High)
     }
 

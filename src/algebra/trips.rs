@@ -1,7 +1,6 @@
 //! Masks at the head of a loop, which lanes leave on different trips.
 
 use super::{Half, LaneSet, Shown, Term, Terms};
-use crate::isa::Target;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Region {
@@ -55,10 +54,10 @@ impl MaskInvariant {
         terms: &mut Terms,
         word: Term,
         regions: Regions,
-        target: Target,
+        halves: &[Half],
     ) -> bool {
         let before = self.bits;
-        for &half in Half::all(target) {
+        for &half in halves {
             let bits = &mut self.bits[half as usize];
             // Most words are no masks, and show it at once.
             if [Region::Active, Region::Outside].iter().all(|&it| bits[it as usize] == Bits::Any) {
@@ -67,6 +66,8 @@ impl MaskInvariant {
             }
             let set = terms.word_lanes(word, half);
             for (known, lanes) in bits.iter_mut().zip(regions.0) {
+                // The word says nothing of the other half.
+                let lanes = terms.within(lanes, half);
                 *known = match *known {
                     known if lanes == LaneSet::NONE => known,
                     Bits::Unseen | Bits::Clear if terms.are_disjoint(lanes, set) => Bits::Clear,
@@ -80,8 +81,8 @@ impl MaskInvariant {
     }
 
     /// Tells the algebra what `bits` says of the word that is assumed.
-    pub fn describe(&self, terms: &mut Terms, word: Term, regions: Regions, target: Target) {
-        for &half in Half::all(target) {
+    pub fn describe(&self, terms: &mut Terms, word: Term, regions: Regions, halves: &[Half]) {
+        for &half in halves {
             let [clear, set] = [Bits::Clear, Bits::Set].map(|wanted| {
                 let regions = self.bits[half as usize].into_iter().zip(regions.0);
                 let matching = regions.filter(|&(bits, _)| bits == wanted);

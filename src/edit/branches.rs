@@ -34,11 +34,6 @@ pub(super) struct Retested {
 }
 
 impl Editor<'_> {
-    /// Whether no pass may run until the next [`Editor::rebuild`].
-    pub fn is_rerouted(&self) -> bool {
-        self.blocks == Blocks::Rerouted
-    }
-
     /// Makes those transactions of branches that cost nothing and open no hazard, and drops what
     /// can then no longer be reached. Each must be right whichever of the others are made.
     pub fn reroute(&mut self, transactions: Vec<Vec<Change>>) {
@@ -48,7 +43,8 @@ impl Editor<'_> {
                 self.blocks = Blocks::Rerouted;
             }
         }
-        if self.is_rerouted() {
+        if self.blocks == Blocks::Rerouted {
+            self.end_round();
             self.drop_unreached_code();
         }
     }

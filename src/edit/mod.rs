@@ -77,6 +77,7 @@ pub struct Editor<'a> {
     /// The function as it came.
     original: &'a [Inst],
     blocks: Blocks,
+    awaits_rebuild: bool,
     /// Those that have values, and those that may come to.
     files: Files,
     open_files: Files,
@@ -115,6 +116,7 @@ impl<'a> Editor<'a> {
             arena,
             original: insts,
             blocks: Blocks::True,
+            awaits_rebuild: false,
             files: Files::Scalar,
             open_files,
             permits: Permits::new(insts),
@@ -124,10 +126,20 @@ impl<'a> Editor<'a> {
         })
     }
 
+    /// Lets no pass run until the next [`Editor::rebuild`].
+    pub fn end_round(&mut self) {
+        self.awaits_rebuild = true;
+    }
+
+    pub fn awaits_rebuild(&self) -> bool {
+        self.awaits_rebuild
+    }
+
     /// Builds the values afresh. Edits keep them true, but may leave a range longer than it need
     /// be, or two equal values with different terms.
     pub fn rebuild(&mut self) {
         self.settle_hazards();
+        self.awaits_rebuild = false;
         self.remarks.clear();
         if self.blocks != Blocks::True {
             self.cut_blocks_afresh();

@@ -193,8 +193,9 @@ impl Ssa<'_> {
         let on_any_trip = Regions::new(terms, entered, active);
         for &phi in phis {
             if let Some(invariant) = masks.invariants.get_mut(&self.unit(phi)) {
-                invariant.allow(terms, self.incoming_term(phi, from), on_entry, self.target);
-                invariant.describe(terms, self.term(phi), on_any_trip, self.target);
+                let halves = Half::possible(Some(self.unit(phi)), self.target);
+                invariant.allow(terms, self.incoming_term(phi, from), on_entry, halves);
+                invariant.describe(terms, self.term(phi), on_any_trip, halves);
             }
         }
         Some(())
@@ -250,7 +251,8 @@ impl Ssa<'_> {
             for &phi in phis {
                 if let Some(invariant) = masks.invariants.get_mut(&self.unit(phi)) {
                     let word = self.incoming_term(phi, latch);
-                    is_weaker |= invariant.allow(terms, word, regions, self.target);
+                    let halves = Half::possible(Some(self.unit(phi)), self.target);
+                    is_weaker |= invariant.allow(terms, word, regions, halves);
                 }
             }
         }

@@ -148,8 +148,9 @@ impl Head {
         let regions = Regions::new(terms, entered, active);
         for (cell, varying) in &mut self.varying {
             if !cell.slot.is_vector() && !cell.is_exec() {
-                varying.mask.allow(terms, entry.get(cell.side, cell.slot), on_entry, target);
-                varying.mask.describe(terms, state.get(cell.side, cell.slot), regions, target);
+                let halves = Half::possible(cell.slot.unit(), target);
+                varying.mask.allow(terms, entry.get(cell.side, cell.slot), on_entry, halves);
+                varying.mask.describe(terms, state.get(cell.side, cell.slot), regions, halves);
             }
         }
         regions
@@ -209,7 +210,8 @@ impl Head {
         for (cell, varying) in &mut self.varying {
             let value = cell.value(terms, state, regions);
             if let (Some(regions), false) = (regions, cell.slot.is_vector() || cell.is_exec()) {
-                is_broken |= varying.mask.allow(terms, value, regions, target);
+                let halves = Half::possible(cell.slot.unit(), target);
+                is_broken |= varying.mask.allow(terms, value, regions, halves);
             }
             let Some(assumed) = varying.assumed else { continue };
             let word = return_words.get(&assumed);

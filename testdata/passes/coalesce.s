@@ -49,14 +49,14 @@ s_mov_b32 s5, s4
 ;; gfx900 kernel | an addend's high word does not matter if the result's is not read
 	v_mov_b32 v7, v2
 	v_mad_u64_u32 v[2:3], s[2:3], v7, v4, 0
-	v_mad_u64_u32 v[4:5], s[2:3], v7, v1, v[3:4]
-	v_xor_b32 v1, v4, v2
+	v_mad_u64_u32 v[3:4], s[2:3], v7, v1, v[3:4]
+	v_xor_b32 v1, v3, v2
 	global_store_dword v0, v1, s[0:1]
 	s_endpgm
 ;; gfx900 kernel | kept: the result's high word is read
 	v_mov_b32 v7, v2
 	v_mad_u64_u32 v[2:3], s[2:3], v7, v4, 0
-	v_mad_u64_u32 v[4:5], s[2:3], v7, v1, v[3:4]
-	v_xor_b32 v1, v5, v2
+	v_mad_u64_u32 v[3:4], s[2:3], v7, v1, v[3:4]
+	v_xor_b32 v1, v4, v2
 	global_store_dword v0, v1, s[0:1]
 	s_endpgm

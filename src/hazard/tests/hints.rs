@@ -95,9 +95,9 @@ fn a_count_of_valus_follows_its_producer() {
 fn a_new_dependency_gets_a_hint() {
     assert_eq!(hints(&format!("=> {VALU}; => {VALU}; {MOVE}")), [(1, 1)]);
     assert_eq!(hints(&format!("{VALU}; {OTHER_VALU} =>; {VALU}")), [(1, 1)]);
-    let halves = |read| format!("=> v_mov_b16 v0.l, v1.l; => v_mov_b16 v2.l, v0.{read}");
+    let halves = |read| format!("=> v_mov_b16 v0.l, v1.l; => v_mov_b16 v2.l, v0.{read}; {MOVE}");
     assert_eq!([hints(&halves("l")), hints(&halves("h"))], [vec![(1, 1)], vec![]]);
-    assert_eq!(hints(&format!("=> {VALU}; => v_mov_b16 v0.l, v9.l")), []);
+    assert_eq!(hints(&format!("=> {VALU}; => v_mov_b16 v0.l, v9.l; {MOVE}")), []);
     // The input's author left this one without.
     assert_eq!(hints(&format!("{VALU}; {MOVE} =>; {VALU}")), []);
 }
