@@ -83,9 +83,10 @@ fn producers(insts: &[&Inst], pipeline: Pipeline, at: usize) -> impl Iterator<It
 }
 
 fn reads_vector_result(consumer: &Inst, producer: &Inst) -> bool {
-    // A 16-bit result keeps the other half of its register, and does not wait for it.
-    let is_source = |it: &&Operand| it.is_read() && !(it.is_written() && it.ty == Type::Narrow);
     let half = |operand: &Operand| operand.mods & (Mods::LOW | Mods::HIGH);
+    // A 16-bit result keeps the other half of its register, and does not wait for it.
+    let is_narrow = |operand: &Operand| operand.ty == Type::Narrow || !half(operand).is_empty();
+    let is_source = |it: &&Operand| it.is_read() && !(it.is_written() && is_narrow(it));
     let feeds = |result: &Operand, source: &Operand| {
         let regs = result.reg().zip(source.reg());
         regs.is_some_and(|(written, read)| !written.is_scalar() && written.overlaps(read))

@@ -134,11 +134,13 @@ impl<'a> Pairing<'a> {
     /// For each later instruction and for the end, the earlier ones that it may stand for: one if
     /// it surely is that one, else all from the last such instruction up to the next.
     pub fn origins(&self) -> Vec<RangeInclusive<u32>> {
-        let is_sure = |&[old, _]: &[u32; 2]| {
+        let is_sure = |&[old, new]: &[u32; 2]| {
             let inst = self.inst(BEFORE, old);
             match self.role(inst) {
-                Role::Anchor | Role::Branch => true,
-                // Moves and integer arithmetic come and go, so their pairs may be a coincidence.
+                Role::Anchor => true,
+                // Moves, integer arithmetic and branches come and go, so their pairs may be a
+                // coincidence.
+                Role::Branch => identical(inst, self.inst(AFTER, new)),
                 Role::Vector => self.keeps_vector_code || inst.op.meaning.is_none(),
                 _ => false,
             }
