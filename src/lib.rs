@@ -4,47 +4,26 @@
 pub mod cli;
 
 mod algebra;
-
 mod asm;
-
 mod cfg;
-
 mod contract;
-
 mod counts;
-
 mod edit;
-
 mod error;
-
-#[allow(dead_code, unused_imports)]
 mod hazard;
-
 mod interrupt;
-
 mod ir;
-
 mod isa;
-
 mod listing;
-
 mod object;
-
 mod optimize;
-
 mod options;
-
 mod outcome;
-
 #[path = "../passes/mod.rs"]
 mod passes;
-
 mod report;
-
 mod resources;
-
 mod retarget;
-
 mod verify;
 
 pub use error::Error;

@@ -75,6 +75,16 @@ pub fn optimize_listing(listing: &Listing, options: &Options) -> Result<Optimize
     Ok(Optimized { text, functions, warnings })
 }
 
+/// What optimizing would do to one function, with all passes on.
+pub fn outcome_of(
+    listing: &Listing,
+    function: &Function,
+    options: &Options,
+) -> Result<Outcome, Error> {
+    let passes: Vec<&Pass> = PASSES.iter().collect();
+    Ok(function_of(listing, function, &passes, Files::All, options)?.outcome)
+}
+
 /// What became of one function.
 struct Done {
     outcome: Outcome,
@@ -124,13 +134,12 @@ fn function_of(
 
     let text = {
         let arena = Arena::new();
-        let Some(mut editor) = Editor::new(&contract, &body.insts, files, &arena, reliance(passes))
-        else {
+        let Some(mut editor) = Editor::new(&contract, &body.insts, &arena, reliance(passes)) else {
             let reason = Some("it has too many calls or too much unknown code to follow".into());
             return Ok(kept(Outcome { reason, ..outcome }));
         };
         let looping = in_loops(&editor);
-        let cut_short = run_rounds(&mut editor, passes);
+        let cut_short = run_rounds(&mut editor, passes, files);
         outcome.lacked_registers = editor.lacks_registers.get();
         outcome.remarks = std::mem::take(&mut editor.remarks);
         outcome.reason = cut_short.or(outcome.reason);
@@ -198,12 +207,10 @@ fn is_unsettled(
         return Ok(false);
     }
     let arena = Arena::new();
-    Ok(Editor::new(&later, &result.insts, Files::All, &arena, reliance(passes)).is_some_and(
-        |mut editor| {
-            run_rounds(&mut editor, passes);
-            !editor.records.is_empty()
-        },
-    ))
+    Ok(Editor::new(&later, &result.insts, &arena, reliance(passes)).is_some_and(|mut editor| {
+        run_rounds(&mut editor, passes, Files::All);
+        !editor.records.is_empty()
+    }))
 }
 
 fn rewrite(Record { pass, line, removed, added }: Record, target: Target) -> Rewrite {

@@ -6,7 +6,7 @@ mod masks;
 mod skips;
 mod trail;
 
-use super::Pass;
+use super::{Pass, SCALAR};
 use crate::cfg::{BlockId, InstId};
 use crate::ir::Ssa;
 use crate::isa::UnitSet;
@@ -14,24 +14,28 @@ use crate::isa::UnitSet;
 pub const MASKS: Pass = Pass {
     name: "masks",
     purpose: "deletes the saves, restores and other lane masks that their readers can do without",
+    rounds: SCALAR,
     run: masks::run,
 };
 
 pub const CONDITIONS: Pass = Pass {
     name: "conditions",
     purpose: "branches on SCC where a condition went through a mask, and not to the next line",
+    rounds: SCALAR,
     run: conditions::run,
 };
 
 pub const BRANCHES: Pass = Pass {
     name: "branches",
     purpose: "folds and threads branches whose outcome is known, and drops what is then unreached",
+    rounds: SCALAR,
     run: branches::run,
 };
 
 pub const SKIPS: Pass = Pass {
     name: "skips",
     purpose: "drops an s_cbranch_execz over code that costs less than the branch",
+    rounds: SCALAR,
     run: skips::run,
 };
 

@@ -18,7 +18,7 @@ pub fn run(editor: &mut Editor, work: &Work) {
     let ssa = &editor.ssa;
     let seeds: Vec<InstId> =
         work.ids.iter().copied().filter(|&id| has_its_carry_saved(ssa, id)).collect();
-    if !seeds.is_empty() && editor.may_name_new_vectors() && editor.follow_vectors() {
+    if !seeds.is_empty() && editor.may_name_new_vectors() {
         super::regroup_around(editor, seeds, Storage::Vector);
     }
 }

@@ -14,7 +14,7 @@ use super::{Change, Cost, Editor, Permits, cost};
 use crate::algebra::Term;
 use crate::cfg::{BlockId, CodeEdit, InstId};
 use crate::hazard::Monitor;
-use crate::ir::{Files, Ssa};
+use crate::ir::Ssa;
 use crate::isa::{Class, Inst};
 
 /// How well the blocks and their values describe the code.
@@ -145,8 +145,7 @@ impl Editor<'_> {
         self.ssa.tracked = std::mem::replace(&mut self.ssa, fresh).tracked;
         self.permits = Permits::new(insts);
         self.monitor.take();
-        self.neighbours.clear();
-        (self.blocks, self.files) = (Blocks::True, Files::Scalar);
+        self.blocks = Blocks::True;
     }
 }
 

@@ -78,9 +78,6 @@ pub struct Editor<'a> {
     original: &'a [Inst],
     blocks: Blocks,
     awaits_rebuild: bool,
-    /// Those that have values, and those that may come to.
-    files: Files,
-    open_files: Files,
     permits: Permits,
     /// Made for the first transaction that gets as far, as many functions have none.
     monitor: OnceCell<Monitor>,
@@ -95,7 +92,6 @@ impl<'a> Editor<'a> {
     pub fn new(
         contract: &'a Contract,
         insts: &'a [Inst],
-        open_files: Files,
         arena: &'a Arena<Inst>,
         reliance: Reliance,
     ) -> Option<Self> {
@@ -117,8 +113,6 @@ impl<'a> Editor<'a> {
             original: insts,
             blocks: Blocks::True,
             awaits_rebuild: false,
-            files: Files::Scalar,
-            open_files,
             permits: Permits::new(insts),
             monitor: OnceCell::new(),
             input_monitor: None,
@@ -135,35 +129,33 @@ impl<'a> Editor<'a> {
         self.awaits_rebuild
     }
 
-    /// Builds the values afresh. Edits keep them true, but may leave a range longer than it need
-    /// be, or two equal values with different terms.
+    /// Builds the scalar values afresh. Edits keep them true, but may leave a range longer than it
+    /// need be, or two equal values with different terms.
     pub fn rebuild(&mut self) {
         self.settle_hazards();
         self.awaits_rebuild = false;
+        self.neighbours.clear();
         self.remarks.clear();
         if self.blocks != Blocks::True {
             self.cut_blocks_afresh();
         }
         self.lacks_registers.set(false);
         self.extents.take();
-        let tracked = Tracked::new(self.ssa.contract, self.ssa.code.insts(), self.files);
-        self.rebuild_with(tracked);
+        self.rebuild_with(Tracked::new(self.ssa.contract, self.ssa.code.insts(), Files::Scalar));
     }
 
-    /// Gives the vector registers values too, from now on, unless that would take too many.
+    /// Gives the vector registers values too, until the next rebuild. False if there are none, or
+    /// if that would take too many. No edit may have been made since the last build.
     pub fn follow_vectors(&mut self) -> bool {
-        if self.files != self.open_files {
-            let tracked = Tracked::new(self.ssa.contract, self.ssa.code.insts(), Files::All);
-            if tracked.may_defs > MAX_MAY_DEFS || self.ssa.contract.aliases_agprs {
-                self.open_files = Files::Scalar;
-                return false;
-            }
-            self.files = Files::All;
-            if tracked.has_vectors() {
-                self.rebuild_with(tracked);
-            }
+        if self.ssa.contract.aliases_agprs {
+            return false;
         }
-        self.files == Files::All
+        let tracked = Tracked::new(self.ssa.contract, self.ssa.code.insts(), Files::All);
+        if tracked.may_defs > MAX_MAY_DEFS || !tracked.has_vectors() {
+            return false;
+        }
+        self.rebuild_with(tracked);
+        true
     }
 
     fn rebuild_with(&mut self, tracked: Tracked) {

@@ -155,6 +155,16 @@ struct ReplaySource {
     age: u8,
 }
 
+/// LLVM keeps `null` as it does any other source, so a result that is dropped must wait for a buffer
+/// access with no offset. Its number is that of `scc`, which no memory instruction reads.
+const NULL: UnitSet = UnitSet::SCC;
+
+/// The `units` of an instruction, with [`NULL`] if it has that in this `role`.
+fn with_null(inst: &Inst, units: UnitSet, role: fn(&Operand) -> bool) -> UnitSet {
+    let has_null = inst.operands.iter().any(|it| it.value == Value::Null && role(it));
+    if has_null { units | NULL } else { units - NULL }
+}
+
 /// The registers that gfx1250 would read again if it had to replay a memory instruction. LLVM's
 /// pass counts them as `X_CNT`.
 #[derive(Clone, Default, PartialEq)]
@@ -187,8 +197,9 @@ impl ReplaySources {
 
     /// The newest source of vector memory that the instruction overwrites.
     fn overwritten(&self, inst: &Inst) -> Option<ReplaySource> {
+        let written = with_null(inst, inst.writes, Operand::is_written);
         let is_hit = |source: &&ReplaySource| {
-            inst.writes.intersects(source.reg.set())
+            written.intersects(source.reg.set())
                 || vector_writes(inst).any(|reg| reg.overlaps(source.reg))
         };
         self.of_vector_memory.iter().filter(is_hit).min_by_key(|it| (it.age, it.reg)).copied()
@@ -230,7 +241,8 @@ impl ReplaySources {
         for source in &mut self.of_vector_memory {
             source.age = Counter::Address.limit(generation).min(source.age + 1);
         }
-        for reg in inst.reads.iter().map(Reg::single).chain(vector_reads(inst)) {
+        let read = with_null(inst, inst.reads, Operand::is_read);
+        for reg in read.iter().map(Reg::single).chain(vector_reads(inst)) {
             self.hold(reg, 0);
         }
         // An atomic that returns a value counts as a load.
@@ -239,7 +251,8 @@ impl ReplaySources {
 
     fn check_writes(&self, step: Step, generation: Generation, found: &mut Vec<Hazard>) {
         let inst = step.inst;
-        let units = if inst.writes.is_empty() { inst.writes } else { inst.writes & self.scalars() };
+        let written = with_null(inst, inst.writes, Operand::is_written);
+        let units = if written.is_empty() { written } else { written & self.scalars() };
         let source = self.overwritten(inst);
         if units.is_empty() && source.is_none() {
             return;
@@ -310,7 +323,8 @@ impl RuleState for ReplaySources {
 
     fn reserve(&self, reserved: &mut Reserved) {
         reserved.sources.scalars |= self.of_scalar_memory;
-        reserved.sources.extend(self.of_vector_memory.iter().flat_map(|source| source.reg.units()));
+        let units = self.of_vector_memory.iter().flat_map(|source| source.reg.units());
+        reserved.sources.extend(units.filter(|&unit| !NULL.contains(unit)));
     }
 }
 

@@ -39,13 +39,14 @@ impl RuleState for LateReads {
             self.of_exec &= !step.is(Traits::VALU_RESULT) || step.is(Traits::READ_LANE);
             return;
         }
-        // LLVM overlooks the write of `exec` by `s_and_saveexec`.
-        let written =
-            if context.is_strict() { inst.writes } else { scalars(inst, Operand::is_written) };
-        let overwritten = written & self.by_memory;
+        let overwritten = inst.writes & self.by_memory;
         if !overwritten.is_empty() {
+            // LLVM overlooks the write of `exec` by `s_and_saveexec`, and that excuses no other.
+            let is_disputed = !step.is(Traits::UNKNOWN)
+                && !overwritten.intersects(scalars(inst, Operand::is_written));
             let cure = Cure::WaitAlu(AluWait::VM_VSRC);
-            found.push(Hazard::new(Rule::MemorySource, step.id, overwritten, cure));
+            let hazard = Hazard::new(Rule::MemorySource, step.id, overwritten, cure);
+            found.push(Hazard { is_disputed, ..hazard });
         }
         if step.is(Traits::VMEM | Traits::DS) {
             self.by_memory |= inst.reads;

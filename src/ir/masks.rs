@@ -78,6 +78,14 @@ impl Ssa<'_> {
         self.number(&values, Scope::Masks)
     }
 
+    /// The masks' terms, by the invariants that the last build found, or else by new ones.
+    pub(super) fn number_masks(&mut self) -> NumberedMasks {
+        if self.masks.is_empty() {
+            return self.study_masks();
+        }
+        self.number(&self.mask_values(), Scope::Masks)
+    }
+
     /// The values of `exec` and the masks that they are made from, each after its sources.
     fn mask_values(&self) -> Vec<ValueId> {
         let is_exec = |&value: &ValueId| UnitSet::EXEC.contains(self.unit(value));

@@ -105,7 +105,7 @@ impl<'a> Ssa<'a> {
     /// Vector registers can be tracked only from the second time on, as their lives end by `exec`.
     pub fn build(&mut self, mut tracked: Tracked) -> Terms {
         if tracked.has_vectors() {
-            let masks = self.study_masks();
+            let masks = self.number_masks();
             self.lane_lives = lanes::lane_lives(self, &tracked, masks);
             tracked.pins_crossing_lanes =
                 self.lane_lives.as_ref().is_some_and(|lives| lives.ignores_idle_lanes);

@@ -201,10 +201,14 @@ impl Inst {
 
     /// Of the vector ALU, only matrices and the moves that are made for them reach AGPRs.
     fn files_fit(&self) -> bool {
-        let quirks = self.op.quirks;
-        let is_agpr = |reg: Reg| reg.first >= Unit::A0;
-        let mut regs = self.operands.iter().filter_map(Operand::reg);
-        quirks.contains(Quirks::MATRIX) || !regs.any(is_agpr) || self.op.name.contains("accvgpr")
+        let is_agpr = |operand: &Operand| operand.reg().is_some_and(|reg| reg.first >= Unit::A0);
+        let mut agprs = self.operands.iter().map(is_agpr);
+        match self.op.name {
+            "v_accvgpr_read_b32" => agprs.eq([false, true]),
+            "v_accvgpr_write_b32" => agprs.eq([true, false]),
+            "v_accvgpr_mov_b32" => agprs.eq([true, true]),
+            _ => self.op.quirks.contains(Quirks::MATRIX) || !agprs.any(|it| it),
+        }
     }
 
     /// `v_lshl_add_u64` shifts by 0 to 4 only.

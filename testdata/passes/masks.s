@@ -153,3 +153,9 @@ s_or_b64 exec, exec, s[6:7]
 s_or_b64 exec, exec, s[4:5]
 global_store_dword v0, v2, s[0:1]
 s_endpgm
+;; gfx900 kernel | kept: nothing is made of what two compares have to do with each other
+v_cmp_eq_u32 s[2:3], 3, v0
+v_cmp_ne_u32 s[4:5], 3, v0
+s_or_b64 exec, s[2:3], s[4:5]
+global_store_dword v0, v1, s[0:1]
+s_endpgm

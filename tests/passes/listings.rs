@@ -97,54 +97,6 @@ fn debug_information_changes_nothing() {
     assert_eq!(plain, debug);
 }
 
-/// A kernel with 60 values live at once, in two of every three registers from `s2` to `s90`.
-fn scattered(processor: &str) -> String {
-    let units: Vec<_> = (2..=90).filter(|unit| unit % 3 != 1).collect();
-    let mut text = format!(
-        ".amdgcn_target \"amdgcn-amd-amdhsa--{processor}\"\n.text\n.globl k\n.type k,@function\nk:\n"
-    );
-    text.extend(units.iter().map(|unit| format!("s_mul_i32 s{unit}, s0, {}\n", 1001 + 2 * unit)));
-    text.extend(units.iter().map(|unit| format!("v_xor_b32 v0, s{unit}, v0\n")));
-    text += "ds_write_b32 v0, v0\ns_endpgm\n.rodata\n.p2align 6\n.amdhsa_kernel k\n";
-    text + ".amdhsa_next_free_vgpr 1\n.amdhsa_next_free_sgpr 91\n.end_amdhsa_kernel\n"
-}
-
-#[test]
-fn packing_gains_a_wave_and_happens_only_then() {
-    let waves =
-        |text: &str| gcnpeep::pressure(text, &Options::default()).unwrap()[0].occupancy.waves;
-    let text = scattered("gfx900");
-    assert_eq!([waves(&text), waves(&optimize(&text, &Options::default()).text)], [6, 8]);
-
-    let mut options = Options::default();
-    (options.passes, options.wavefront_size) = (Some(vec!["pack".into()]), Some(32));
-    let roomy = scattered("gfx1030");
-    assert_eq!(optimize(&roomy, &options).text, roomy);
-}
-
-#[test]
-#[ignore = "needs LLVM 22 and ../shared"]
-fn the_assembled_descriptor_shows_the_gain() {
-    use object::{Object, ObjectSection};
-    let text = scattered("gfx900");
-    let result = optimize(&text, &Options::default()).text;
-    let blocks = [&text, &result].map(|text| {
-        let mut assembler = assert_cmd::Command::new("llvm-mc-22");
-        let output = assembler
-            .args(["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj"])
-            .write_stdin(text.as_str())
-            .unwrap();
-        let file = object::File::parse(&*output.stdout).unwrap();
-        let descriptor = file.section_by_name(".rodata").unwrap().data().unwrap();
-        // Bits 9 to 6 of COMPUTE_PGM_RSRC1, in blocks of 8 SGPRs.
-        (u16::from_le_bytes([descriptor[48], descriptor[49]]) >> 6 & 15) + 1
-    });
-    assert_eq!(blocks, [13, 10]);
-    ["same-behaviour", "no-new-hazards"]
-        .iter()
-        .for_each(|referee| assert_accepted(referee, &text, &result, &[]));
-}
-
 #[test]
 #[ignore = "needs LLVM 22 and ../shared"]
 fn the_referees_accept_the_shader_and_vector_multiplies() {

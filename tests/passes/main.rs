@@ -3,6 +3,7 @@
 mod cases;
 mod kernels;
 mod listings;
+mod packing;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -164,3 +164,12 @@ fn vector_counts_fall_only_as_far_as_the_code_allows() {
     let unseen = ";;#ASMSTART\n;;#ASMEND";
     assert!(is_accepted([24, 16], unseen) && !is_accepted([19, 16], unseen));
 }
+
+#[test]
+fn each_move_takes_its_own_files() {
+    let code = format!("v_not_b32 v1, v0|_|{}", stored("v3", "v3"));
+    let copy = |opcode| format!("v_mov_b32 v3, v1 => {opcode} v3, v1");
+    for wrong in ["v_accvgpr_mov_b32", "v_accvgpr_read_b32", "v_accvgpr_write_b32"] {
+        hinges("gfx90a", true, &code, &copy(wrong), &copy("v_mov_b32_e64"));
+    }
+}

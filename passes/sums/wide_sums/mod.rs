@@ -50,7 +50,7 @@ pub fn run(editor: &mut Editor, work: &Work) {
     let ssa = &editor.ssa;
     let ids = ssa.code.flow.order.iter().flat_map(|&block| ssa.code.ids_in(block));
     let seeds: Vec<InstId> = ids.filter(|&id| is_seed(ssa, id)).collect();
-    if seeds.is_empty() || !editor.may_name_new_vectors() || !editor.follow_vectors() {
+    if seeds.is_empty() || !editor.may_name_new_vectors() {
         return;
     }
     let mut seeds = seeds.into_iter().peekable();

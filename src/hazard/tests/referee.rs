@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::edits::blind_edit;
 use super::programs::{Generator, Machine};
 use super::*;
-use crate::isa::{Class, Value};
+use crate::isa::Class;
 use crate::listing::Function;
 
 /// `GCNPEEP_SEEDS` repeats the tests with more seeds, and on the whole corpus.

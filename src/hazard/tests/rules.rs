@@ -221,6 +221,14 @@ fn some_windows_count_valus() {
 }
 
 #[test]
+fn a_saveexec_that_llvm_overlooks_excuses_no_other_write_of_exec() {
+    let edit = |new| format!("{LOAD}; s_and_saveexec_b32 s8, s9 => {new}; s_endpgm");
+    assert_eq!(new_rules("gfx1010", true, &edit("s_and_saveexec_b32 s7, s9")), []);
+    let explicit = edit("s_and_b32 exec_lo, exec_lo, s9");
+    assert_eq!(new_rules("gfx1010", true, &explicit), [Rule::MemorySource]);
+}
+
+#[test]
 fn gfx10_reads_sources_late() {
     for end in ["v_nop", "s_waitcnt 0", "s_waitcnt_depctr 0xffe3"] {
         ended_by("gfx1010", &format!("{LOAD}; _; s_mov_b32 s4, 0"), end, Rule::MemorySource);
@@ -310,6 +318,11 @@ fn memory_holds_registers_until_its_wait() {
         "global_store_b32 v0, v1, s[4:5]; {two}; s_wait_loadcnt 0; _; s_mov_b32 exec_lo, 0"
     );
     ended_by("gfx1250", &stored, "s_wait_xcnt 0", Rule::SourceInFlight);
+
+    let load = "buffer_load_b32 v0, v1, s[0:3], null offen";
+    let dropped = format!("{load}; _; v_add_co_u32 v2, null, v3, v4");
+    ended_by("gfx1250", &dropped, "s_wait_xcnt 0", Rule::SourceInFlight);
+    clean("gfx1250", &format!("{load}; s_cmp_eq_u32 s4, 0"));
 }
 
 #[test]

@@ -54,6 +54,7 @@ fn detail(function: &Pressure) -> Markup {
             @for peak in peaks_that_count(function) { (peak_card(peak)) }
             (spills_card(function))
         }
+        @if let Some(slack) = function.slack { p { "Slack: " (slack.sentence()) } }
         @for sentence in function.estimates.sentences() { p.quiet { "Estimate of " (sentence) } }
         @if let Some(annotation) = function.annotation.as_ref().filter(|it| !it.rows.is_empty()) {
             .charts {}

@@ -8,6 +8,7 @@ mod loops;
 mod mix;
 mod occupancy;
 mod peak;
+mod slack;
 pub mod text;
 mod values;
 
@@ -33,12 +34,13 @@ use occupancy::OccupancySteps;
 pub use occupancy::{Occupancy, OccupancyStep};
 use peak::PeakFinder;
 pub use peak::RegisterUse;
+use slack::Slack;
 
 /// How much is worked out beyond the figures.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
     Figures,
-    /// The lines of the source that made the values at each peak.
+    /// The lines of the source that made the values at each peak, and any [`Slack`].
     Sources,
     /// The longest-lived of those values too, and the [`Annotation`].
     Listing,
@@ -73,6 +75,7 @@ pub struct Pressure {
     pub(crate) vgpr_and_agpr: Option<RegisterUse>,
     /// How many waves fit.
     pub occupancy: Occupancy,
+    pub(crate) slack: Option<Slack>,
     pub(crate) spills: Spills,
     pub(crate) size: Counts,
     pub(crate) mix: Mix,
@@ -138,7 +141,11 @@ pub fn measure(
 ) -> Result<Vec<Pressure>, Error> {
     let measure = |function| {
         let code = ParsedFunction::new(listing, function, options)?;
-        Ok(Measured::of(&code, options, depth).pressure)
+        let mut pressure = Measured::of(&code, options, depth).pressure;
+        if depth != Depth::Figures {
+            pressure.slack = Slack::of(listing, function, &pressure, options)?;
+        }
+        Ok(pressure)
     };
     // Collected twice, so that the error is that of the first function at fault.
     let measured: Vec<_> = names::selected(listing, only).into_par_iter().map(measure).collect();
@@ -198,6 +205,7 @@ impl Measured {
             vgpr_and_agpr,
             estimates: Estimates::of(code, launch, &occupancy),
             occupancy,
+            slack: None,
             spills: Spills {
                 sgpr: declared.sgpr_spills,
                 vgpr: declared.vgpr_spills,

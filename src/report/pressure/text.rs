@@ -148,6 +148,10 @@ fn overview(out: &mut String, pen: Pen, function: &Pressure) {
         pen.write(out, NOTE, advice);
     }
     out.push('\n');
+    if let Some(slack) = function.slack {
+        label(out, "slack");
+        pen.line(out, NOTE, slack.sentence());
+    }
     for sentence in function.estimates.sentences() {
         label(out, "estimate");
         pen.line(out, DIM, sentence);
