@@ -134,11 +134,11 @@ impl<'a> Editor<'a> {
     pub fn rebuild(&mut self) {
         self.settle_hazards();
         self.awaits_rebuild = false;
-        self.neighbours.clear();
         self.remarks.clear();
         if self.blocks != Blocks::True {
             self.cut_blocks_afresh();
         }
+        self.neighbours.clear();
         self.lacks_registers.set(false);
         self.extents.take();
         self.rebuild_with(Tracked::new(self.ssa.contract, self.ssa.code.insts(), Files::Scalar));
