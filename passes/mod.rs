@@ -54,10 +54,19 @@ pub struct Pass {
     run: fn(&mut Editor, &Work),
 }
 
+impl Pass {
+    pub fn relies_on_branches(&self) -> bool {
+        control::PASSES.iter().any(|it| it.name == self.name)
+    }
+}
+
 /// What terms may rest on. If one pass needs to know of branches, all get to know.
 pub fn reliance(passes: &[&Pass]) -> Reliance {
-    let is_control = |pass: &&Pass| control::PASSES.iter().any(|it| it.name == pass.name);
-    if passes.iter().any(is_control) { Reliance::Branches } else { Reliance::Values }
+    if passes.iter().any(|it| it.relies_on_branches()) {
+        Reliance::Branches
+    } else {
+        Reliance::Values
+    }
 }
 
 /// In the order in which they run. The list is gone through until nothing changes, which happens

@@ -39,7 +39,6 @@ pub fn run_rounds(editor: &mut Editor, passes: &[&Pass], files: Files) -> Option
         editor.rebuild();
         rebuilds += 1;
     }
-    editor.update_hints();
 
     let spent = rounds.0.iter().filter(|(_, budget)| budget.is_spent());
     let names: Vec<_> = spent.map(|(pass, _)| format!("`{}`", pass.name)).collect();

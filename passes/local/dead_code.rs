@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::cfg::InstId;
 use crate::edit::{Change, Editor};
-use crate::ir::{Ssa, User};
+use crate::ir::{Ssa, Use, User};
 use crate::isa::LaneMove;
 use crate::passes::Work;
 use crate::passes::vector::Writer;
@@ -27,6 +27,40 @@ pub fn run(editor: &mut Editor, work: &Work) {
             editor.apply(changes);
         }
     }
+    if work.is_whole && editor.ssa.loops.len() > 0 {
+        let is_needed = needed_instructions(&editor.ssa);
+        for &id in work.ids.iter().chain(work.vector_ids).filter(|id| !is_needed[id.index()]) {
+            if !editor.ssa.code.is_removed(id)
+                && let Some(changes) = dead_cycle(&editor.ssa, id)
+            {
+                editor.apply(changes);
+            }
+        }
+    }
+}
+
+/// By id: whether the instruction must stay, or something that must depends on it.
+fn needed_instructions(ssa: &Ssa) -> Vec<bool> {
+    let mut is_needed = vec![false; ssa.code.id_count()];
+    let mut is_reached = vec![false; ssa.graph.id_count()];
+    let mut work = vec![User::Exit];
+    for id in ssa.code.ids().filter(|&id| !is_deletable(ssa, id)) {
+        is_needed[id.index()] = true;
+        work.push(User::Inst(id));
+    }
+    while let Some(user) = work.pop() {
+        for Use { value, .. } in ssa.graph.inputs_of(user) {
+            if std::mem::replace(&mut is_reached[value.index()], true) {
+                continue;
+            }
+            match ssa.maker(value) {
+                Some(id) if std::mem::replace(&mut is_needed[id.index()], true) => {}
+                Some(id) => work.push(User::Inst(id)),
+                None => work.push(User::Value(value)),
+            }
+        }
+    }
+    is_needed
 }
 
 fn removal(Editor { ssa, terms, .. }: &mut Editor, id: InstId) -> Option<Vec<Change>> {
@@ -34,12 +68,10 @@ fn removal(Editor { ssa, terms, .. }: &mut Editor, id: InstId) -> Option<Vec<Cha
     if ssa.graph.results(id).all(&mut is_unread) && is_deletable(ssa, id) {
         return Some(vec![Change::Delete(id)]);
     }
-    if ssa.inst(id).op.halves.is_some() {
-        let mut halves = Writer::all(ssa, id).into_iter();
-        let dead = halves.find(|half| half.results(ssa).into_iter().all(&mut is_unread))?;
-        return Some(vec![dead.removal(ssa)?]);
-    }
-    dead_cycle(ssa, id)
+    ssa.inst(id).op.halves?;
+    let mut halves = Writer::all(ssa, id).into_iter();
+    let dead = halves.find(|half| half.results(ssa).into_iter().all(&mut is_unread))?;
+    Some(vec![dead.removal(ssa)?])
 }
 
 fn is_deletable(ssa: &Ssa, id: InstId) -> bool {
@@ -54,7 +86,7 @@ fn is_deletable(ssa: &Ssa, id: InstId) -> bool {
 fn dead_cycle(ssa: &Ssa, id: InstId) -> Option<Vec<Change>> {
     // Some instruction of every cycle feeds a phi, so only those need be asked.
     let feeds_phi = |value| ssa.graph.uses(value).any(|it| matches!(it.user, User::Value(_)));
-    if ssa.loop_depth(id) == 0 || !ssa.graph.results(id).any(feeds_phi) || !is_deletable(ssa, id) {
+    if ssa.loop_depth(id) == 0 || !ssa.graph.results(id).any(feeds_phi) {
         return None;
     }
     let mut insts = IndexSet::<InstId, FxBuildHasher>::from_iter([id]);

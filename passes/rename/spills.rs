@@ -8,14 +8,12 @@
 //! A reload becomes a move if some register still holds its value. Failing that, a lane's spills
 //! and reloads all become moves if an SGPR is free for as long as the lane is needed.
 
-use std::cell::OnceCell;
-
 use super::MAX_TRIES;
 use super::web::{OperandRef, Web};
 use crate::cfg::InstId;
 use crate::edit::{Change, Editor};
 use crate::ir::{Span, Ssa, ValueId, Viewpoint};
-use crate::isa::{Inst, LaneMove, Operand, Reg, RegFile, RegSet, Unit, Value};
+use crate::isa::{Inst, LaneMove, Reg, RegFile, Unit, Value};
 use crate::passes::Work;
 
 pub fn run(editor: &mut Editor, work: &Work) {
@@ -29,15 +27,12 @@ pub fn run(editor: &mut Editor, work: &Work) {
         }
         LaneMove::Write { .. } => None,
     });
-    let computed_in = OnceCell::new();
     work.each(editor, |editor, id| {
         let ssa = &editor.ssa;
         let LaneMove::Write { to, .. } = LaneMove::of(ssa.inst(id), ssa.target)? else {
             return None;
         };
-        // Without its spills such a register would be open to the vector passes, but only in a
-        // second run.
-        if computed_in.get_or_init(|| spill_registers_in_arithmetic(ssa)).contains(to.vgpr) {
+        if editor.keeps_spill_registers && ssa.tracked.is_first_of_its_register(to) {
             return None;
         }
         let spilled = ssa.result_in(id, ssa.tracked.lane_unit(to)?)?;
@@ -47,12 +42,6 @@ pub fn run(editor: &mut Editor, work: &Work) {
             editor.apply(vec![Change::Delete(id)]).then_some(())
         }
     });
-}
-
-fn spill_registers_in_arithmetic(ssa: &Ssa) -> RegSet {
-    let insts = ssa.code.insts().filter(|it| ssa.tracked.names_spills(it) && it.computes_by_lane());
-    let regs = insts.flat_map(|inst| &inst.operands).filter_map(Operand::reg);
-    regs.flat_map(Reg::units).collect()
 }
 
 /// Turns a reload whose value is still at hand into a move, or into nothing.

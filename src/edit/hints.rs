@@ -1,4 +1,4 @@
-//! Brings the `s_delay_alu` hints up to date, once the passes are done.
+//! Brings the `s_delay_alu` hints up to date, between rounds.
 
 use super::{Change, Cost, Editor};
 use crate::cfg::CodeEdit;
@@ -35,7 +35,7 @@ impl Editor<'_> {
 
     /// Rewrites the hints that the edits have made untrue, and gives new vector code its own.
     /// What the edits saved pays for them.
-    pub fn update_hints(&mut self) {
+    pub(super) fn update_hints(&mut self) {
         if !self.permits.has_delay_hints {
             return;
         }

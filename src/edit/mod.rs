@@ -71,6 +71,8 @@ pub struct Editor<'a> {
     pub neighbours: Vec<InstId>,
     /// Since the last [`Editor::rebuild`], a pass has wanted a register that it could have spent.
     pub lacks_registers: Cell<bool>,
+    /// One lane of each VGPR that holds spills is to stay in use.
+    pub keeps_spill_registers: bool,
     /// Of the code at about the last build.
     extents: OnceCell<Extents>,
     arena: &'a Arena<Inst>,
@@ -108,6 +110,7 @@ impl<'a> Editor<'a> {
             remarks: Vec::new(),
             neighbours: Vec::new(),
             lacks_registers: Cell::new(false),
+            keeps_spill_registers: false,
             extents: OnceCell::new(),
             arena,
             original: insts,
@@ -135,7 +138,8 @@ impl<'a> Editor<'a> {
         self.settle_hazards();
         self.awaits_rebuild = false;
         self.remarks.clear();
-        if self.blocks != Blocks::True {
+        // What an edit costs depends on the hints, so they must be those that a second run finds.
+        if self.blocks != Blocks::True || self.has_delay_hints() {
             self.cut_blocks_afresh();
         }
         self.neighbours.clear();

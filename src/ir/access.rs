@@ -139,6 +139,12 @@ impl Tracked {
         self.lanes_of.contains_key(&unit)
     }
 
+    /// Whether no other lane of its VGPR is spilled to earlier in the text.
+    pub fn is_first_of_its_register(&self, lane: Lane) -> bool {
+        self.lanes_of.get(&lane.vgpr).and_then(|units| units.first().copied())
+            == self.lane_unit(lane)
+    }
+
     pub fn has_all_vectors_of(&self, inst: &Inst) -> bool {
         vector_operands(inst).all(|(_, _, reg)| reg.units().all(|unit| self.vectors.contains(unit)))
     }

@@ -1,6 +1,6 @@
 //! Ways in which an opcode's roles or legality depend on more than its slots.
 
-use super::{Suffix, holds, starts};
+use super::{holds, starts};
 use crate::isa::{Format, Generation, Opcode, Takes, Target};
 
 bitflags::bitflags! {
@@ -96,7 +96,8 @@ fn has_fixed_vectors(op: &Opcode, target: Target) -> bool {
 
 /// From gfx11 on, a short encoding with a 16-bit operand.
 fn has_low_vectors(op: &Opcode, target: Target) -> bool {
+    const SHORT_DPP_BYTES: u8 = 8;
     target.generation >= Generation::Gfx11
-        && (op.format == Format::Vop || op.suffix == Suffix::Dpp)
+        && (op.format == Format::Vop || op.format == Format::Dpp && op.size == SHORT_DPP_BYTES)
         && holds(op.name, &["16", "p8", "f8", "sat_pk"])
 }

@@ -104,7 +104,7 @@ fn a_damaged_code_object_fails_the_file_and_an_unknown_one_is_left() {
     let (new, old) = (bytes(&desk, "new.co"), bytes(&desk, "old.co"));
     let whole = bundle(&[("gfx700", &old), ("gfx900", &new)]);
     desk.write("in", &whole);
-    assert_eq!(optimized(&patch(&desk, "in")), 1);
+    assert_eq!(optimized(&patch(&desk, "in")), optimized(&patch(&desk, "new.co")));
     assert!(desk.ok("gcnpeep opt in -o short").err.contains("in:gfx700 is skipped"));
     desk.refused("gcnpeep opt old.co -o out", "cannot disassemble gfx700");
 

@@ -29,9 +29,11 @@ fn link_listing(desk: &Desk, path: &Path) {
     let triple = triple.trim_end_matches('-');
     let version = if path.to_str().unwrap().contains("gisel14") { 14 } else { 22 };
     let assemble = format!("llvm-mc-{version} -triple={triple} -mcpu={processor} -filetype=obj");
+    let abi = text.lines().find(|line| line.contains(".amdhsa_code_object_version")).unwrap_or("");
     desk.ok(&format!(
         "{assemble} '{}' -o k.o &&
-        llvm-nm-22 -uj k.o | sed 's/.*/.rodata\\n.globl &\\n&: .long 0/' | {assemble} -o data.o &&
+        (echo '{abi}'; llvm-nm-22 -uj k.o | sed 's/.*/.rodata\\n.globl &\\n&: .long 0/') |
+        {assemble} -o data.o &&
         ld.lld-22 -shared k.o data.o -o k.co",
         path.display()
     ));
