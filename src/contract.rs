@@ -1,6 +1,8 @@
 //! What the world outside a function sees of its registers: at calls, at exits and at code that we
 //! do not know. The passes preserve this and the verifier checks it; `docs/safety.md` states it.
 
+use rustc_hash::FxHashSet;
+
 use crate::asm::parse_registers;
 use crate::cfg::{Flow, Returns};
 use crate::isa::{
@@ -62,6 +64,21 @@ impl Contract {
             live_out,
             second_entry: body.second_entry,
         })
+    }
+
+    /// The labels that nothing in some code names, and that are no way in from elsewhere. If
+    /// that code were read by itself, they would start no block.
+    pub fn idle_labels<'i>(
+        &self,
+        insts: impl Iterator<Item = &'i Inst> + Clone,
+    ) -> FxHashSet<LabelId> {
+        let is_label = |inst: &&Inst| inst.class() == Class::Label;
+        let labels = insts.clone().filter(|inst| is_label(inst) && !self.is_barrier(inst));
+        let mut idle: FxHashSet<_> = labels.filter_map(|inst| inst.label).collect();
+        for named in insts.filter(|inst| !is_label(inst)).filter_map(|inst| inst.label) {
+            idle.remove(&named);
+        }
+        idle
     }
 
     /// Whether any register at all may be read and written at `inst`.

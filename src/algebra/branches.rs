@@ -38,6 +38,13 @@ pub struct Test {
     exec: Option<LaneSet>,
 }
 
+impl Test {
+    /// Whether the register is an `exec` that has no lanes, whatever way led here.
+    pub fn is_of_no_lanes(self) -> bool {
+        self.exec == Some(LaneSet::NONE)
+    }
+}
+
 impl Terms {
     /// The test of a register that holds these words.
     pub fn test(&mut self, tested: Reg, words: Pair, shown: Shown, target: Target) -> Test {
@@ -49,18 +56,30 @@ impl Terms {
             if tested == target.exec() {
                 exec = Some(lanes);
             }
-            self.has_any_lane(lanes, shown).unwrap_or_else(|| {
-                let mut canonical = [Term::ZERO; 2];
-                for (index, &half) in Half::all(target).iter().enumerate() {
-                    canonical[index] = self.canonical_mask(words[index], half);
+            match self.has_any_lane(lanes, shown) {
+                Some(known) if self.bits(known).is_some() => known,
+                // It may have been decided before `exec` was known to have a lane.
+                Some(condition) if shown.decisions != Decisions::NONE => {
+                    let as_words = self.mask_is_nonzero(words, target);
+                    let outcome = self.outcome(as_words, shown.decisions);
+                    outcome.map_or(condition, |outcome| self.constant(outcome.into()))
                 }
-                Alu { terms: self, wide: true }.nonzero(canonical)
-            })
+                Some(condition) => condition,
+                None => self.mask_is_nonzero(words, target),
+            }
         };
         if let Some(outcome) = self.outcome(is_nonzero, shown.decisions) {
             is_nonzero = self.constant(outcome.into());
         }
         Test { is_nonzero, exec }
+    }
+
+    fn mask_is_nonzero(&mut self, words: Pair, target: Target) -> Term {
+        let mut canonical = [Term::ZERO; 2];
+        for (index, &half) in Half::all(target).iter().enumerate() {
+            canonical[index] = self.canonical_mask(words[index], half);
+        }
+        Alu { terms: self, wide: true }.nonzero(canonical)
     }
 
     /// What is shown on the edge where a test has come out so.

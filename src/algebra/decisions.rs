@@ -51,8 +51,20 @@ impl Terms {
         Some(found == condition)
     }
 
-    /// What was decided before two ways forked.
-    pub(super) fn decided_on_both(&self, mut a: Decisions, mut b: Decisions) -> Decisions {
+    /// What holds on both of two ways: what was decided before they forked, and alike after that.
+    pub(super) fn decided_on_both(&mut self, a: Decisions, b: Decisions) -> Decisions {
+        let fork = self.fork_of(a, b);
+        let since_fork = |way| {
+            let steps = std::iter::successors(Some(way), |&it| Some(self.latest(it)?.earlier));
+            let later = steps.take_while(|&it| it > fork).take(MAX_DECISIONS);
+            later.filter_map(|it| Some(self.latest(it)?.condition))
+        };
+        let alike: Vec<Term> =
+            since_fork(a).filter(|&one| since_fork(b).any(|other| other == one)).collect();
+        alike.into_iter().rev().fold(fork, |earlier, condition| self.decide(earlier, condition))
+    }
+
+    fn fork_of(&self, mut a: Decisions, mut b: Decisions) -> Decisions {
         for _ in 0..2 * MAX_DECISIONS {
             match self.latest(a.max(b)) {
                 Some(latest) if a != b => (a, b) = (a.min(b), latest.earlier),

@@ -24,6 +24,13 @@ impl Regions {
         Regions([active, terms.difference(entered, active), terms.complement(either)])
     }
 
+    /// Without those active lanes that a branch has shown not to exist.
+    pub fn given(mut self, terms: &mut Terms, shown: Shown) -> Regions {
+        let active = &mut self.0[Region::Active as usize];
+        *active = terms.difference(*active, shown.empty);
+        self
+    }
+
     pub fn lanes(self, region: Region) -> LaneSet {
         self.0[region as usize]
     }

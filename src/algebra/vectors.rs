@@ -31,6 +31,10 @@ impl Terms {
         if exec == LaneSet::NONE || self.peel(old, exec) == value {
             return old;
         }
+        // Only a value that has layers can be what a read of several of them gave.
+        if self.layer(value).is_some() && self.read_lanes(old, exec) == value {
+            return old;
+        }
         let mut below = old;
         while let Some(layer) = self.layer(below)
             && self.is_subset(layer.lanes, exec)

@@ -286,10 +286,14 @@ impl<'a> Code<'a> {
         self.last(block).is_none_or(|last| self.inst(last).class() == Class::Label)
     }
 
-    /// Whether a branch aims below a block, with neither an instruction nor the head of a loop
-    /// between the two.
+    /// Whether a branch aims below a block, with no instruction between the two. Nor may there be a
+    /// label that is reached from below: without the branch, that would become the head of a loop.
     pub fn adjoins(&self, block: BlockId, branch: &Inst) -> bool {
-        let is_nothing = |it: BlockId| self.is_empty(it) && !self.flow.is_head(it);
+        let is_nothing = |it: BlockId| {
+            self.is_empty(it)
+                && !self.flow.is_head(it)
+                && self.flow.predecessors(it).all(|from| from < it)
+        };
         self.flow.aim(branch).is_some_and(|aim| {
             aim > block && (block.index() + 1..aim.index()).map(BlockId::new).all(is_nothing)
         })

@@ -7,7 +7,6 @@
 //! in one batch and are checked only for cost and hazards: the pass answers for where they lead.
 //! The blocks are then cut afresh, just as they would be if the result were read again.
 
-use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{Change, Cost, Editor, Permits, cost};
@@ -130,17 +129,11 @@ impl Editor<'_> {
     pub(super) fn cut_blocks_afresh(&mut self) {
         // Hints are told by their ids, so they cannot wait for the end.
         self.update_hints();
-        let Ssa { contract, code, reliance, .. } = &self.ssa;
-        let is_label = |inst: &Inst| inst.class() == Class::Label;
-        let named: FxHashSet<_> =
-            code.insts().filter(|inst| !is_label(inst)).filter_map(|inst| inst.label).collect();
-        let stays = |inst: &&Inst| {
-            !is_label(inst)
-                || inst.label.is_some_and(|label| named.contains(&label))
-                || contract.is_barrier(inst)
-        };
+        let Ssa { contract, ref code, reliance, .. } = self.ssa;
+        let idle = contract.idle_labels(code.insts());
+        let stays = |inst: &&Inst| inst.label.is_none_or(|label| !idle.contains(&label));
         let insts = self.arena.alloc_extend(code.insts().filter(stays).cloned());
-        let fresh = Ssa::new(contract, insts, *reliance);
+        let fresh = Ssa::new(contract, insts, reliance);
         // The next build asks it which VGPRs have held spills.
         self.ssa.tracked = std::mem::replace(&mut self.ssa, fresh).tracked;
         self.permits = Permits::new(insts);

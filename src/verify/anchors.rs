@@ -186,7 +186,10 @@ impl Machine<'_> {
     /// Records the mismatch unless its values are equal after all.
     fn require(&mut self, mismatch: Mismatch) {
         let [before, after] = mismatch.values;
-        if before == after || mismatch.lanes == LaneSet::NONE || self.mismatch.is_some() {
+        if before == after
+            || self.mismatch.is_some()
+            || self.terms.is_subset(mismatch.lanes, self.state.shown.empty)
+        {
             return;
         }
         if self.terms.equal(before, after) {

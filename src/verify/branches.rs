@@ -114,7 +114,9 @@ impl Machine<'_> {
             let is_taken = if condition.taken_if_zero { is_zero } else { test.is_nonzero };
             self.observations.branches.push((block, is_taken));
         }
-        let known = if listed == Ways::All { None } else { self.terms.bits(test.is_nonzero) };
+        // Where no lanes were taken for some, all that is shown from there on would contradict itself.
+        let is_pruned = listed == Ways::Possible || test.is_of_no_lanes();
+        let known = if is_pruned { self.terms.bits(test.is_nonzero) } else { None };
         let mut ways = SmallVec::new();
         for (to, is_taken) in [(pairing.aim(branch), true), (following, false)] {
             let is_nonzero = is_taken != condition.taken_if_zero;

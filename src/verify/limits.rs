@@ -1,6 +1,7 @@
 //! The parts of the contract that values do not show: encodings, registers that belong to others,
 //! clauses and hazards.
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::ops::RangeInclusive;
 
@@ -134,12 +135,25 @@ fn clauses_stay(pairing: &Pairing) -> Result<(), Fault> {
 }
 
 fn no_new_hazard(contract: &Contract, pairing: &Pairing, origins: Origins) -> Result<(), Fault> {
-    let versions = pairing.versions.map(|version| version.insts());
-    match hazard::introduced(versions, contract.target, contract.kernel, origins).first() {
+    let [before, after] = pairing.versions.map(|version| version.insts());
+    // Some rules look no further than a block, and a branch that went may have made one of two.
+    let mut places = Vec::new();
+    let mut later = Cow::Borrowed(after);
+    if pairing.earlier_flow.is_some() {
+        let idle = contract.idle_labels(after.iter());
+        places.extend(
+            (0..after.len()).filter(|&at| after[at].label.is_none_or(|it| !idle.contains(&it))),
+        );
+        later = places.iter().map(|&at| after[at].clone()).collect();
+        places.push(after.len());
+    }
+    let place = |at: usize| places.get(at).copied().unwrap_or(at);
+    let origins = |at| origins(place(at));
+    match hazard::introduced([before, &later], contract.target, contract.kernel, origins).first() {
         None => Ok(()),
         Some(hazard) if hazard.rule == Rule::Unchecked => Err(Fault::OutOfBudget),
         Some(hazard) => Err(Fault::Wrong {
-            at: hazard.index(versions[AFTER].len()),
+            at: place(hazard.index(later.len())),
             message: format!("a new hazard: {}", hazard.rule),
         }),
     }

@@ -191,7 +191,7 @@ impl Head {
                 (self.widens_exec, is_broken) = (true, true);
             }
             is_broken |= self.occupied.allow(terms, state.shown, active);
-            regions = Some(Regions::new(terms, entered, active));
+            regions = Some(Regions::new(terms, entered, active).given(terms, state.shown));
         }
 
         let mut changed = Vec::new();

@@ -149,3 +149,18 @@ global_store_dword v0, v2, s[0:1]
 .L2:
 global_store_dword v0, v1, s[0:1]
 s_endpgm
+;; gfx900 live=s19,exec | a condition that each way in has tested by itself
+s_cmp_lt_i32 s0, 2
+s_cbranch_scc1 .L2
+.L1:
+s_add_u32 s19, s19, s19
+s_cbranch_scc1 .L1
+.L2:
+s_cmp_lt_i32 s0, 2
+s_cbranch_scc1 .L3
+s_and_saveexec_b64 s[26:27], s[2:3]
+.L3:
+s_cmp_lt_i32 s0, 2
+s_cbranch_scc0 .L4
+s_add_u32 s19, s19, s19
+.L4:

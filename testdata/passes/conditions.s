@@ -70,3 +70,18 @@ s_cbranch_vccz .L2
 s_add_u32 s2, s2, s3
 s_cbranch_scc1 .L1
 s_endpgm
+;; gfx900 live=v0 | kept: the label that it jumps over would become the head of the loop
+s_branch .L2
+.L1:
+.L2:
+v_not_b32 v0, v0
+s_cbranch_scc1 .L1
+;; gfx900 passes=conditions,redundant-moves,dead-code kernel | two blocks become one, whose first sets vccz for the second
+s_and_b64 vcc, exec, s[2:3]
+s_cbranch_vccnz .L1
+.L1:
+s_mov_b64 vcc, vcc
+s_cbranch_vccz .L2
+global_store_dword v0, v1, s[0:1]
+.L2:
+s_endpgm

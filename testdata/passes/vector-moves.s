@@ -65,3 +65,10 @@
 	v_xor_b32 v4, v1, v4
 	global_store_dword v0, v4, s[0:1]
 	s_endpgm
+;; gfx1030 wave=32 kernel | a copy to itself, of lanes that were written apart
+v_mov_b32 v1, 1
+s_mov_b32 exec_lo, -1
+v_mov_b32 v1, v1
+v_readlane_b32 s4, v1, 0
+buffer_store_dword v0, off, s[0:3], s4
+s_endpgm
