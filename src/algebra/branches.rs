@@ -46,6 +46,18 @@ impl Test {
 }
 
 impl Terms {
+    /// What is shown at the entry of a kernel that starts with these lanes.
+    pub fn shown_at_launch(&mut self, active: LaneSet) -> Shown {
+        self.launched = Some(active);
+        Shown { occupied: active, ..Shown::NOTHING }
+    }
+
+    /// Whether a set surely has some lane.
+    pub fn is_occupied(&mut self, lanes: LaneSet, shown: Shown) -> bool {
+        self.is_subset(shown.occupied, lanes)
+            || self.launched.is_some_and(|launched| self.is_subset(launched, lanes))
+    }
+
     /// The test of a register that holds these words.
     pub fn test(&mut self, tested: Reg, words: Pair, shown: Shown, target: Target) -> Test {
         let mut exec = None;
@@ -110,7 +122,7 @@ impl Terms {
     /// The condition under which a set has some lane, if that is a constant or the uniform
     /// condition that the set was made from.
     pub fn has_any_lane(&mut self, lanes: LaneSet, shown: Shown) -> Option<Term> {
-        if self.is_subset(shown.occupied, lanes) {
+        if self.is_occupied(lanes, shown) {
             return Some(Term::ONE);
         }
         if self.is_subset(lanes, shown.empty) {
@@ -140,8 +152,12 @@ impl Terms {
 
     /// `when` has all lanes or none.
     fn is_occupied_just_when(&mut self, lanes: LaneSet, when: LaneSet, shown: Shown) -> bool {
-        let witnesses = self.intersection(shown.occupied, when);
-        self.is_subset(lanes, when) && self.is_subset(witnesses, lanes)
+        if !self.is_subset(lanes, when) {
+            return false;
+        }
+        let otherwise = self.complement(when);
+        let given = self.union(lanes, otherwise);
+        self.is_occupied(given, shown)
     }
 
     /// A term for what a unit gets, which is the same however a mask, or a test of one, was made.

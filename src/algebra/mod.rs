@@ -109,6 +109,9 @@ pub struct Terms {
     mask_words: FxHashMap<(LaneSet, Half), Term>,
     /// Conditions that chose between masks, and so are the same in every lane.
     uniform_conditions: FxHashSet<Term>,
+    /// The lanes with which a kernel starts. Unlike what a branch shows, that there are some is never
+    /// forgotten.
+    launched: Option<LaneSet>,
     decision_tree: decisions::DecisionTree,
     joined_words: FxHashMap<Term, paths::JoinedWord>,
     /// What some lanes find in a register, where they do not all see one layer.
@@ -130,6 +133,7 @@ impl Terms {
             word_lanes: FxHashMap::default(),
             mask_words: FxHashMap::default(),
             uniform_conditions: FxHashSet::default(),
+            launched: None,
             decision_tree: decisions::DecisionTree::default(),
             joined_words: FxHashMap::default(),
             mixed_reads: FxHashMap::default(),

@@ -59,8 +59,12 @@ pub(super) fn result(pair: &InstPair) -> Need {
     let generation = pair.generation();
     let pipe = Pipe::of(first, generation);
     let (is_read, is_written) = (pair.share(WRITTEN, READ), pair.share(WRITTEN, WRITTEN));
+    // LLVM counts from the nearest MFMA that wrote a register, even past a longer one.
+    let is_hidden = pair.between.accumulated.is_some_and(|newer| {
+        then.operands.iter().filter_map(Operand::reg).any(|reg| reg.overlaps(newer))
+    });
     let distance = match pipe {
-        _ if !is_read && !is_written => 0,
+        _ if is_hidden || !is_read && !is_written => 0,
         _ if pair.then.is(Traits::MFMA) => to_mfma(pair, first, then),
         Pipe::Matrix(passes) if generation == Gfx908 && is_read => passes + 2,
         Pipe::Matrix(passes) if generation == Gfx908 => passes - 1,

@@ -229,6 +229,8 @@ pub(super) struct Between {
     /// What SALUs have written, if `first` is the entry or a call.
     pub replaced: UnitSet,
     pub transcendentals: u8,
+    /// The result of the latest MFMA that overwrote some of that of `first`.
+    pub accumulated: Option<Reg>,
     /// Those of all the instructions.
     pub traits: Traits,
     /// The way leads through no label or branch.

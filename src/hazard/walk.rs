@@ -5,7 +5,7 @@ use super::context::{Context, EntryKind};
 use super::row::{Between, Clock, InstPair, RuleRow, WindowEnd};
 use super::{Hazard, Rule, matrix, windows};
 use crate::cfg::{BlockId, InstId, Place};
-use crate::isa::Traits;
+use crate::isa::{Reg, Traits};
 
 /// How many instructions the search for windows strides over at once.
 const STRIDE: usize = 8;
@@ -321,6 +321,11 @@ impl Window<'_> {
             between.traits |= step.traits;
             if step.is(Traits::TRANS) {
                 between.transcendentals = between.transcendentals.saturating_add(1);
+            } else if step.is(Traits::MFMA) {
+                let result = |id| code.code.inst(id).operands.first()?.reg();
+                let overwrites =
+                    |new: &Reg| first.and_then(result).is_some_and(|it| it.overlaps(*new));
+                between.accumulated = result(id).filter(overwrites).or(between.accumulated);
             } else if is_from_outside && step.is(Traits::SALU_RESULT) {
                 between.replaced |= step.inst.writes;
             }

@@ -142,6 +142,9 @@ impl Ssa<'_> {
 
     /// A set that has no lanes when control goes from one block to another.
     pub(super) fn empty_on_edge(&self, terms: &mut Terms, from: BlockId, to: BlockId) -> LaneSet {
+        if self.reliance == Reliance::Values {
+            return LaneSet::NONE;
+        }
         let tested = self.code.last(from).and_then(|last| {
             let condition = self.inst(last).branch_condition(self.target)?;
             let is_taken = to.index() != from.index() + 1;

@@ -92,7 +92,7 @@ impl Ssa<'_> {
         // This also tells the algebra that what is made from `exec` is a mask.
         let active = self.lanes_at(terms, self.code.start(BlockId::new(0)));
         if let (Some(active), true) = (active, self.contract.kernel) {
-            self.shown[0].occupied = active;
+            self.shown[0] = terms.shown_at_launch(active);
         }
     }
 

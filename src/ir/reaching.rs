@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::{Origin, Role, Segment, Span, Ssa, User, ValueId};
 use crate::algebra::Term;
 use crate::cfg::{BlockId, Position};
-use crate::isa::Unit;
+use crate::isa::{Class, Unit};
 
 /// A position, with the block that it lies in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,10 +82,13 @@ impl Ssa<'_> {
     ) -> Option<Inflow> {
         let mut inflow = Inflow::default();
         inflow.entered.insert(block, term);
-        let mut next = 0;
+        let (mut next, mut blocks) = (0, 0);
         while let Some((&block, &term)) = inflow.entered.get_index(next) {
             next += 1;
-            if block.index() == 0 || next > max_blocks {
+            // Two labels in a row are one in a binary, which must not give another answer.
+            let has_code = self.code.ids_in(block).any(|id| self.inst(id).class() != Class::Label);
+            blocks += usize::from(has_code);
+            if block.index() == 0 || blocks > max_blocks {
                 return None;
             }
             let options = self.phi_options(block, term);

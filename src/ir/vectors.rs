@@ -96,7 +96,7 @@ impl Ssa<'_> {
         if !terms.is_uniform(word) {
             return None;
         }
-        let occupied = self.shown_at(self.code.block(id)).occupied;
-        terms.is_subset(occupied, active).then_some((inst.operands[0].reg()?.first, word))
+        let shown = self.shown_at(self.code.block(id));
+        terms.is_occupied(active, shown).then_some((inst.operands[0].reg()?.first, word))
     }
 }

@@ -89,7 +89,7 @@ impl<'a> Machine<'a> {
             let exec = [Unit::EXEC_LO, Unit::EXEC_HI].map(|unit| state.unit(BEFORE, unit));
             let active = terms.mask_lanes(exec, contract.target);
             if contract.kernel {
-                state.shown.occupied = active;
+                state.shown = terms.shown_at_launch(active);
             }
         }
         let end = vectors.last().map_or(0, |unit| unit.index() + 1);
@@ -330,7 +330,7 @@ impl<'a> Machine<'a> {
     fn first_lane(&mut self, side: Side, unit: Unit) -> Term {
         let active = self.active_lanes(side);
         // With no lane active, it reads lane 0.
-        let contents = if self.terms.is_subset(self.state.shown.occupied, active) {
+        let contents = if self.terms.is_occupied(active, self.state.shown) {
             let value = self.active[side].read(&mut self.terms, &self.state, unit);
             if self.terms.is_uniform(value) {
                 return value;

@@ -91,7 +91,7 @@ s_setpc_b64 s[30:31]
 	v_dual_mov_b32 v2, 0 :: v_dual_mul_f32 v1, v3, v4
 	global_store_dword v0, v1, s[0:1]
 	s_endpgm
-;; gfx1030 wave=32 kernel | a vector result for a trip that has no lanes
+;; gfx1030 wave=32 kernel passes=dead-code,skips | a vector result for a trip that has no lanes
 .L1:
 global_store_dword v0, v1, s[0:1]
 v_mov_b32 v1, s3

@@ -120,6 +120,16 @@ fn each_sort_of_padding_is_spelled_out() {
 }
 
 #[test]
+fn the_nearest_mfma_that_wrote_a_register_sets_the_distance() {
+    let long = "v_mfma_f32_32x32x8f16 a[0:15], v[0:1], v[0:1], a[0:15]|s_nop 3";
+    let short = "v_mfma_f32_4x4x1f32 a[0:3], v0, v0, a[0:3]|s_nop 3";
+    let read =
+        |agpr| kernel("gfx908", &format!("{long}|{short}|v_accvgpr_read_b32 v1, {agpr}"), "");
+    clean(&read("a0"));
+    finds(&read("a4"), "hazard", 7, &["on line 3;"]);
+}
+
+#[test]
 fn one_cure_is_one_finding() {
     let uses = "v_not_b32 v8, v4|v_not_b32 v9, v5|s_cbranch_execz .L0|.L0:|v_not_b32 v10, v6";
     let load = format!("global_load_dwordx4 v[4:7], v0, s[0:1]|_|{uses}");

@@ -66,6 +66,15 @@ fn a_uniform_condition_needs_an_active_lane_to_go_through_vcc() {
 }
 
 #[test]
+fn no_later_test_makes_the_entry_lanes_empty() {
+    let code = format!(
+        "s_mov_b32 s8, exec_lo|s_mov_b32 exec_lo, s9|s_cbranch_execz .La|{STORE}|.La:|_|\
+         s_cbranch_execz .Lb =>|{STORE}|.Lb:|s_endpgm"
+    );
+    hinges(WAVE32, true, &code, "s_mov_b32 exec_lo, s9", "s_mov_b32 exec_lo, s8");
+}
+
+#[test]
 fn a_flag_that_is_threaded() {
     let code = format!(
         "s_nop 0|_|s_mov_b32 s4, -1 =>|s_cbranch_scc1 .La|{STORE}|s_mov_b32 s4, 0 => s_branch .Lb|\
