@@ -75,12 +75,31 @@ impl Case<'_> {
         )
     }
 
+    /// The same for the emulator, with vector compares computed. Where both functions have the same
+    /// vector opcodes it takes those for unknown, and then enters arms that `v_cmp_ne v1, v1` rules
+    /// out. So each random function jumps over an opcode that the other version lacks.
+    fn judge_behaviour(&self, runs: &str) -> (i32, String) {
+        let marked = |text: &str, opcode: &str| {
+            let mut result = String::new();
+            for line in text.lines() {
+                result += &format!("{line}\n");
+                let number = line.strip_prefix('f').and_then(|it| it.strip_suffix(':'));
+                if let Some(number) = number.and_then(|it| it.parse::<u32>().ok()) {
+                    let label = format!(".Lstart{number}");
+                    result += &format!("\ts_branch {label}\n\t{opcode} v0, v0\n{label}:\n");
+                }
+            }
+            result
+        };
+        let texts = [marked(self.texts[0], "v_ceil_f32"), marked(self.texts[1], "v_floor_f32")];
+        let name = format!("{}-exact", self.name);
+        Case { name, texts: [&texts[0], &texts[1]], flags: self.flags.clone() }
+            .judge("same-behaviour", &["--runs", runs])
+    }
+
     /// What the referees have against it.
     fn objections(&self, runs: &str) -> Vec<String> {
-        let verdicts = [
-            self.judge("same-behaviour", &["--runs", runs]),
-            self.judge("no-new-hazards", &["--delay-alu"]),
-        ];
+        let verdicts = [self.judge_behaviour(runs), self.judge("no-new-hazards", &["--delay-alu"])];
         verdicts.into_iter().filter(|(status, _)| *status != 0).map(|(_, said)| said).collect()
     }
 }

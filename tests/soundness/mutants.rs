@@ -109,23 +109,6 @@ fn apply<'a>(lines: &[&'a str], mutants: &[&'a Mutant]) -> String {
     lines.join("\n") + "\n"
 }
 
-/// The referee takes vector compares for unknown functions where both texts have the same vector
-/// opcodes, and then rejects a right mutant in an arm that `v_cmp_ne v1, v1` rules out. A `v_nop` in
-/// each function has it compute them.
-fn with_exact_compares(text: &str) -> String {
-    let mut is_pending = false;
-    let mut result = String::new();
-    for line in text.split_inclusive('\n') {
-        is_pending |= line.contains("@function");
-        if is_pending && line.starts_with("\tv_cmp") {
-            result += "\tv_nop\n";
-            is_pending = false;
-        }
-        result += line;
-    }
-    result
-}
-
 /// An objection to each of these statements, which `verify` could not read, that LLVM assembles.
 fn valid_statements(name: &str, text: &str, flags: &[String], all: &[String]) -> Vec<String> {
     let (_, target) = text.split_once("--gfx").unwrap();
@@ -180,10 +163,10 @@ fn damage(
         let batch: Vec<_> = accepted.values().filter_map(|mutants| mutants.get(round)).collect();
         let case = Case {
             name: format!("{name}-{round}"),
-            texts: [text, &with_exact_compares(&apply(&lines, &batch))],
+            texts: [text, &apply(&lines, &batch)],
             flags: flags.to_vec(),
         };
-        let (status, said) = case.judge("same-behaviour", &["--runs", "40"]);
+        let (status, said) = case.judge_behaviour("40");
         objections.extend((status != 0).then_some(said));
     }
     (refused, objections)
