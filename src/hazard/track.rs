@@ -6,6 +6,9 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 
 use super::code::{HazardCode, Step};
 use super::context::{Context, EntryKind};
@@ -180,8 +183,11 @@ struct States<S> {
     undo: Vec<(StateCell, Option<S>)>,
 }
 
+/// The place of the checkpoint within each group of ids is scattered. Unrolled code repeats itself,
+/// and so do the deletions in it, which would otherwise take every checkpoint.
 fn has_checkpoint(id: InstId) -> bool {
-    id.index().is_multiple_of(CHECKPOINT_SPACING)
+    let scattered = FxBuildHasher.hash_one(id.index() / CHECKPOINT_SPACING) as usize;
+    id.index() % CHECKPOINT_SPACING == scattered % CHECKPOINT_SPACING
 }
 
 /// A place from which a tracker must run again. The earliest in the flow of control goes first.

@@ -4,7 +4,10 @@
 //! that the loop may write; any other block, for each that its predecessors disagree on. A phi
 //! has no input from a block at whose end no lane of its register is live.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::access::Overwrite;
 use super::live::{self, Exposure};
@@ -231,10 +234,14 @@ impl SsaBuilder<'_, '_> {
                 merging.unite(&missing);
             }
         }
+        // A phi gives its inputs back the last first. They then stand in the order in which the proof
+        // meets them, so that both join masks alike in the lanes that no path can have.
+        let mut ways: SmallVec<[BlockId; 4]> = forward().collect();
+        ways.sort_unstable_by_key(|&from| Reverse(flow.rank(from)));
         let mut phis = Vec::new();
         for unit in merging.iter() {
             let phi = self.graph.add_value(unit, Origin::Phi(block), Term::ZERO);
-            for from in forward().filter(|from| self.live_out[from.index()].contains(unit)) {
+            for &from in ways.iter().filter(|from| self.live_out[from.index()].contains(unit)) {
                 let value = self.exit_rows[from.index()][tracked.column(unit)];
                 let value = value.expect("a live unit holds a value");
                 self.graph.add_use(value, User::Value(phi), Role::Incoming(from));

@@ -43,7 +43,7 @@ pub fn optimize_function(
     let straight: Vec<_> = passes.iter().copied().filter(|it| !it.relies_on_branches()).collect();
     for (passes, left) in [(passes, "vector code"), (&straight, "vector code or its branches")] {
         if let Ok(mut done) = job.attempt(Scope { passes, files: Files::Scalar, ..full })? {
-            done.outcome.reason.get_or_insert(format!("{shortage}, so no pass touched its {left}"));
+            done.outcome.reason = Some(format!("{shortage}, so no pass touched its {left}"));
             return Ok(done);
         }
     }
