@@ -90,13 +90,18 @@ impl MaskInvariant {
     /// Tells the algebra what `bits` says of the word that is assumed.
     pub fn describe(&self, terms: &mut Terms, word: Term, regions: Regions, halves: &[Half]) {
         for &half in halves {
-            let [clear, set] = [Bits::Clear, Bits::Set].map(|wanted| {
-                let regions = self.bits[half as usize].into_iter().zip(regions.0);
-                let matching = regions.filter(|&(bits, _)| bits == wanted);
-                matching.fold(LaneSet::NONE, |all, (_, lanes)| terms.union(all, lanes))
-            });
+            let [clear, set] = self.clear_and_set(terms, regions, half);
             terms.constrain_mask(word, half, clear, set);
         }
+    }
+
+    /// The lanes whose bits are known to be clear, and those whose bits are known to be set.
+    pub fn clear_and_set(&self, terms: &mut Terms, regions: Regions, half: Half) -> [LaneSet; 2] {
+        [Bits::Clear, Bits::Set].map(|wanted| {
+            let regions = self.bits[half as usize].into_iter().zip(regions.0);
+            let matching = regions.filter(|&(bits, _)| bits == wanted);
+            matching.fold(LaneSet::NONE, |all, (_, lanes)| terms.union(all, lanes))
+        })
     }
 }
 

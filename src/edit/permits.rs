@@ -6,7 +6,7 @@ use super::Change;
 use crate::cfg::{InstId, Place};
 use crate::hazard;
 use crate::ir::Ssa;
-use crate::isa::{Class, Inst, Marks, Operand};
+use crate::isa::{Class, Inst, LaneMove, Marks, Operand};
 
 pub struct Permits {
     /// What an `s_clause` covers. It counts instructions, so none may come or go there.
@@ -59,8 +59,12 @@ impl Permits {
                 let old = ssa.inst(*id);
                 let is_same_operation = new.op.family == old.op.family
                     || ssa.is_removable(old) && new.op.meaning.is_some_and(|it| it.is_copy());
+                // A constant lane would make a spill register of its VGPR, in this version alone.
+                let [was_spill, is_spill] =
+                    [old, new].map(|it| LaneMove::of(it, ssa.target).is_some());
                 is_editable(ssa, *id)
                     && is_same_operation
+                    && (was_spill || !is_spill)
                     && self.may_stand_for(ssa, new, Some(old))
             }
             Change::Insert(place, new) => {

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::{Cure, Rule};
 use crate::cfg::InstId;
-use crate::isa::{Unit, UnitSet};
+use crate::isa::{Unit, UnitSet, Wait};
 
 /// What a finding rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,6 +60,11 @@ impl Hazard {
         self.then.map_or(length, InstId::index)
     }
 
+    /// The wait for memory that it lacks, if any.
+    fn wait(&self) -> Wait {
+        if let Cure::Memory(wait) = self.cure { wait } else { Wait::default() }
+    }
+
     /// Whether an input that has it at one instruction shows that it is harmless at any.
     fn is_anywhere(&self) -> bool {
         self.basis == Basis::Outside || self.is_disputed || self.rule.belongs_to_first()
@@ -100,6 +105,7 @@ struct Allowance {
     shortfall: u8,
     is_disputed: bool,
     units: UnitSet,
+    wait: Wait,
 }
 
 /// The needs that the input itself leaves unmet. Its author may know what we do not.
@@ -118,7 +124,7 @@ impl Allowed {
                 then: if hazard.is_anywhere() { None } else { Some(then) },
             };
             let Hazard { shortfall, is_disputed, units, .. } = hazard;
-            Allowance { key, shortfall, is_disputed, units }
+            Allowance { key, shortfall, is_disputed, units, wait: hazard.wait() }
         };
         let identity = |it: &Allowance| (it.key, it.shortfall, it.is_disputed);
         let mut list: Vec<Allowance> = found.into_iter().map(allowance).collect();
@@ -127,15 +133,18 @@ impl Allowed {
             let is_alike = identity(other) == identity(kept);
             if is_alike {
                 kept.units |= other.units;
+                kept.wait = kept.wait.and(other.wait);
             }
             is_alike
         });
         Allowed(list)
     }
 
-    /// What comes from outside is known by its registers alone.
+    /// What comes from outside is known by its registers alone. A load in flight is known by its
+    /// register and its counters: where paths meet, any one of their loads is named for them all.
     fn first(hazard: &Hazard) -> Option<InstId> {
-        if hazard.basis == Basis::Outside { None } else { hazard.first }
+        let is_nameless = hazard.basis == Basis::Outside || hazard.rule == Rule::VectorLoadInFlight;
+        if is_nameless { None } else { hazard.first }
     }
 
     /// Whether the input had this finding, and had it no less badly. `origin` gives the indices of
@@ -162,16 +171,18 @@ impl Allowed {
         let anywhere = self.between(key(lowest, None), key(highest, None));
         let here = self.between(key(lowest, Some(thens.start())), key(highest, Some(thens.end())));
 
-        let mut units = None;
+        let (mut units, mut wait) = (None, Wait::default());
         for old in anywhere.iter().chain(here) {
             if old.key.then.is_none_or(|then| thens.contains(&then))
                 && old.shortfall >= hazard.shortfall
                 && (hazard.is_disputed || !old.is_disputed)
             {
                 *units.get_or_insert(UnitSet::EMPTY) |= old.units;
+                wait = wait.and(old.wait);
             }
         }
         units.is_some_and(|units| units.covers(hazard.units))
+            && hazard.wait().counts().all(|(counter, _)| wait.count(counter).is_some())
     }
 
     fn between(&self, low: FindingKey, high: FindingKey) -> &[Allowance] {

@@ -7,9 +7,8 @@ use smallvec::SmallVec;
 use super::machine::Machine;
 use super::slots::Slot;
 use super::state::State;
-use super::{BEFORE, SIDES, Side};
+use super::{SIDES, Side};
 use crate::algebra::{Term, Terms};
-use crate::isa::Unit;
 
 /// What a slot holds on each path.
 type Options = SmallVec<[Term; 4]>;
@@ -67,8 +66,16 @@ impl Machine<'_> {
         }
 
         let Some(paths) = &paths else { return };
-        let exec = [Unit::EXEC_LO, Unit::EXEC_HI].map(|unit| self.state.unit(BEFORE, unit));
-        let exec = self.terms.mask_lanes(exec, self.contract.target);
+        let target = self.contract.target;
+        let exec = self.state.active_lanes(&mut self.terms, target);
+        // The lane that each path has shown is still active, if it was on all of them.
+        let shows_an_active_lane = |state: &State| {
+            let active = state.active_lanes(&mut self.terms, target);
+            self.terms.is_subset(state.shown.occupied, active)
+        };
+        if incoming.iter().all(shows_an_active_lane) {
+            self.state.shown.occupied = self.terms.intersection(self.state.shown.occupied, exec);
+        }
         for &slot in changed.iter().filter(|slot| slot.is_vector()) {
             let [before, after] = SIDES.map(|side| options(side, slot));
             let joined = self.terms.join_vectors(paths, &before, exec, &mut choose);

@@ -12,7 +12,8 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::machine::Machine;
 use super::slots::Slot;
@@ -21,7 +22,7 @@ use super::{BEFORE, SIDES, Side};
 use crate::algebra::{
     Half, LaneSet, MaskInvariant, OccupiedInvariant, REGIONS, Region, Regions, Shown, Term, Terms,
 };
-use crate::isa::{Target, Unit};
+use crate::isa::Unit;
 
 const EXEC: [Unit; 2] = [Unit::EXEC_LO, Unit::EXEC_HI];
 
@@ -89,7 +90,7 @@ impl Head {
         let Machine { terms, state, return_words, .. } = machine;
         // A second way into the loop need not have passed the same branch.
         let shown = std::mem::replace(&mut state.shown, Shown::NOTHING);
-        let entered = follows_vectors.then(|| active_lanes(terms, state, target));
+        let entered = follows_vectors.then(|| state.active_lanes(terms, target));
         let on_entry = entered.map(|lanes| Regions::new(terms, lanes, lanes));
         let entry = self.entry.insert(Entry { state: state.clone(), lanes: entered });
 
@@ -144,14 +145,25 @@ impl Head {
                 }
             }
         }
-        let active = active_lanes(terms, state, target);
+        let active = state.active_lanes(terms, target);
         let regions = Regions::new(terms, entered, active);
+        // Cells that are assumed equal share a word, which gets all that is assumed of any. With
+        // less, a mask would lose its invariant for good to a cell that is yet to be told from it.
+        let mut words = IndexMap::<_, _, FxBuildHasher>::default();
         for (cell, varying) in &mut self.varying {
             if !cell.slot.is_vector() && !cell.is_exec() {
                 let halves = Half::possible(cell.slot.unit(), target);
                 varying.mask.allow(terms, entry.get(cell.side, cell.slot), on_entry, halves);
-                varying.mask.describe(terms, state.get(cell.side, cell.slot), regions, halves);
+                for &half in halves {
+                    let [clear, set] = varying.mask.clear_and_set(terms, regions, half);
+                    let word = state.get(cell.side, cell.slot);
+                    let known = words.entry((word, half)).or_insert([LaneSet::NONE; 2]);
+                    *known = [terms.union(known[0], clear), terms.union(known[1], set)];
+                }
             }
+        }
+        for ((word, half), [clear, set]) in words {
+            terms.constrain_mask(word, half, clear, set);
         }
         regions
     }
@@ -186,7 +198,7 @@ impl Head {
         let mut is_broken = false;
         let mut regions = None;
         if let Some(entered) = entry.lanes {
-            let active = active_lanes(terms, state, target);
+            let active = state.active_lanes(terms, target);
             if !self.widens_exec && !terms.is_subset(active, entered) {
                 (self.widens_exec, is_broken) = (true, true);
             }
@@ -256,8 +268,4 @@ fn keeps(
     let [was, is] = contents.map(|contents| terms.peel(contents, regions.lanes(cell.region)));
     was == is
         || cell.value(terms, &entry.state, Some(regions)) == cell.value(terms, state, Some(regions))
-}
-
-fn active_lanes(terms: &mut Terms, state: &State, target: Target) -> LaneSet {
-    terms.mask_lanes(EXEC.map(|unit| state.unit(BEFORE, unit)), target)
 }

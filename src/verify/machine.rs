@@ -86,8 +86,7 @@ impl<'a> Machine<'a> {
             return_words.extend(LINK.map(|unit| state.unit(BEFORE, unit)).into_iter().zip(0..));
         }
         if strategy.vectors.is_some() {
-            let exec = [Unit::EXEC_LO, Unit::EXEC_HI].map(|unit| state.unit(BEFORE, unit));
-            let active = terms.mask_lanes(exec, contract.target);
+            let active = state.active_lanes(&mut terms, contract.target);
             if contract.kernel {
                 state.shown = terms.shown_at_launch(active);
             }
@@ -314,7 +313,7 @@ impl<'a> Machine<'a> {
                 self.state.set(side, Slot::of(to), self.state.get(side, slot));
             }
             (LaneMove::Read { to, from }, None) => {
-                let contents = self.all_lanes(side, from.vgpr);
+                let contents = self.read_all_lanes(side, from.vgpr);
                 let index = self.terms.constant(from.index.into());
                 let read_that_lane = self.terms.apply(self.read_lane, index);
                 self.state.set(side, Slot::of(to), self.terms.apply(read_that_lane, contents));
@@ -337,7 +336,7 @@ impl<'a> Machine<'a> {
             }
             value
         } else {
-            self.all_lanes(side, unit)
+            self.read_all_lanes(side, unit)
         };
         let active = self.terms.term_of(active);
         let read_first_lane = self.terms.apply(self.read_lane, active);
@@ -352,6 +351,12 @@ impl<'a> Machine<'a> {
     pub fn all_lanes(&mut self, side: Side, unit: Unit) -> Term {
         self.active[side].flush_unit(&mut self.terms, &mut self.state, unit);
         self.state.unit(side, unit)
+    }
+
+    /// The same in one form, however its layers came about.
+    fn read_all_lanes(&mut self, side: Side, unit: Unit) -> Term {
+        let contents = self.all_lanes(side, unit);
+        self.terms.read_lanes(contents, LaneSet::ALL)
     }
 
     pub fn flush_vectors(&mut self) {

@@ -29,12 +29,12 @@ impl Budget {
 }
 
 /// For the terms of one run. A step makes about two, and a call one for each register.
-const TERMS: Budget = Budget { at_first: 500_000, per_step: 64 };
+const TERMS: Budget = Budget { at_first: 2_000_000, per_step: 64 };
 /// Nor may any function have more than this, which takes about half a gigabyte.
 const MAX_TERMS: usize = 8_000_000;
 /// For the steps and terms of all runs together. Loops take three or four runs as a rule, but a
 /// value that is handed on from register to register on each trip takes one run for each.
-const WORK: Budget = Budget { at_first: 4_000_000, per_step: 128 };
+const WORK: Budget = Budget { at_first: 8_000_000, per_step: 128 };
 
 pub fn check(contract: &Contract, pairing: &Pairing) -> Result<(), Refusal> {
     unreachable_code_stays(pairing)?;

@@ -5,10 +5,10 @@
 
 use std::rc::Rc;
 
-use super::Side;
 use super::slots::Slot;
-use crate::algebra::{Shown, Term};
-use crate::isa::{Unit, UnitSet};
+use super::{BEFORE, Side};
+use crate::algebra::{LaneSet, Shown, Term, Terms};
+use crate::isa::{Target, Unit, UnitSet};
 
 const FAN_OUT: usize = 16;
 
@@ -26,6 +26,12 @@ pub struct State {
 }
 
 impl State {
+    /// The lanes of the earlier version's `exec`.
+    pub fn active_lanes(&self, terms: &mut Terms, target: Target) -> LaneSet {
+        let exec = [Unit::EXEC_LO, Unit::EXEC_HI].map(|unit| self.unit(BEFORE, unit));
+        terms.mask_lanes(exec, target)
+    }
+
     /// With zero in so many slots.
     pub fn new(slots: usize) -> State {
         let row = Rc::new([[Term::ZERO; 2]; FAN_OUT]);

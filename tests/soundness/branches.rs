@@ -75,6 +75,16 @@ fn no_later_test_makes_the_entry_lanes_empty() {
 }
 
 #[test]
+fn a_loop_mask_is_told_from_a_carry_that_also_starts_as_zero() {
+    let code = format!(
+        "s_mov_b32 s9, exec_lo|s_mov_b32 s2, 0|s_mov_b32 s8, 0|.La:|v_add_co_u32 v1, s2, v6, v1|\
+         v_cmp_eq_u32 vcc_lo, 0, v1|s_or_b32 s8, vcc_lo, s8|s_andn2_b32 exec_lo, exec_lo, s8|\
+         s_cbranch_execnz .La|_|{RESTORE} => s_mov_b32 exec_lo, s9|{STORE}|s_endpgm"
+    );
+    hinges(WAVE32, true, &code, "s_mov_b32 s8, s2", "s_nop 0");
+}
+
+#[test]
 fn a_flag_that_is_threaded() {
     let code = format!(
         "s_nop 0|_|s_mov_b32 s4, -1 =>|s_cbranch_scc1 .La|{STORE}|s_mov_b32 s4, 0 => s_branch .Lb|\

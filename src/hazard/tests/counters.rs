@@ -137,3 +137,18 @@ fn a_callee_waits_for_its_loads() {
     let code = "s_waitcnt 0; ds_read_b32 v1, v0; s_waitcnt lgkmcnt(0) =>; s_setpc_b64 s[30:31]";
     assert_eq!(new_rules("gfx1030", false, code), [Rule::MemoryAtExit]);
 }
+
+#[test]
+fn a_wait_that_the_input_lacks_excuses_that_counter_on_every_path() {
+    let code = |branch: &str, wait: &str| {
+        format!(
+            "flat_load_dword v4, v[0:1]; {branch}; s_branch .Lb; .La:; flat_load_dword v4, v[2:3]; \
+             .Lb:; {wait}; v_not_b32 v5, v4; s_endpgm"
+        )
+    };
+    let (branch, wait) = ("s_cbranch_scc0 .La", "s_waitcnt vmcnt(0)");
+    let always = format!("{branch} => s_branch .La");
+    assert_eq!(new_rules("gfx803", true, &code(&always, wait)), []);
+    let lost = new_rules("gfx803", true, &code(branch, &format!("{wait} =>")));
+    assert_eq!(lost, [Rule::VectorLoadInFlight]);
+}
