@@ -547,6 +547,12 @@ impl<'s, 'a> Update<'s, 'a> {
         while let Some(&Use { value, .. }) = self.released.get(next) {
             next += 1;
             let Some(unread) = self.unread_merges(value) else { continue };
+            // An open read may yet come to a may-def, and would need the value that it keeps.
+            let is_may_def =
+                |&it: &ValueId| matches!(self.ssa.graph.def(it).origin, Origin::MayDef(_));
+            if !self.open_reads.is_empty() && unread.iter().any(is_may_def) {
+                continue;
+            }
             for &merge in &unread {
                 self.release_inputs(User::Value(merge));
             }

@@ -36,3 +36,10 @@ s_addc_u32 s1, s1, s3
 s_mov_b32 s40, 7
 s_swappc_b64 s[30:31], s[4:5]
 s_mov_b32 s40, 7
+;; gfx1100 wave=32 passes=dead-code,redundant-moves | what may come back from a call stays set, once its copy is gone
+s_and_b32 vcc_lo, exec_lo, s4
+.L1:
+s_swappc_b64 s[30:31], s[22:23]
+s_mov_b32 vcc_lo, vcc_lo
+s_cbranch_vccz .L1
+s_endpgm
