@@ -89,7 +89,16 @@ fn keep(editor: &mut Editor, first: InstId, again: InstId, words: &[Term]) -> Op
 
     let spare = editor.spare_sgprs() - UnitSet::of(regs[0].first) - UnitSet::of(regs[1].first);
     let mut homes = regs.map(|reg| reg.first).into_iter().chain(spare.iter());
-    let mut webs = [const { OnceCell::new() }; 2];
+    let mut webs: [OnceCell<Option<Web>>; 2] = Default::default();
+    // A counter's web overwrites its first value in whichever register it has.
+    let held = || spans.iter().flat_map(|&span| ssa.ranges.during(regs[0].first, span));
+    let is_own_web = |value| {
+        let web = webs[0].get_or_init(|| Web::of(ssa, values[0]));
+        web.as_ref().is_some_and(|web| web.contains(value))
+    };
+    if held().any(|it| word(editor, it.value) != words[0] && is_own_web(it.value)) {
+        return None;
+    }
     for _ in 0..MAX_TRIES {
         let changes = homes.by_ref().find_map(|home| {
             let home = Reg::new(home, regs[0].count);

@@ -18,6 +18,8 @@ use crate::isa::{LaneOperation, Operation};
 const MAX_WEB: usize = 1536;
 /// What may be spent on showing that dropped carries cannot occur, in steps of the algebra.
 const STEPS_PER_TERM: usize = 4_000;
+/// So many of those take about as long as one step of a pass.
+const ALGEBRA_STEPS_PER_STEP: usize = 4;
 /// An item that counts more often than this is not worth adding again and again.
 const MAX_TIMES: i32 = 4;
 
@@ -213,10 +215,14 @@ pub fn sums_under(editor: &mut Editor, stretch: &Stretch, top: Term) -> SmallVec
         if unfolded.len() == 1 && terms.made_by(Prim::MulHigh, top).is_none() {
             continue;
         }
+        if !ssa.budget.spend(unfolded.len()) {
+            break;
+        }
+        let mut columns = Columns::new(terms, &unfolded);
+        let sum = columns.sum(top).filter(is_modest);
         // The form of each word may have a multiple of each term below it.
-        if ssa.budget.spend(unfolded.len() * (1 + unfolded.len() / 64))
-            && let Some(sum) = Columns::new(terms, &unfolded).sum(top).filter(is_modest)
-        {
+        ssa.budget.spend(columns.steps_taken() / ALGEBRA_STEPS_PER_STEP);
+        if let Some(sum) = sum {
             sums.push(with_lowest_word(ssa, terms, stretch, sum));
         }
     }

@@ -229,6 +229,11 @@ impl<'a> Columns<'a> {
         })
     }
 
+    /// The work that has been done since [`Columns::new`].
+    pub fn steps_taken(&self) -> usize {
+        MAX_STEPS - self.steps_left
+    }
+
     /// The sum that has `word` on top, if it is one column above another all the way down.
     pub fn sum(&mut self, word: Term) -> Option<Sum> {
         let mut sum = Sum { columns: Vec::new(), words: Vec::new() };

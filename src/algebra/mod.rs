@@ -156,6 +156,11 @@ impl Terms {
         self.gave_up
     }
 
+    /// Whether so many operations on masks have been cut short that little can be shown of them.
+    pub fn has_lost_masks(&self) -> bool {
+        self.sets.are_too_deep()
+    }
+
     pub fn node(&self, term: Term) -> Node {
         self.entries[term.index()].node
     }

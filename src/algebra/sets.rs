@@ -11,6 +11,10 @@ use super::Term;
 
 /// How many nodes one operation may visit, which also bounds its recursion.
 const MAX_STEPS: u32 = 512;
+/// The same once [`MAX_FAILURES`] operations have run out of steps. The sets are then too deep to
+/// be followed, and each further failure would only fill the tables.
+const FEW_STEPS: u32 = 16;
+const MAX_FAILURES: u32 = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LaneSet(u32);
@@ -64,12 +68,18 @@ pub struct LaneSets {
     forks: Vec<u16>,
     /// The results of [`LaneSets::choose`], by its arguments.
     chosen: FxHashMap<[LaneSet; 3], LaneSet>,
+    /// How many operations have run out of steps.
+    failures: u32,
 }
 
 impl LaneSets {
     /// How many entries the tables have.
     pub fn size(&self) -> usize {
         self.decisions.len() + self.chosen.len()
+    }
+
+    pub fn are_too_deep(&self) -> bool {
+        self.failures >= MAX_FAILURES
     }
 
     pub fn atom(&mut self, atom: Atom) -> LaneSet {
@@ -90,7 +100,10 @@ impl LaneSets {
     /// The lanes of `then` that are in `test`, and those of `otherwise` that are not. `None` if
     /// that takes too long to work out.
     pub fn choose(&mut self, [test, then, otherwise]: [LaneSet; 3]) -> Option<LaneSet> {
-        self.choose_within([test, then, otherwise], &mut { MAX_STEPS })
+        let mut steps = if self.are_too_deep() { FEW_STEPS } else { MAX_STEPS };
+        let result = self.choose_within([test, then, otherwise], &mut steps);
+        self.failures += u32::from(result.is_none());
+        result
     }
 
     /// Makes `result` the answer of [`LaneSets::choose`] from now on.

@@ -149,7 +149,7 @@ impl Machine<'_> {
         let mut waiting = BTreeMap::from([((flow.rank(earlier), earlier), vec![start])]);
         let (mut edges, mut steps_run) = (Vec::new(), 0);
         while let Some(((_, block), states)) = waiting.pop_first() {
-            self.join(states);
+            self.join(block, states);
             if goals.contains(&block) {
                 if self.run_ahead(AFTER, later, |it| it == block).last() != Some(&block) {
                     return None;

@@ -9,13 +9,14 @@ use super::slots::Slot;
 use super::state::State;
 use super::{SIDES, Side};
 use crate::algebra::{Term, Terms};
+use crate::cfg::BlockId;
 
 /// What a slot holds on each path.
 type Options = SmallVec<[Term; 4]>;
 
 impl Machine<'_> {
-    /// Makes the state the one in which one of `incoming` holds.
-    pub fn join(&mut self, mut incoming: Vec<State>) {
+    /// Makes the state the one in which one of `incoming` holds, at the start of `block`.
+    pub fn join(&mut self, block: BlockId, mut incoming: Vec<State>) {
         if incoming.len() == 1 {
             self.state = incoming.remove(0);
             return;
@@ -26,6 +27,7 @@ impl Machine<'_> {
         }
         changed.sort_unstable();
         changed.dedup();
+        changed.retain(|&slot| !self.spent_lanes.contains(slot, block));
         self.state = incoming[0].clone();
         let shown = incoming.iter().map(|state| state.shown);
         self.state.shown = shown.fold(self.state.shown, |a, b| self.terms.shown_on_both(a, b));

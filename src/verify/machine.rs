@@ -9,6 +9,7 @@ use super::active::ActiveLanes;
 use super::anchors::Mismatch;
 use super::pairing::{Pairing, Role, Step};
 use super::slots::Slot;
+use super::spent::SpentLanes;
 use super::state::State;
 use super::trials::{Trials, is_sum};
 use super::witness::Observations;
@@ -47,6 +48,7 @@ pub struct Machine<'a> {
     pub return_words: FxHashMap<Term, usize>,
     /// Stands for the function that reads one lane of a register.
     read_lane: Term,
+    pub spent_lanes: SpentLanes,
     pub trials: Trials,
     pub observations: Observations,
     /// The first two values that had to be equal and were not.
@@ -101,6 +103,7 @@ impl<'a> Machine<'a> {
             state,
             active: SIDES.map(|side| ActiveLanes::new(side, end)),
             return_words,
+            spent_lanes: SpentLanes::new(contract, pairing),
             trials: Trials::default(),
             observations,
             mismatch: None,

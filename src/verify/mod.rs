@@ -24,6 +24,7 @@ mod pairing;
 mod refusal;
 mod run;
 mod slots;
+mod spent;
 mod state;
 mod surroundings;
 mod trials;

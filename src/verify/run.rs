@@ -49,15 +49,16 @@ pub fn check(contract: &Contract, pairing: &Pairing) -> Result<(), Refusal> {
         return Ok(());
     }
     let vectors = named_vectors(pairing.versions);
-    let attempt = |first| {
-        let mut run = settle(contract, pairing, Strategy { vectors: Some(&vectors), first })?;
-        run.verdict().map_err(|refusal| run.explain(refusal))
-    };
-    match attempt(BEFORE) {
+    let settled = |first| settle(contract, pairing, Strategy { vectors: Some(&vectors), first });
+    let verdict = |mut run: Run| run.verdict().map_err(|refusal| run.explain(refusal));
+    let run = settled(BEFORE);
+    // A run that does not get to its end in one order does not in the other.
+    let has_ended = run.is_ok();
+    match run.and_then(verdict) {
         Err(refusal) if refusal.differs => Err(refusal),
         Err(_) if needs_masks && proves_quickly() => Ok(()),
-        Err(refusal) => attempt(AFTER).map_err(|_| refusal),
-        Ok(()) => Ok(()),
+        Err(refusal) if has_ended => settled(AFTER).and_then(verdict).map_err(|_| refusal),
+        verdict => verdict,
     }
 }
 
@@ -108,13 +109,16 @@ impl Run<'_> {
             if incoming[block.index()].is_empty() {
                 continue;
             }
-            machine.join(std::mem::take(&mut incoming[block.index()]));
+            machine.join(block, std::mem::take(&mut incoming[block.index()]));
             if flow.is_head(block) {
                 heads.entry(block).or_default().enter(machine);
             }
             let steps = &pairing.steps[flow.range(block)];
             if machine.terms.size() > max_terms || !machine.run(steps, max_terms) {
                 return Err(Refusal::out_of_budget(pairing.first_lines(), "terms"));
+            }
+            if machine.terms.has_lost_masks() {
+                return Err(Refusal::out_of_budget(pairing.first_lines(), "sums and masks"));
             }
             if block == flow.last() {
                 machine.end();

@@ -173,3 +173,18 @@ fn each_move_takes_its_own_files() {
         hinges("gfx90a", true, &code, &copy(wrong), &copy("v_mov_b32_e64"));
     }
 }
+
+#[test]
+fn a_spill_lane_counts_at_a_join_for_as_long_as_anything_may_read_it() {
+    let arm = "s_cbranch_scc0 .La|v_writelane_b32 v9, s4, 1 => v_writelane_b32 v9, s5, 1|.La:";
+    let reload = "v_readlane_b32 s6, v9, 1|s_mov_b32 m0, s6|s_sendmsg 1";
+    let code = format!("v_writelane_b32 v9, s3, 1|.Lb:|{reload}|{arm}|_|s_endpgm");
+    for reader in [
+        reload,
+        "s_cbranch_vccz .Lb",
+        "global_store_dword v0, v9, s[0:1]",
+        "s_swappc_b64 s[30:31], s[10:11]",
+    ] {
+        hinges(WAVE32, true, &code, reader, "v_readlane_b32 s6, v9, 2");
+    }
+}
