@@ -3,6 +3,9 @@
 //! Each chain adds one item to each column from some column upward, so its carry is used at once
 //! and never saved. Multiplies leave the carry alone and sit inside the chains. A truncated product
 //! of n words takes n^2 multiplies and n^2 - n adds.
+//!
+//! Before gfx9 only the vector unit has the high word of a product. A scalar chain then fetches each
+//! from there just before it adds it, which leaves the carry alone too.
 
 use std::cmp::Reverse;
 
@@ -105,6 +108,8 @@ struct Chains<'c> {
     target: Target,
     terms: &'c mut Terms,
     homes: &'c Homes,
+    /// A high word that the scalar unit cannot compute may come by way of a VGPR.
+    takes_detours: bool,
     program: Program,
     /// The halves of products that have been made. A square adds most of them twice.
     products: FxHashMap<Term, Argument>,
@@ -121,7 +126,9 @@ pub fn spell(
 ) -> Option<Program> {
     let (target, terms) = (editor.ssa.target, &mut editor.terms);
     let program = Program::new(target);
-    let mut chains = Chains { target, terms, homes, program, products: FxHashMap::default() };
+    let takes_detours = storage == Storage::Scalar && editor.ssa.tracked.has_vectors();
+    let products = FxHashMap::default();
+    let mut chains = Chains { target, terms, homes, takes_detours, program, products };
 
     let mut rows: Vec<Term> = Vec::new();
     for &(item, _) in sum.columns.iter().flatten() {
@@ -176,15 +183,19 @@ pub fn spell(
 }
 
 impl Chains<'_> {
-    /// Whether the scalar unit can work it out.
+    fn has_scalar_high_words(&self) -> bool {
+        self.target.can_compute(Meaning::narrow(Operation::MulHigh(Sign::Unsigned)))
+    }
+
+    /// Whether the scalar unit can have it.
     fn is_uniform(&self, item: Item) -> bool {
         let is_scalar = |word| self.homes.get(&word).is_none_or(|unit| unit.is_scalar());
-        let high = Meaning::narrow(Operation::MulHigh(Sign::Unsigned));
+        let has_high_words = || self.takes_detours || self.has_scalar_high_words();
         match item {
             Item::Constant(_) => true,
             Item::Word(word) => is_scalar(word),
             Item::Low(a, b) => is_scalar(a) && is_scalar(b),
-            Item::High(a, b) => is_scalar(a) && is_scalar(b) && self.target.can_compute(high),
+            Item::High(a, b) => is_scalar(a) && is_scalar(b) && has_high_words(),
         }
     }
 
@@ -297,10 +308,13 @@ impl Chains<'_> {
         }
         let mut input = |word| self.program.word_input(self.terms, self.homes, word);
         let factors = [input(a)?, input(b)?];
-        let results = if self.is_uniform(item) {
+        let results = if !self.is_uniform(item) {
+            self.program.push_in_lanes(in_lanes, &[Storage::Vector], &factors)?
+        } else if prim == Prim::MulLow || self.has_scalar_high_words() {
             self.program.push(Meaning::narrow(scalar), &[Storage::Scalar], &factors)
         } else {
-            self.program.push_in_lanes(in_lanes, &[Storage::Vector], &factors)?
+            let in_vgpr = self.program.push_in_lanes(in_lanes, &[Storage::Vector], &factors)?;
+            self.program.push_first_lane(in_vgpr[0])
         };
         let argument = Argument::Virtual(results[0]);
         self.products.insert(term, argument);

@@ -47,8 +47,15 @@ pub enum Argument {
 type Arguments = SmallVec<[Argument; 3]>;
 pub type Virtuals = SmallVec<[VirtualId; 2]>;
 
+#[derive(Clone, Copy)]
+pub enum Action {
+    Compute(Meaning),
+    /// Brings a word that all active lanes agree on to the scalar unit.
+    ReadFirstLane,
+}
+
 pub struct Step {
-    pub meaning: Meaning,
+    pub action: Action,
     pub results: Virtuals,
     pub arguments: Arguments,
 }
@@ -108,10 +115,23 @@ impl Program {
         results: &[Storage],
         arguments: &[Argument],
     ) -> Virtuals {
+        self.push_action(Action::Compute(meaning), results, arguments)
+    }
+
+    pub fn push_first_lane(&mut self, from: VirtualId) -> Virtuals {
+        self.push_action(Action::ReadFirstLane, &[Storage::Scalar], &[Argument::Virtual(from)])
+    }
+
+    fn push_action(
+        &mut self,
+        action: Action,
+        results: &[Storage],
+        arguments: &[Argument],
+    ) -> Virtuals {
         let first = self.virtuals.len();
         self.virtuals.extend(results.iter().map(|&storage| Virtual { storage, home: None }));
         let results: Virtuals = (first..self.virtuals.len()).map(VirtualId).collect();
-        self.steps.push(Step { meaning, results: results.clone(), arguments: arguments.into() });
+        self.steps.push(Step { action, results: results.clone(), arguments: arguments.into() });
         results
     }
 

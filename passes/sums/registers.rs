@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::program::{Argument, Part, Program, Storage, VirtualId};
+use super::program::{Action, Argument, Part, Program, Storage, VirtualId};
 use super::site::{Output, Site};
 use crate::cfg::{InstId, Place, Position};
 use crate::edit::{Change, Editor};
@@ -64,7 +64,7 @@ pub fn assign(
     program: &Program,
     slow_sgprs: &SlowSgprs,
 ) -> Option<Vec<Change>> {
-    let mut pool = pool(editor, site);
+    let mut pool = pool(editor, site, program);
     pool.sort_by_key(|&unit| slow_sgprs.includes(&editor.ssa, unit, site.position));
     let mut allocator = Allocator::new(editor, site, program, pool)?;
     let mut changes = Vec::new();
@@ -76,12 +76,12 @@ pub fn assign(
 }
 
 /// The units that nothing but the web needs at the site.
-fn pool(editor: &Editor, site: &Site) -> Vec<Unit> {
+fn pool(editor: &Editor, site: &Site, program: &Program) -> Vec<Unit> {
     let reserved = editor.reserved(site.place());
     let ssa = &editor.ssa;
     let scalars = editor.spare_sgprs() | ssa.tracked.writable & UnitSet::VCC;
     let mut pool: Vec<Unit> = scalars.iter().collect();
-    if site.stretch.storage == Storage::Vector {
+    if program.virtuals.iter().any(|it| it.storage == Storage::Vector) {
         pool.extend(editor.spare_vgprs());
     }
     pool.retain(|&unit| {
@@ -145,7 +145,11 @@ impl<'s, 'a> Allocator<'s, 'a> {
         }
         step.results.iter().for_each(|&id| self.release(id, index));
         values.extend(sources);
-        Inst::computing(self.editor.ssa.target, step.meaning, &values)
+        let target = self.editor.ssa.target;
+        match step.action {
+            Action::Compute(meaning) => Inst::computing(target, meaning, &values),
+            Action::ReadFirstLane => Inst::read_first_lane(target, &values),
+        }
     }
 
     /// Frees a register if this step is the last to need it.

@@ -83,7 +83,9 @@ impl<'s> Site<'s> {
         let mut makers: BinaryHeap<_> = values.filter_map(maker).collect();
         let mut previous = None;
         while let Some((_, id)) = makers.pop() {
-            if previous.replace(id) == Some(id) || !stretch.computes(ssa, id) {
+            let is_detour = stretch.storage == Storage::Scalar
+                && (ssa.reads_first_lane(ssa.inst(id)) || ssa.computes_lanes(ssa.inst(id)));
+            if previous.replace(id) == Some(id) || !(stretch.computes(ssa, id) || is_detour) {
                 continue;
             }
             ssa.budget.spend(1);

@@ -170,6 +170,11 @@ impl Inst {
         }
     }
 
+    /// A `v_readfirstlane_b32` with these operands.
+    pub fn read_first_lane(target: Target, operands: &[Value]) -> Option<Inst> {
+        Inst::new(target, "v_readfirstlane_b32", operands)
+    }
+
     /// The VGPR, if it is a `v_readfirstlane_b32` of one.
     pub fn first_lane_source(&self) -> Option<Unit> {
         let is_plain = !self.marks.intersects(Marks::FROZEN | Marks::INDEXED);

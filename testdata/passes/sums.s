@@ -64,3 +64,37 @@ s_addc_u32 s3, s3, 31
 s_lshl_b32 s3, s3, 4
 s_add_u32 s2, s3, 0x7fffffff
 s_addc_u32 s3, s2, 0
+;; gfx803 kernel | high words come from the vector unit, one by one
+v_mov_b32 v1, s6
+v_mul_hi_u32 v2, s4, v1
+v_mul_hi_u32 v3, s5, v1
+s_mul_i32 s8, s5, s6
+v_readfirstlane_b32 s9, v2
+s_add_u32 s0, s8, s9
+s_cselect_b32 s8, 1, 0
+v_readfirstlane_b32 s9, v3
+s_add_i32 s1, s9, s7
+s_add_i32 s1, s1, s8
+s_load_dword s2, s[0:1], 0
+s_endpgm
+;; gfx803 kernel | one that is fetched twice
+v_mov_b32 v1, s6
+v_mul_hi_u32 v2, s4, v1
+v_mul_hi_u32 v3, s4, v1
+v_readfirstlane_b32 s8, v2
+v_readfirstlane_b32 s9, v3
+s_add_u32 s0, s8, s7
+s_add_u32 s0, s0, s9
+s_load_dword s2, s[0:1], 0
+s_endpgm
+;; gfx803 kernel | kept: with no lane active, the first lane has no product
+v_mov_b32 v1, s6
+v_cmpx_lt_u32 vcc, 3, v0
+v_mul_hi_u32 v2, s4, v1
+v_mul_hi_u32 v3, s4, v1
+v_readfirstlane_b32 s8, v2
+v_readfirstlane_b32 s9, v3
+s_add_u32 s0, s8, s7
+s_add_u32 s0, s0, s9
+s_load_dword s2, s[0:1], 0
+s_endpgm
