@@ -19,6 +19,8 @@ use crate::isa::{LaneOperation, Meaning, Operation, Sign, Target};
 
 /// Stands for every row at once.
 const ANY_ROW: usize = usize::MAX;
+/// What one spelling may spend on showing that carries stop, in steps of the algebra.
+const PROOF_STEPS: usize = 400_000;
 
 /// The products that share one factor are a row. The order of the rows decides which registers
 /// fall free when, and how soon a carry is known to stop.
@@ -113,6 +115,8 @@ struct Chains<'c> {
     program: Program,
     /// The halves of products that have been made. A square adds most of them twice.
     products: FxHashMap<Term, Argument>,
+    /// Of [`PROOF_STEPS`].
+    steps_left: usize,
 }
 
 /// Chains for the `wanted` columns, with their results in this storage.
@@ -128,7 +132,8 @@ pub fn spell(
     let program = Program::new(target);
     let takes_detours = storage == Storage::Scalar && editor.ssa.tracked.has_vectors();
     let products = FxHashMap::default();
-    let mut chains = Chains { target, terms, homes, takes_detours, program, products };
+    let mut chains =
+        Chains { target, terms, homes, takes_detours, program, products, steps_left: PROOF_STEPS };
 
     let mut rows: Vec<Term> = Vec::new();
     for &(item, _) in sum.columns.iter().flatten() {
@@ -242,7 +247,7 @@ impl Chains<'_> {
             let goes_on = carry_out != Term::ZERO
                 && columns.get(index + 1).is_some_and(|above| {
                     above.ready(direction, row) > 0
-                        || !Columns::is_zero(self.terms, carry_out, is_input)
+                        || !Columns::is_zero(self.terms, carry_out, is_input, &mut self.steps_left)
                 });
             let results = self.add(storage, direction, [x, y], carry_in, goes_on)?;
             columns[index].total =

@@ -37,6 +37,10 @@ use stretch::Stretch;
 
 /// How many ways to compute one sum are offered to the editor, the best first.
 const MAX_PLANS: usize = 6;
+/// A sum that is this much longer than it need be, and has no plan, is worth taking in pieces.
+const LARGE_EXCESS: usize = 8;
+/// So many steps of the algebra's proofs, that new words are the old ones, count as one of the pass.
+const PROOF_STEPS_PER_STEP: usize = 16;
 
 pub fn run(editor: &mut Editor, work: &Work) {
     let seeds = work.ids.iter().copied().filter(|&id| joins_a_web(&editor.ssa, id)).collect();
@@ -75,22 +79,58 @@ fn regroup_around(editor: &mut Editor, seeds: Vec<InstId>, storage: Storage) {
     let slow_sgprs = SlowSgprs::default();
     let mut seeds = seeds.into_iter().peekable();
     while let Some(seed) = seeds.next() {
-        let Some(mut stretch) = Stretch::around(editor, seed, &mut seeds, storage) else {
-            continue;
-        };
-        // From the last to the first, so that a whole sum is met before its lower words.
-        for top in recover::tops(editor, &stretch) {
-            if !editor.ssa.graph.def(top).is_removed && !editor.ssa.budget.is_spent() {
-                let sums = recover::sums_under(editor, &stretch, stretch.word(top));
-                let plans = sums.iter().flat_map(|sum| plans(editor, &stretch, sum, &slow_sgprs));
-                let mut plans: Vec<Plan> = plans.collect();
-                plans.sort_by_key(|plan| Reverse(plan.saving));
-                if plans.into_iter().take(MAX_PLANS).any(|plan| editor.apply(plan.changes)) {
-                    stretch.take_in_new_values(editor);
-                }
+        let mut stretches = Vec::from_iter(Stretch::around(editor, seed, &mut seeds, storage));
+        while let Some(mut stretch) = stretches.pop() {
+            // A sum whose words are never all in registers at one place is taken in pieces.
+            // In vector registers, such sums are for `wide-sums`.
+            let left = regroup(editor, &mut stretch, &slow_sgprs);
+            if left == Left::LongSum && storage == Storage::Scalar {
+                let halves = stretch.halves(&editor.ssa).into_iter().flatten();
+                stretches.extend(halves.filter_map(|ids| stretch.part(editor, ids)));
             }
         }
     }
+}
+
+/// What regrouping has left in a stretch.
+#[derive(PartialEq)]
+enum Left {
+    Little,
+    /// A sum that takes far more instructions than it needs, or a large web that is no one sum.
+    LongSum,
+}
+
+fn regroup(editor: &mut Editor, stretch: &mut Stretch, slow_sgprs: &SlowSgprs) -> Left {
+    let mut left = Left::Little;
+    // From the last to the first, so that a whole sum is met before its lower words.
+    for top in recover::tops(editor, stretch) {
+        if editor.ssa.graph.def(top).is_removed || editor.ssa.budget.is_spent() {
+            continue;
+        }
+        let Some(sums) = recover::sums_under(editor, stretch, stretch.word(top)) else {
+            left = Left::LongSum;
+            continue;
+        };
+        let steps_before = editor.terms.steps_on_sums();
+        let plans = sums.iter().flat_map(|sum| plans(editor, stretch, sum, slow_sgprs));
+        let mut plans: Vec<Plan> = plans.collect();
+        plans.sort_by_key(|plan| Reverse(plan.saving));
+        if plans.into_iter().take(MAX_PLANS).any(|plan| editor.apply(plan.changes)) {
+            stretch.take_in_new_values(editor);
+        } else if sums.iter().any(|sum| excess(editor, stretch, sum) >= LARGE_EXCESS) {
+            left = Left::LongSum;
+        }
+        let steps = editor.terms.steps_on_sums() - steps_before;
+        editor.ssa.budget.spend(steps / PROOF_STEPS_PER_STEP);
+    }
+    left
+}
+
+/// How many more instructions a sum takes than the shortest chains would.
+fn excess(editor: &Editor, stretch: &Stretch, sum: &Sum) -> usize {
+    let leaves = site::leaves(&editor.terms, sum);
+    let length = Site::whole(&editor.ssa, stretch, sum, &leaves).dead.len();
+    length.saturating_sub(fewest_instructions(sum))
 }
 
 /// New code for a sum, in the place of the old.

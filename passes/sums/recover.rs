@@ -14,8 +14,10 @@ use crate::edit::Editor;
 use crate::ir::{Ssa, Use, ValueId};
 use crate::isa::{LaneOperation, Operation};
 
-/// The most adds, carries and products in one web. A larger one is left alone.
+/// The most adds, carries and products in one web. A larger one is taken in pieces.
 const MAX_WEB: usize = 1536;
+/// About the size of a product of 192 bits.
+const LARGE_WEB: usize = 96;
 /// What may be spent on showing that dropped carries cannot occur, in steps of the algebra.
 const STEPS_PER_TERM: usize = 4_000;
 /// So many of those take about as long as one step of a pass.
@@ -204,9 +206,11 @@ pub fn tops(Editor { ssa, terms, .. }: &Editor, stretch: &Stretch) -> Vec<ValueI
 }
 
 /// The sum under `top`: taken apart as far as it goes, and only as far as nothing is shared.
-pub fn sums_under(editor: &mut Editor, stretch: &Stretch, top: Term) -> SmallVec<[Sum; 2]> {
+/// `None` for a large web that is no one sum, though parts of it may be.
+pub fn sums_under(editor: &mut Editor, stretch: &Stretch, top: Term) -> Option<SmallVec<[Sum; 2]>> {
     let unfold = |most_adds| unfold(editor, stretch, top, most_adds);
     let mut ways: SmallVec<[Vec<Term>; 2]> = [u32::MAX, 1].into_iter().filter_map(unfold).collect();
+    let is_large = ways.iter().all(|unfolded| unfolded.len() >= LARGE_WEB);
     ways.dedup();
     let Editor { ssa, terms, .. } = editor;
     let mut sums = SmallVec::new();
@@ -226,7 +230,7 @@ pub fn sums_under(editor: &mut Editor, stretch: &Stretch, top: Term) -> SmallVec
             sums.push(with_lowest_word(ssa, terms, stretch, sum));
         }
     }
-    sums
+    if sums.is_empty() && is_large { None } else { Some(sums) }
 }
 
 /// The terms to look into, oldest first. A word that more than `most_adds` read is not one.

@@ -17,6 +17,9 @@ const REACH: usize = 2048;
 /// A longer block is taken in parts, to bound the memory of the index.
 const MAX_LENGTH: usize = 8 * REACH;
 
+/// A shorter part of a sum has little to regroup.
+const MIN_PIECE: usize = 32;
+
 pub struct Stretch {
     pub span: Span,
     /// Its instructions, as they were when it was made.
@@ -42,7 +45,7 @@ impl Stretch {
         following: &mut Peekable<impl Iterator<Item = InstId>>,
         storage: Storage,
     ) -> Option<Stretch> {
-        let Editor { ssa, terms, .. } = editor;
+        let ssa = &editor.ssa;
         if ssa.code.is_removed(seed) {
             return None;
         }
@@ -59,6 +62,43 @@ impl Stretch {
                 break;
             }
         }
+        let exec = match storage {
+            Storage::Vector => Some(ssa.active_lanes(&mut editor.terms, seed)?),
+            _ => None,
+        };
+        Stretch::of(editor, ids, storage, exec)
+    }
+
+    /// The instructions that are in it now, in two parts: cut at the wait nearest the middle, where
+    /// more words may arrive, or else at the middle. `None` if it is too short for that to help.
+    pub fn halves(&self, ssa: &Ssa) -> Option<[Vec<InstId>; 2]> {
+        let any = self.ids.iter().copied().find(|&id| !ssa.code.is_removed(id))?;
+        let is_inside = |&id: &InstId| self.contains(ssa, id);
+        let first = ssa.code.before(any).take_while(is_inside).last().unwrap_or(any);
+        let mut ids = vec![first];
+        ids.extend(ssa.code.after(first).take_while(is_inside));
+        if ids.len() < 2 * MIN_PIECE {
+            return None;
+        }
+        let middle = ids.len() / 2;
+        let waits = (MIN_PIECE..ids.len()).filter(|&at| ssa.inst(ids[at]).class() == Class::Wait);
+        let second = ids.split_off(waits.min_by_key(|at| at.abs_diff(middle)).unwrap_or(middle));
+        Some([ids, second])
+    }
+
+    /// One of its [`Stretch::halves`].
+    pub fn part(&self, editor: &mut Editor, mut ids: Vec<InstId>) -> Option<Stretch> {
+        ids.retain(|&id| !editor.ssa.code.is_removed(id));
+        Stretch::of(editor, ids, self.storage, self.exec)
+    }
+
+    fn of(
+        editor: &mut Editor,
+        ids: Vec<InstId>,
+        storage: Storage,
+        exec: Option<LaneSet>,
+    ) -> Option<Stretch> {
+        let ssa = &editor.ssa;
         // What such an instruction gives may depend on timing, so the vector code around it stays.
         let is_delicate = |&id: &InstId| ssa.inst(id).may_spoil_its_sources(ssa.target);
         if !ssa.budget.spend(ids.len() / 4)
@@ -66,15 +106,10 @@ impl Stretch {
         {
             return None;
         }
-
-        let exec = match storage {
-            Storage::Vector => Some(ssa.active_lanes(terms, seed)?),
-            _ => None,
-        };
         // New code may go before the first instruction, and belongs to the stretch too.
-        let first = match ssa.code.previous(ids[0]) {
+        let first = match ssa.code.previous(*ids.first()?) {
             Some(above) => ssa.code.position(above).next().next(),
-            None => ssa.code.start(ssa.code.block(seed)).next(),
+            None => ssa.code.start(ssa.code.block(ids[0])).next(),
         };
         let mut stretch = Stretch {
             span: Span { first, last: ssa.code.position(*ids.last()?).next() },

@@ -206,9 +206,21 @@ impl<'a> Columns<'a> {
     }
 
     /// Whether the range of its whole column rules out this carry, in a sum of the given inputs.
-    pub fn is_zero(terms: &Terms, carry: Term, is_input: impl Fn(Term) -> bool) -> bool {
-        let mut columns = Columns::new(terms, &newest(terms, &[carry], usize::MAX, is_input));
-        columns.value(carry).is_zero() && !columns.is_void
+    /// The work is taken from `steps`.
+    pub fn is_zero(
+        terms: &Terms,
+        carry: Term,
+        is_input: impl Fn(Term) -> bool,
+        steps: &mut usize,
+    ) -> bool {
+        if *steps == 0 || terms.entries[carry.index()].samples.contains(&1) {
+            return false;
+        }
+        let unfolded = newest(terms, &[carry], usize::MAX, is_input);
+        let mut columns = Columns::within(terms, &unfolded, *steps);
+        let is_zero = columns.value(carry).is_zero() && !columns.is_void;
+        *steps = columns.steps_left;
+        is_zero
     }
 
     /// Whether the range of what they overflow shows that two carries are never both 1.

@@ -103,6 +103,11 @@ impl Terms {
         self.sums.regrouped += 1;
     }
 
+    /// How much of the allowance has been spent.
+    pub fn steps_on_sums(&self) -> usize {
+        self.sums.steps
+    }
+
     /// How often a new sum has turned out to be an earlier one.
     pub fn regrouped(&self) -> usize {
         self.sums.regrouped

@@ -60,6 +60,17 @@ fn kernel_multiplies_do_too() {
 }
 
 #[test]
+fn a_sum_whose_words_are_loaded_over_one_another_is_taken_in_pieces() {
+    let add =
+        |word| format!("s_add_u32 s0, s0, s{word}\ns_cselect_b32 s4, 1, 0\ns_add_i32 s1, s1, s4\n");
+    let adds: String = (16..32).map(add).collect();
+    let text = format!("{adds}s_load_dwordx16 s[16:31], s[2:3], 0\ns_waitcnt lgkmcnt(0)\n{adds}");
+    let mut options = with_live_out("s0-s1");
+    (options.mcpu, options.passes) = (Some("gfx1030".into()), Some(vec!["sums".into()]));
+    assert_eq!(optimize(&text, &options).functions[0].after.scalar_alu, 2 * 16 * 2);
+}
+
+#[test]
 fn chains_fold_in_vector_registers() {
     let result = optimize(&read("shadermul.gisel14.gfx700"), &with_live_out("s0-s7"));
     let count = after(&result, "s_mul_i256").instructions;

@@ -17,6 +17,8 @@ use crate::edit::Editor;
 use crate::isa::{LaneOperation, Meaning, Operation, Target};
 use crate::passes::sums::stretch::Stretch;
 
+/// What may be spent on showing that one carry cannot occur, in steps of the algebra.
+const PROOF_STEPS: usize = 400_000;
 const MUL_ADD: Meaning = wide(LaneOperation::MulAdd);
 /// From so many low words of products on, multiply-adds beat multiplies and three-way adds.
 const MANY_LOW_WORDS: usize = 3;
@@ -254,7 +256,8 @@ impl Heap<'_> {
 
     fn cannot_occur(&self, carry: Term) -> bool {
         let is_input = |word| self.settled.contains(&word);
-        carry == Term::ZERO || Columns::is_zero(self.writer.terms, carry, is_input)
+        carry == Term::ZERO
+            || Columns::is_zero(self.writer.terms, carry, is_input, &mut { PROOF_STEPS })
     }
 
     /// Runs chains until no column has two words.
