@@ -9,7 +9,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::constant::INLINE_INTEGERS;
 use super::{
-    Class, Format, Inst, Marks, Mods, Opcode, Operand, Reg, Table, Target, Texts, Type, Unit, Value,
+    Class, Format, Generation, Inst, Marks, Mods, Opcode, Operand, Reg, Table, Target, Texts, Type,
+    Unit, Value,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -168,6 +169,13 @@ impl Inst {
             LaneUse::Transfers => !["gds", "lds", "tfe"].iter().any(|it| self.has_modifier(it)),
             _ => self.computes_by_lane(),
         }
+    }
+
+    /// Whether it is a long `v_cmpx` that writes only `exec`, whatever its first byte names.
+    pub fn ignores_its_destination(&self, target: Target) -> bool {
+        target.generation >= Generation::Gfx101
+            && self.op.format == Format::Vop3
+            && self.op.name.starts_with("v_cmpx_")
     }
 
     /// A `v_readfirstlane_b32` with these operands.

@@ -146,7 +146,9 @@ impl ObjectComparison<'_> {
         for (text, result) in texts.iter().zip(assemble(program, &texts, llvm.assembler)?) {
             let routine = &program.routines[text.routine];
             let message = match result {
-                Ok(bytes) if bytes == routine.code_bytes() => continue,
+                Ok(bytes) if bytes == routine.code_bytes() || bytes == routine.modern_bytes() => {
+                    continue;
+                }
                 Ok(bytes) => {
                     let same = bytes.iter().zip(routine.bytes).take_while(|(a, b)| a == b).count();
                     let address = routine.addresses.start + same as u64 / 4 * 4;

@@ -11,7 +11,7 @@ use super::links::{self, CodeLink};
 use crate::Options;
 use crate::asm::lexer::Lexer;
 use crate::asm::parse_inst;
-use crate::isa::{Class, Inst, Target, UnitSet, mnemonic};
+use crate::isa::{Class, Inst, Target, Unit, UnitSet, mnemonic};
 use crate::listing::lanes_by_exec;
 use crate::object::ObjectFault;
 use crate::object::elf::{CodeObject, Symbol};
@@ -172,6 +172,19 @@ impl Routine<'_> {
     pub fn code_bytes(&self) -> &[u8] {
         let end = self.code.last().map_or(self.addresses.start, |last| last.addresses.end);
         &self.bytes[..(end - self.addresses.start) as usize]
+    }
+
+    /// The same as a recent assembler would write them. Older ones leave 0 in the destination field
+    /// of a long `v_cmpx`, which the hardware ignores (`postEncodeVOPCX` in LLVM).
+    pub fn modern_bytes(&self) -> Vec<u8> {
+        let mut bytes = self.code_bytes().to_vec();
+        for decoded in self.code.iter().filter(|it| it.inst.ignores_its_destination(self.target)) {
+            let field = &mut bytes[(decoded.addresses.start - self.addresses.start) as usize];
+            if *field == 0 {
+                *field = Unit::EXEC_LO.0 as u8;
+            }
+        }
+        bytes
     }
 
     /// Whether control may pass beyond its last instruction.

@@ -119,7 +119,7 @@ fn a_damaged_code_object_fails_the_file_and_an_unknown_one_is_left() {
 fn a_shipped_library_is_patched_and_still_loads() {
     let desk = Desk::new();
     let plain = "/usr/lib/*/librocrand.so.1";
-    desk.ok(&format!("gcnpeep opt {plain} --out-dir patched --mcpu gfx906 --report r.json"));
+    desk.ok(&format!("gcnpeep opt {plain} --out-dir patched --report r.json"));
     let report = desk.json("r.json");
     let rows = report["functions"].as_array().unwrap();
     assert!(optimized(rows) > rows.len() / 2);
@@ -127,7 +127,7 @@ fn a_shipped_library_is_patched_and_still_loads() {
     let patched = "patched/librocrand.so.1";
     desk.ok(&format!("test $(cat {plain} | wc -c) = $(wc -c < {patched})"));
     desk.ok(&format!("gcnpeep verify {plain} {patched}"));
-    desk.ok(&format!("gcnpeep opt {patched} -o again --mcpu gfx906 && cmp {patched} again"));
+    desk.ok(&format!("gcnpeep opt {patched} -o again && cmp {patched} again"));
     let load =
         "import ctypes; ctypes.CDLL('librocrand.so.1'); print(open('/proc/self/maps').read())";
     let maps = desk.ok(&format!("LD_LIBRARY_PATH=$PWD/patched python3 -c \"{load}\"")).out;

@@ -252,3 +252,15 @@ fn a_part_of_a_shader_may_run_on_and_branch_to_its_end() {
     link(&desk, "gfx900", &code);
     assert_eq!(statuses(&patch_alone(&desk, "k.hsaco")), ["optimized"]);
 }
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn only_the_unused_field_that_older_assemblers_leave_empty_may_be_lost() {
+    for (field, status) in [(0x7e, "optimized"), (0, "optimized"), (5, "skipped")] {
+        let desk = Desk::new();
+        // `v_cmpx_gt_u64_e64 s[2:3], v[0:1]`
+        let compare = format!(".long {:#x}, 0x20002", 0xd4f4_0000_u32 | field);
+        link(&desk, "gfx1030", &format!("kernel k|{compare}|{DEAD}|{STORE}|s_endpgm|end k"));
+        assert_eq!(statuses(&patch_alone(&desk, "k.hsaco")), [status], "{field}");
+    }
+}
