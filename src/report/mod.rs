@@ -6,7 +6,7 @@ pub mod diff;
 mod files;
 mod function;
 mod live;
-mod names;
+pub mod names;
 pub mod page;
 pub mod pressure;
 mod table;

@@ -77,7 +77,8 @@ impl Machine<'_> {
             self.state.set_both(Slot::of(unit), [result; 2]);
         }
         if !old.leaves() || old.class() == Class::CondBranch {
-            self.clobber_unnamed(old, sees_all_vectors);
+            // What a branch out of the function sees, it cannot change on the way that stays.
+            self.clobber_unnamed(old, sees_all_vectors && (is_barrier || !old.leaves()));
         }
     }
 

@@ -6,10 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::cli::output::warning;
 use crate::report::counted;
+use crate::report::names::{demangle, shorten};
 use crate::{Counts, Optimized, Outcome, Rewrite, Status, Waves};
 
 /// The report has the waves of the others.
 const MAX_KERNELS_NAMED: usize = 10;
+/// How much of a row is left for such a name.
+const NAME_WIDTH: usize = 60;
 
 /// How much to say. Each level includes those before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -128,6 +131,7 @@ fn waves<'a>(functions: impl Iterator<Item = &'a Outcome>) -> String {
     let gains: Vec<_> = kernels.filter(|(_, waves)| waves.after != waves.before).collect();
     let mut text = String::new();
     for (name, Waves { before, after }) in gains.iter().take(MAX_KERNELS_NAMED) {
+        let name = shorten(&demangle(name), NAME_WIDTH);
         let _ = write!(text, "\n  {:12} {before:>8} -> {after:<8} in {name}", "waves");
     }
     if let Some(more @ 1..) = gains.len().checked_sub(MAX_KERNELS_NAMED) {

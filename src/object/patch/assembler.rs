@@ -29,7 +29,7 @@ const MAX_ALIGNMENT: u64 = 256;
 #[derive(Clone, Copy)]
 pub struct RoutineText<'t> {
     pub routine: usize,
-    text: &'t str,
+    pub text: &'t str,
 }
 
 impl<'t> RoutineText<'t> {

@@ -27,10 +27,12 @@ pub enum Ground {
     InexactDisassembly,
 }
 
-/// Why `after` may not replace `before`: at most one objection for each routine.
+/// Why `after` may not replace `before`: at most one objection for each routine. `texts` are those
+/// that routines of `after` were assembled from, in order, as far as they are known.
 pub fn compare(
     before: &LinkedProgram,
     after: &LinkedProgram,
+    texts: &[RoutineText],
     options: &Options,
     llvm: Llvm,
 ) -> Result<Vec<Objection>, ObjectFault> {
@@ -46,7 +48,10 @@ pub fn compare(
 
     let old_labels: Vec<_> = before.routines.iter().map(RoutineLabels::of).collect();
     let carry_over = |(index, labels): (usize, &RoutineLabels)| {
-        labels.carried_over(&before.routines[index], &after.routines[index])
+        let (old, new) = (&before.routines[index], &after.routines[index]);
+        let known = texts.binary_search_by_key(&index, |text| text.routine).ok();
+        let written = known.and_then(|at| RoutineLabels::as_written(texts[at].text, new));
+        written.unwrap_or_else(|| labels.carried_over(old, new))
     };
     let new_labels: Vec<_> = old_labels.iter().enumerate().map(carry_over).collect();
     let old = LiftedSource::of(before, Purpose::Proving { original: before, labels: &old_labels });

@@ -1,7 +1,7 @@
 //! Gives labels to the places where branches land.
 //!
 //! The proof pairs two functions by their labels, which a binary does not keep. So the labels of
-//! the second are guessed. A branch always gets a label that stands where it really lands, and so a
+//! the second are read from the text that it was assembled from or, without that, guessed. A branch always gets a label that stands where it really lands, and so a
 //! wrong guess can only cost the proof.
 
 use std::ops::{Range, RangeInclusive};
@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::program::{Decoded, Routine};
+use super::source::label_in;
 use crate::isa::Class;
 
 /// How many labels on either side of the nearest are considered for a landing.
@@ -47,6 +48,33 @@ impl RoutineLabels {
         let label = |landing| places.partition_point(|&place| place < landing);
         let of_branch = branches.iter().map(|it| (it.at, label(it.landing))).collect();
         RoutineLabels { places, of_branch, is_doubtful: false }
+    }
+
+    /// The labels of the lifted and optimized `text` that a routine was assembled from.
+    pub fn as_written(text: &str, routine: &Routine) -> Option<RoutineLabels> {
+        // The assembler adds nothing but `s_nop`, so all other instructions go by their count.
+        let is_counted = |statement: &str| !statement.starts_with("s_nop");
+        let mut counted =
+            (0..routine.code.len()).filter(|&at| is_counted(&routine.code[at].text)).peekable();
+        let (mut windows, mut of_branch, mut first) = (Vec::new(), FxHashMap::default(), 0);
+        for line in text.lines().map(str::trim) {
+            if line.ends_with(':') {
+                let last = counted.peek().copied().unwrap_or(routine.code.len());
+                windows.extend(label_in(line).map(|_| first..=last));
+            } else if line.starts_with(char::is_lowercase) && is_counted(line) {
+                let at = counted.next()?;
+                of_branch.extend(label_in(line).map(|label| (at, label)));
+                first = at + 1;
+            }
+        }
+        let mut places = vec![None; windows.len()];
+        for LocalBranch { at, landing } in branches(routine) {
+            if *places.get_mut(*of_branch.get(&at)?)?.get_or_insert(landing) != landing {
+                return None;
+            }
+        }
+        let places = with_unused_labels(&places, &windows, routine.code.len())?;
+        Some(RoutineLabels { places, of_branch, is_doubtful: false })
     }
 
     /// These labels of `before`, at their places in `after`.

@@ -85,7 +85,9 @@ pub fn patch(image: &[u8], options: &Options, llvm: Llvm) -> Result<Patched, Obj
     while !replacements.is_empty() {
         let image = with_replacements(&program, &outline, &replacements);
         let result = LinkedProgram::read(&image, options, llvm.objdump)?;
-        let objections = compare(&program, &result, options, llvm)?;
+        let text_of = |it: &Replacement| RoutineText::of(&text, &outline, it.routine);
+        let texts: Vec<_> = replacements.iter().map(text_of).collect();
+        let objections = compare(&program, &result, &texts, options, llvm)?;
         if objections.is_empty() {
             patched.warnings = stale_information(&program, &replacements);
             patched.image = Some(image);
@@ -117,7 +119,14 @@ pub fn verify(
     let error = |fault: ObjectFault| Error::new(fault.message());
     let read = |image| LinkedProgram::read(image, options, llvm.objdump).map_err(error);
     let (old, new) = (read(before)?, read(after).map_err(Error::in_second_input)?);
-    let objections = compare(&old, &new, options, llvm).map_err(error)?;
+    let objections = compare(&old, &new, &[], options, llvm).map_err(error)?;
+    // Where many branches have gone, the guess of the labels may be to blame. If `after` is what
+    // patching makes, that knows the labels, and proves just these bytes.
+    let is_patched =
+        || patch(before, options, llvm).is_ok_and(|it| it.image.as_deref() == Some(after));
+    if !objections.is_empty() && objections.iter().all(|it| !it.refusal.differs) && is_patched() {
+        return Ok(Vec::new());
+    }
     Ok(objections.into_iter().map(|objection| objection.refusal).collect())
 }
 

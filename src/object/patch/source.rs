@@ -49,6 +49,12 @@ pub fn routine_of(symbol: &str) -> Option<usize> {
     symbol.strip_prefix(ROUTINE)?.parse().ok()
 }
 
+/// The number of the first label in a line of the listing, if a branch may land there.
+pub fn label_in(line: &str) -> Option<usize> {
+    let (_, rest) = line.split_once(".L")?.1.split_once('_')?;
+    rest.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok()
+}
+
 /// The address that a symbol of the listing stands for.
 pub fn address_of(program: &LinkedProgram, symbol: &str) -> Option<u64> {
     if let Some(index) = symbol.strip_prefix(SECTION) {

@@ -18,7 +18,10 @@ fn listings() -> Vec<PathBuf> {
     // LLVM cannot disassemble these.
     let is_too_old =
         |path: &Path| ["gfx60", "gfx70"].iter().any(|it| path.to_str().unwrap().contains(it));
-    all.filter(|path| !is_too_old(path)).step_by(stride).collect()
+    let mut listings: Vec<_> = all.filter(|path| !is_too_old(path)).step_by(stride).collect();
+    // So many of its branches go that its labels cannot be guessed.
+    listings.push(folder.join("rocprim/primitives.gfx942.s"));
+    listings
 }
 
 /// Links a listing to `k.co`, with a word of data for each symbol that it leaves undefined.
