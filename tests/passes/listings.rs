@@ -87,6 +87,12 @@ fn chains_fold_in_vector_registers() {
 }
 
 #[test]
+fn a_montgomery_multiply_loses_a_third() {
+    let outcome = optimize(&read("montgomery.gfx942"), &Options::default()).functions.remove(0);
+    assert_eq!((outcome.before.instructions, outcome.after.instructions), (342, 228));
+}
+
+#[test]
 fn descriptors_take_few_moves() {
     let [dag, gisel] = ["dag", "gisel"].map(|producer| {
         optimize(&read(&format!("descriptors.{producer}.gfx700")), &Options::default())

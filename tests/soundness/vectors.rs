@@ -191,6 +191,7 @@ fn a_spill_lane_counts_at_a_join_for_as_long_as_anything_may_read_it() {
 
 #[test]
 fn a_branch_out_that_is_not_taken_changes_no_register() {
-    let code = format!("v_mov_b32 v3, 0|_|v_mov_b32 v3, 0 =>|{}", stored("v3", "v3"));
-    hinges(WAVE32, true, &code, "s_swappc_b64 s[30:31], s[4:5]", "s_cbranch_scc1 elsewhere");
+    let other = ".type g,@function|g:|s_endpgm";
+    let code = format!("v_mov_b32 v3, 0|_|v_mov_b32 v3, 0 =>|{}|{other}", stored("v3", "v3"));
+    hinges(WAVE32, true, &code, "s_swappc_b64 s[30:31], s[4:5]", "s_cbranch_scc1 g");
 }
