@@ -1,5 +1,6 @@
 //! A program written against the first release, commit 2a4c436. It names every public item of that
-//! library with its exact type and its traits, so it stops compiling if one changes. Only add to it.
+//! library with its exact type and its traits, so it stops compiling if one changes. Only add to
+//! it.
 
 use std::fmt::{Debug, Display};
 use std::panic::{RefUnwindSafe, UnwindSafe};

@@ -233,7 +233,8 @@ impl Recolouring {
         Some(changed)
     }
 
-    /// Parts the values that have come to share a register at some hazard. `None` if there are none.
+    /// Parts the values that have come to share a register at some hazard. `None` if there are
+    /// none.
     pub fn avoid(&mut self, ssa: &Ssa, hazards: &[Hazard]) -> Option<()> {
         let mut clashes = Vec::new();
         for hazard in hazards {

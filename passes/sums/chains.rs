@@ -4,8 +4,8 @@
 //! and never saved. Multiplies leave the carry alone and sit inside the chains. A truncated product
 //! of n words takes n^2 multiplies and n^2 - n adds.
 //!
-//! Before gfx9 only the vector unit has the high word of a product. A scalar chain then fetches each
-//! from there just before it adds it, which leaves the carry alone too.
+//! Before gfx9 only the vector unit has the high word of a product. A scalar chain then fetches
+//! each from there just before it adds it, which leaves the carry alone too.
 
 use std::cmp::Reverse;
 

@@ -39,7 +39,8 @@ use stretch::Stretch;
 const MAX_PLANS: usize = 6;
 /// A sum that is this much longer than it need be, and has no plan, is worth taking in pieces.
 const LARGE_EXCESS: usize = 8;
-/// So many steps of the algebra's proofs, that new words are the old ones, count as one of the pass.
+/// So many steps of the algebra's proofs, that new words are the old ones, count as one of the
+/// pass.
 const PROOF_STEPS_PER_STEP: usize = 16;
 
 pub fn run(editor: &mut Editor, work: &Work) {

@@ -117,7 +117,8 @@ impl Unfolding {
     /// The terms to look into for the sum under `top`, oldest first.
     pub fn under(&self, editor: &mut Editor, stretch: &Stretch, top: Term) -> Option<Vec<Term>> {
         let Editor { ssa, terms, .. } = editor;
-        // Each with whether it lies in a top column and nowhere else. Users come before their parts.
+        // Each with whether it lies in a top column and nowhere else. Users come before their
+        // parts.
         let mut waiting = BTreeMap::from([(top, true)]);
         let (mut found, mut carried) = (FxHashSet::default(), FxHashSet::from_iter([top]));
         let mut low_words = Vec::new();

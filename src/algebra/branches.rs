@@ -169,7 +169,8 @@ impl Terms {
         }
     }
 
-    /// A scalar condition, with its tests of masks decided as far as the lanes that are shown allow.
+    /// A scalar condition, with its tests of masks decided as far as the lanes that are shown
+    /// allow.
     pub fn given_lanes(&mut self, condition: Term, shown: Shown, target: Target) -> Term {
         self.given_lanes_within(condition, shown, target, MAX_DEPTH)
     }

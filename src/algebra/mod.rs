@@ -109,8 +109,8 @@ pub struct Terms {
     mask_words: FxHashMap<(LaneSet, Half), Term>,
     /// Conditions that chose between masks, and so are the same in every lane.
     uniform_conditions: FxHashSet<Term>,
-    /// The lanes with which a kernel starts. Unlike what a branch shows, that there are some is never
-    /// forgotten.
+    /// The lanes with which a kernel starts. Unlike what a branch shows, that there are some is
+    /// never forgotten.
     launched: Option<LaneSet>,
     decision_tree: decisions::DecisionTree,
     joined_words: FxHashMap<Term, paths::JoinedWord>,
@@ -151,7 +151,8 @@ impl Terms {
         self.entries.len() + self.sets.size()
     }
 
-    /// Whether a budget of work cut some reasoning short, so that equal values may have been missed.
+    /// Whether a budget of work cut some reasoning short, so that equal values may have been
+    /// missed.
     pub fn gave_up(&self) -> bool {
         self.gave_up
     }

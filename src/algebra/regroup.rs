@@ -1,8 +1,9 @@
 //! Finds out that a new sum is an earlier one with its carries grouped otherwise.
 //!
-//! Only sums with the same samples can be equal, so those are the candidates, and `columns` decides.
-//! Sums that differ by a rare carry look alike too, and failing to prove those equal is what takes
-//! time. So all proofs draw on one allowance of work, which grows with the number of terms.
+//! Only sums with the same samples can be equal, so those are the candidates, and `columns`
+//! decides. Sums that differ by a rare carry look alike too, and failing to prove those equal is
+//! what takes time. So all proofs draw on one allowance of work, which grows with the number of
+//! terms.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;

@@ -155,8 +155,8 @@ struct ReplaySource {
     age: u8,
 }
 
-/// LLVM keeps `null` as it does any other source, so a result that is dropped must wait for a buffer
-/// access with no offset. Its number is that of `scc`, which no memory instruction reads.
+/// LLVM keeps `null` as it does any other source, so a result that is dropped must wait for a
+/// buffer access with no offset. Its number is that of `scc`, which no memory instruction reads.
 const NULL: UnitSet = UnitSet::SCC;
 
 /// The `units` of an instruction, with [`NULL`] if it has that in this `role`.

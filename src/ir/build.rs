@@ -234,8 +234,8 @@ impl SsaBuilder<'_, '_> {
                 merging.unite(&missing);
             }
         }
-        // A phi gives its inputs back the last first. They then stand in the order in which the proof
-        // meets them, so that both join masks alike in the lanes that no path can have.
+        // A phi gives its inputs back the last first. They then stand in the order in which the
+        // proof meets them, so that both join masks alike in the lanes that no path can have.
         let mut ways: SmallVec<[BlockId; 4]> = forward().collect();
         ways.sort_unstable_by_key(|&from| Reverse(flow.rank(from)));
         let mut phis = Vec::new();

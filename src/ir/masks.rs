@@ -2,7 +2,8 @@
 //!
 //! Where an `if` ends, the algebra can join its masks by itself. At the head of a loop it needs an
 //! invariant, such as "this mask holds just the lanes that have left". Those are found here: the
-//! strongest are assumed, the masks alone are numbered, and whatever a back edge breaks is weakened.
+//! strongest are assumed, the masks alone are numbered, and whatever a back edge breaks is
+//! weakened.
 
 use std::rc::Rc;
 

@@ -136,7 +136,8 @@ pub struct Issue<'a> {
 }
 
 impl Inst {
-    /// The instruction itself, or the halves of a dual issue. Both halves read before either writes.
+    /// The instruction itself, or the halves of a dual issue. Both halves read before either
+    /// writes.
     pub fn issues(&self) -> SmallVec<[Issue<'_>; 2]> {
         match self.halves() {
             Some(halves) => {

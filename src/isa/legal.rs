@@ -137,7 +137,8 @@ impl Inst {
         used + distinct.len() <= if has_one_slot { 1 } else { 2 }
     }
 
-    /// Whether its result lies on a source that it may not have read by then. Some compilers do that.
+    /// Whether its result lies on a source that it may not have read by then. Some compilers do
+    /// that.
     pub fn may_spoil_its_sources(&self, target: Target) -> bool {
         self.overwritten_sources(target).next().is_some()
     }

@@ -1,5 +1,5 @@
-//! Register pressure, differences between listings, and faults in one. Each is computed once, as data, which text,
-//! JSON and the page only render.
+//! Register pressure, differences between listings, and faults in one. Each is computed once, as
+//! data, which text, JSON and the page only render.
 
 pub mod check;
 pub mod diff;

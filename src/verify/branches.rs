@@ -114,7 +114,8 @@ impl Machine<'_> {
             let is_taken = if condition.taken_if_zero { is_zero } else { test.is_nonzero };
             self.observations.branches.push((block, is_taken));
         }
-        // Where no lanes were taken for some, all that is shown from there on would contradict itself.
+        // Where no lanes were taken for some, all that is shown from there on would contradict
+        // itself.
         let is_pruned = listed == Ways::Possible || test.is_of_no_lanes();
         let known = if is_pruned { self.terms.bits(test.is_nonzero) } else { None };
         let mut ways = SmallVec::new();

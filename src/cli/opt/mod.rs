@@ -25,7 +25,8 @@ use summary::{Detail, ListingRecord};
 
 #[derive(clap::Args)]
 pub struct OptArgs {
-    /// Listings, binaries with GPU code, or folders of .s, .asm and .amdgcn files; - is standard input
+    /// Listings, binaries with GPU code, or folders of .s, .asm and .amdgcn files; - is standard
+    /// input
     #[arg(value_name = "PATH", default_value = "-")]
     paths: Vec<PathBuf>,
     /// Write the result here [default: standard output]

@@ -47,7 +47,8 @@ impl<'t> DebuggerLine<'t> {
             None => rest.split_once(">:\t").or_else(|| rest.split_once(">: "))?,
         };
         let function = place.trim_start_matches([' ', '<']).split('+').next();
-        // With `/r` the instruction's bytes come first, and a branch may have its goal in a comment.
+        // With `/r` the instruction's bytes come first, and a branch may have its goal in a
+        // comment.
         let is_encoding = |word: &&str| word.bytes().all(|byte| byte.is_ascii_hexdigit());
         let first = rest.split_ascii_whitespace().find(|word| !is_encoding(word))?;
         let code = rest[rest.find(first)?..].split('#').next()?.trim_end();

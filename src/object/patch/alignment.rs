@@ -53,8 +53,8 @@ pub fn of_loops(routine: &Routine) -> Vec<LoopAlignment> {
 
 /// The alignments that `original` jumps over, as they are in `routine`, which is a version of it.
 ///
-/// The proof lets no unreachable instruction come or go, so it must see these as alignments. Padding
-/// that runs is shown to it as it is, since it counts as wait states.
+/// The proof lets no unreachable instruction come or go, so it must see these as alignments.
+/// Padding that runs is shown to it as it is, since it counts as wait states.
 pub fn never_run(
     original: &Routine,
     routine: &Routine,

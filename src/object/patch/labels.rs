@@ -1,8 +1,9 @@
 //! Gives labels to the places where branches land.
 //!
 //! The proof pairs two functions by their labels, which a binary does not keep. So the labels of
-//! the second are read from the text that it was assembled from or, without that, guessed. A branch always gets a label that stands where it really lands, and so a
-//! wrong guess can only cost the proof.
+//! the second are read from the text that it was assembled from or, without that, guessed. A branch
+//! always gets a label that stands where it really lands, and so a wrong guess can only cost the
+//! proof.
 
 use std::ops::{Range, RangeInclusive};
 
