@@ -8,10 +8,11 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashMap;
 
 use super::pairing::{Pairing, Step, identical};
+use super::slots::vector_units;
 use super::{AFTER, BEFORE, Refusal};
 use crate::contract::Contract;
 use crate::hazard::{self, Rule};
-use crate::isa::{Class, Extents, Inst, Operand, Unit, UnitSet};
+use crate::isa::{Class, Extents, Inst, Unit, UnitSet};
 
 enum Fault {
     /// An instruction of the later version is.
@@ -77,11 +78,6 @@ fn registers_are_its_own(contract: &Contract, pairing: &Pairing) -> Result<(), F
         }
     }
     Ok(())
-}
-
-fn vector_units(inst: &Inst) -> impl Iterator<Item = Unit> {
-    let regs = inst.operands.iter().filter_map(Operand::reg);
-    regs.filter(|reg| !reg.is_scalar()).flat_map(|reg| reg.units())
 }
 
 fn changes_are_legal(pairing: &Pairing, origins: Origins) -> Result<(), Fault> {

@@ -48,7 +48,7 @@ pub struct Machine<'a> {
     pub return_words: FxHashMap<Term, usize>,
     /// Stands for the function that reads one lane of a register.
     read_lane: Term,
-    pub spent_lanes: SpentLanes,
+    pub spent_lanes: &'a SpentLanes,
     pub trials: Trials,
     pub observations: Observations,
     /// The first two values that had to be equal and were not.
@@ -59,7 +59,12 @@ pub struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     /// A machine at the entry, where both versions have the same unknown values.
-    pub fn new(contract: &'a Contract, pairing: &'a Pairing, strategy: Strategy<'a>) -> Self {
+    pub fn new(
+        contract: &'a Contract,
+        pairing: &'a Pairing,
+        spent_lanes: &'a SpentLanes,
+        strategy: Strategy<'a>,
+    ) -> Self {
         let slots = &pairing.slots;
         let vectors = strategy.vectors.unwrap_or_default();
         let mut terms = Terms::with_capacity(pairing.steps.len() / 2);
@@ -103,7 +108,7 @@ impl<'a> Machine<'a> {
             state,
             active: SIDES.map(|side| ActiveLanes::new(side, end)),
             return_words,
-            spent_lanes: SpentLanes::new(contract, pairing),
+            spent_lanes,
             trials: Trials::default(),
             observations,
             mismatch: None,

@@ -9,6 +9,7 @@ use super::loops::Head;
 use super::machine::{Machine, Strategy};
 use super::pairing::{Pairing, identical};
 use super::slots::named_vectors;
+use super::spent::SpentLanes;
 use super::state::State;
 use super::witness;
 use super::{AFTER, BEFORE, Refusal, SIDES};
@@ -38,18 +39,22 @@ const WORK: Budget = Budget { at_first: 8_000_000, per_step: 128 };
 
 pub fn check(contract: &Contract, pairing: &Pairing) -> Result<(), Refusal> {
     unreachable_code_stays(pairing)?;
+    let spent_lanes = SpentLanes::new(contract, pairing);
     // Without vector registers a proof is quicker, but knows nothing of masks.
     let proves_quickly = || {
         let quick = Strategy { vectors: None, first: BEFORE };
         pairing.keeps_vector_code
-            && settle(contract, pairing, quick).is_ok_and(|mut run| run.verdict().is_ok())
+            && settle(contract, pairing, &spent_lanes, quick)
+                .is_ok_and(|mut run| run.verdict().is_ok())
     };
     let needs_masks = pairing.changes_control();
     if !needs_masks && proves_quickly() {
         return Ok(());
     }
     let vectors = named_vectors(pairing.versions);
-    let settled = |first| settle(contract, pairing, Strategy { vectors: Some(&vectors), first });
+    let settled = |first| {
+        settle(contract, pairing, &spent_lanes, Strategy { vectors: Some(&vectors), first })
+    };
     let verdict = |mut run: Run| run.verdict().map_err(|refusal| run.explain(refusal));
     let run = settled(BEFORE);
     // A run that does not get to its end in one order does not in the other.
@@ -66,12 +71,13 @@ pub fn check(contract: &Contract, pairing: &Pairing) -> Result<(), Refusal> {
 fn settle<'a>(
     contract: &'a Contract,
     pairing: &'a Pairing,
+    spent_lanes: &'a SpentLanes,
     strategy: Strategy<'a>,
 ) -> Result<Run<'a>, Refusal> {
     let mut heads = FxHashMap::default();
     let mut work = 0;
     while work < WORK.of(pairing) {
-        let machine = Machine::new(contract, pairing, strategy);
+        let machine = Machine::new(contract, pairing, spent_lanes, strategy);
         let mut run = Run { machine, failing_block: None, is_broken: false };
         run.function(&mut heads)?;
         if !run.is_broken {

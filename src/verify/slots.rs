@@ -91,9 +91,8 @@ impl Slots {
     }
 
     pub fn names_spill_register(&self, inst: &Inst) -> bool {
-        let regs = || inst.operands.iter().filter_map(Operand::reg);
         !self.spill_registers.is_empty()
-            && regs().flat_map(|reg| reg.units()).any(|unit| self.is_spill_register(unit))
+            && vector_units(inst).any(|unit| self.is_spill_register(unit))
     }
 
     fn place_of(&self, vgpr: Unit) -> Option<usize> {
@@ -111,11 +110,16 @@ fn lane_slot(place: usize, index: u8) -> Slot {
     Slot((Slot::FIRST_LANE + LANES_PER_REGISTER * place + usize::from(index)) as u32)
 }
 
+/// The vector registers that an instruction names.
+pub fn vector_units(inst: &Inst) -> impl Iterator<Item = Unit> {
+    let regs = inst.operands.iter().filter_map(Operand::reg);
+    regs.filter(|reg| !reg.is_scalar()).flat_map(|reg| reg.units())
+}
+
 /// The vector registers that either version names, in order.
 pub fn named_vectors(versions: [Version; 2]) -> Vec<Unit> {
     let mut is_named = [false; Unit::COUNT];
-    let operands = versions.iter().flat_map(Version::insts).flat_map(|inst| &inst.operands);
-    for unit in operands.filter_map(Operand::reg).flat_map(|reg| reg.units()) {
+    for unit in versions.iter().flat_map(Version::insts).flat_map(vector_units) {
         is_named[unit.index()] = true;
     }
     (Unit::V0.0..Unit::COUNT as u16).map(Unit).filter(|unit| is_named[unit.index()]).collect()

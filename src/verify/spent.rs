@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::SIDES;
 use super::pairing::Pairing;
-use super::slots::Slot;
+use super::slots::{Slot, vector_units};
 use crate::cfg::BlockId;
 use crate::contract::Contract;
-use crate::isa::{LaneMove, Marks, Operand};
+use crate::isa::{LaneMove, Marks};
 
 /// Blocks are compared by their order in the text.
 #[derive(Default)]
@@ -41,9 +41,7 @@ impl SpentLanes {
                 } else if let Some(lane_move) = LaneMove::of(inst, pairing.target) {
                     last_reads.extend(slots.lane(lane_move.lane()).map(|slot| (slot, block)));
                 } else {
-                    let units =
-                        inst.operands.iter().filter_map(Operand::reg).flat_map(|it| it.units());
-                    let lanes = units.flat_map(|unit| slots.lanes_of(unit));
+                    let lanes = vector_units(inst).flat_map(|unit| slots.lanes_of(unit));
                     last_reads.extend(lanes.map(|(_, slot)| (slot, block)));
                 }
             }
